@@ -1,0 +1,1 @@
+"""R's layout of numbers, vectors and tables."""
