@@ -1,0 +1,1 @@
+"""Feature scores and thresholds on arrays: local fdr, Higher Criticism and their kin."""
