@@ -1,0 +1,1 @@
+"""Estimates of the within-class covariance, each of the form diagonal plus low rank."""

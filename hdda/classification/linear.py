@@ -1,0 +1,89 @@
+"""The linear rule in which every discriminant with a common covariance ends."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.covariance.form import Covariance
+from hdda.classification.training import Training
+
+# Folding the centre into the intercepts costs about this many times the machine precision.
+_HARMLESS_OFFSET = 1e5
+_BLOCK_ENTRIES = 2**17
+
+
+@dataclass(frozen=True, eq=False)
+class LinearRule:
+    """Class scores ``(x[:, features] - center) @ weights.T + intercepts``.
+
+    The largest score names the class, and their softmax is the posterior.
+
+    Attributes
+    ----------
+    center : (q,) array
+        A point amid the data. Measuring from it keeps the scores accurate far from zero.
+    weights : (K, q) array
+    intercepts : (K,) array
+    features : (q,) array or None
+        The columns that the rule reads; None for all.
+    """
+
+    center: Vector
+    weights: Matrix
+    intercepts: Vector
+    features: Positions | None = None
+
+    @property
+    def n_features(self) -> int:
+        """How many features the rule reads."""
+        return len(self.center)
+
+    def on_features(self, features: Positions | None) -> "LinearRule":
+        """Return the rule for wider data, of which ``features`` are the columns it was fitted to."""
+        return replace(self, features=features)
+
+    def scores(self, x: Matrix) -> Matrix:
+        """Score each row of ``x`` for each class, without a copy of ``x``."""
+        if self.features is None and self._near_origin:
+            out = x @ self.weights.T
+            out += self.intercepts - self.weights @ self.center
+            return out
+        out = np.empty((len(x), len(self.weights)))
+        step = max(_BLOCK_ENTRIES // max(self.n_features, 1), 16)
+        columns = slice(None) if self.features is None else self.features
+        for start in range(0, len(x), step):
+            rows = slice(start, start + step)
+            np.matmul(x[rows, columns] - self.center, self.weights.T, out=out[rows])
+        out += self.intercepts
+        return out
+
+    @cached_property
+    def _near_origin(self) -> bool:
+        return bool((np.abs(self.weights) @ np.abs(self.center)).max() < _HARMLESS_OFFSET)
+
+
+def fit_linear(training: Training, covariance: Covariance, prior: Vector | None = None) -> LinearRule:
+    """Return the Bayes rule for normal classes with a common covariance.
+
+    With ``c = sum_k prior_k m_k``, class k has the weights ``b_k = covariance^-1 (m_k - c)``
+    and the score ``b_k'(x - c) - b_k'(m_k - c) / 2 + log prior_k``.
+
+    Parameters
+    ----------
+    training : Training
+    covariance : Covariance
+    prior : (K,) array, optional
+        The class proportions by default.
+
+    Returns
+    -------
+    LinearRule
+    """
+    prior = training.proportions if prior is None else prior
+    center, contrasts = training.contrasts(prior)
+    weights = covariance.solve(contrasts)
+    with np.errstate(divide="ignore"):
+        intercepts = np.log(prior) - np.einsum("kj,kj->k", weights, contrasts) / 2
+    return LinearRule(center, weights, intercepts)

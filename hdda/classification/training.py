@@ -1,0 +1,166 @@
+"""One training set, with the statistics that the rules fitted to it share."""
+
+import functools
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+
+from hdda._typing import Codes, Matrix, Positions, Vector
+from hdda.classification.moments import ClassMoments, class_moments
+from hdda.classification.residuals import Residuals
+
+# A spread this small beside the values themselves is rounding error.
+_ROUNDING = 4 * np.finfo(float).eps
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def shared(function: Callable[Concatenate["Training", P], T]) -> Callable[Concatenate["Training", P], T]:
+    """Compute ``function(training, ...)`` once for each training set and set of arguments.
+
+    The result lives as long as the training set. Callers must not change it.
+    """
+
+    @functools.wraps(function)
+    def lookup(training: "Training", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        key = (function.__module__, function.__name__, args, tuple(kwargs.items()))
+        if key not in training._shared:
+            training._shared[key] = function(training, *args, **kwargs)
+        result: T = training._shared[key]
+        return result
+
+    return lookup
+
+
+class Training:
+    """Finite features and their classes. Each statistic is computed when first asked for.
+
+    Parameters
+    ----------
+    x : (n, p) array
+        Not copied if it is contiguous in either order, and never changed.
+    labels : (n,) array
+        Classes from 0 to ``n_classes - 1``, none of them empty. A label of -1 leaves its row out.
+    n_classes : int
+    """
+
+    def __init__(self, x: Matrix, labels: Positions | Codes, n_classes: int) -> None:
+        usable = x.flags.forc and x.flags.aligned and x.dtype == np.float64
+        self._source = x if usable else np.array(x, dtype=np.float64)
+        self._source_labels = np.asarray(labels, dtype=np.intp)
+        self._rows = np.flatnonzero(self._source_labels >= 0)
+        self._shared: dict[Hashable, Any] = {}
+        self.labels: Positions = self._source_labels[self._rows]
+        self.n_samples = len(self._rows)
+        self.n_features: int = x.shape[1]
+        self.n_classes = n_classes
+
+    @cached_property
+    def x(self) -> Matrix:
+        """The training rows: a copy only if some rows are left out."""
+        return self._source if self.n_samples == len(self._source) else self._source[self._rows]
+
+    @cached_property
+    def moments(self) -> ClassMoments:
+        """The counts, means and sums of squares of each class."""
+        return class_moments(self._source, self._source_labels, self.n_classes)
+
+    @cached_property
+    def counts(self) -> Positions:
+        """The number of rows in each class."""
+        return np.bincount(self.labels, minlength=self.n_classes)
+
+    @property
+    def proportions(self) -> Vector:
+        """Each class's share of the rows."""
+        return self.counts / self.n_samples
+
+    @property
+    def degrees_of_freedom(self) -> int:
+        """``n - K``, but at least 1."""
+        return max(self.n_samples - self.n_classes, 1)
+
+    @property
+    def means(self) -> Matrix:
+        """The class means, one in each row."""
+        return self.moments.means
+
+    @cached_property
+    def variances(self) -> Vector:
+        """The pooled variances: exactly 0 for a feature that varies by rounding error at most."""
+        pooled = self.moments.pooled_variance
+        if not np.isfinite(pooled).all():
+            column = np.argmin(np.isfinite(pooled)) + 1
+            raise ValueError(f"the variance of column {column} overflows; rescale it")
+        return np.where(np.sqrt(pooled) > _ROUNDING * self._magnitudes, pooled, 0.0)
+
+    @cached_property
+    def deviations(self) -> Vector:
+        """The pooled standard deviations, with a positive stand-in for each that is zero.
+
+        A feature that is constant within classes but differs between them gets its range over
+        ``sqrt(n)``, as if one row had strayed to another class. A constant gets 1.
+        """
+        out = np.sqrt(self.variances)
+        flat = np.flatnonzero(out == 0)
+        out[flat] = np.ptp(self.means[:, flat], axis=0) / np.sqrt(self.n_samples)
+        out[self._constants] = 1
+        return out
+
+    def contrasts(self, prior: Vector) -> tuple[Vector, Matrix]:
+        """Return ``c = sum_k prior_k m_k`` and the rows ``m_k - c``, which are 0 for a constant."""
+        center = self.means[0] + np.einsum("k,kj->j", prior[1:], self.means[1:] - self.means[0])
+        contrasts = self.means - center
+        contrasts[:, self._constants] = 0
+        return center, contrasts
+
+    def residuals(self, standardize: bool = True) -> Residuals:
+        """Return the within-class residuals, which keep their Gram matrix and spectrum.
+
+        Standardised, their columns have length 1. Otherwise all features share one scale, the
+        root of their mean variance, so that no power of the data's units can overflow.
+        """
+        return self._standardized if standardize else self._common_scale
+
+    def take_columns(self, columns: Positions) -> "Training":
+        """Return the training set on a copy of some features; their moments are not recomputed."""
+        subset = Training(self._source[:, columns], self._source_labels, self.n_classes)
+        subset.moments = self.moments.take(columns)
+        return subset
+
+    def take_rows(self, rows: Positions) -> "Training":
+        """Return the training set of some of these rows, in their present order, without a copy."""
+        labels = np.full(len(self._source), -1)
+        labels[self._rows[rows]] = self.labels[rows]
+        return Training(self._source, labels, self.n_classes)
+
+    def copy_rows(self, rows: Positions) -> Matrix:
+        """Return ``x[rows]`` without building ``x``."""
+        return self._source[self._rows[rows]]
+
+    @cached_property
+    def _standardized(self) -> Residuals:
+        return self._residuals(self.deviations)
+
+    @cached_property
+    def _common_scale(self) -> Residuals:
+        unit = np.sqrt(np.sum(self.variances / self.n_features)) or self.deviations.min()
+        return self._residuals(np.full(self.n_features, unit))
+
+    def _residuals(self, scale: Vector) -> Residuals:
+        factors = (self.variances > 0) / (scale * np.sqrt(self.degrees_of_freedom))
+        weights = np.full(self.n_samples, 1 / self.n_samples)
+        return Residuals(self._source, self._rows, self.labels, self.means, scale, factors, weights)
+
+    @cached_property
+    def _magnitudes(self) -> Vector:
+        magnitudes: Vector = np.abs(self.means).max(axis=0)
+        return magnitudes
+
+    @cached_property
+    def _constants(self) -> Positions:
+        flat = np.flatnonzero(self.variances == 0)
+        return flat[np.ptp(self.means[:, flat], axis=0) <= _ROUNDING * self._magnitudes[flat]]
