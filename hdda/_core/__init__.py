@@ -1,0 +1,1 @@
+"""Cython kernels. Their Python callers check shapes and own the buffers."""

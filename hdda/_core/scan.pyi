@@ -1,0 +1,3 @@
+from hdda._typing import Matrix, Vector
+
+def largest_magnitudes(x: Matrix, out: Vector, n_threads: int) -> None: ...

@@ -1,0 +1,1 @@
+"""hdda's own functions: those with no counterpart in R."""

@@ -1,0 +1,1 @@
+"""Folds, risk estimates and comparisons of rules, on arrays."""

@@ -1,0 +1,1 @@
+"""R's formulas: text to terms, terms and data to a design."""

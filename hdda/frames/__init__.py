@@ -1,0 +1,1 @@
+"""Users' tables and columns, read as R would see them."""

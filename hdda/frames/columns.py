@@ -1,0 +1,188 @@
+"""One column of a user's data as R would see it: numbers, or a factor."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from hdda._typing import Codes, Mask, Positions, Vector
+from hdda.conditions import quoted
+from hdda.frames.collation import collation_key
+from hdda.printing.numbers import as_character
+
+_NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A categorical, text or logical column.
+
+    Attributes
+    ----------
+    codes : each row's position in ``levels``, or -1 where it is missing.
+    levels : the labels as R would print them.
+    kind : what the column was: ``"factor"``, ``"text"`` or ``"logical"`` (levels FALSE and TRUE).
+    ordered : whether the levels are ranked.
+    originals : the levels as the user gave them (numbers, booleans), if not ``levels`` themselves.
+    """
+
+    codes: Codes
+    levels: tuple[str, ...]
+    kind: Literal["factor", "text", "logical"] = "factor"
+    ordered: bool = False
+    originals: tuple[Any, ...] | None = None
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Positions | Mask | slice) -> "Factor":
+        return replace(self, codes=self.codes[rows])
+
+    @cached_property
+    def counts(self) -> Positions:
+        """The number of rows at each level."""
+        return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
+
+    @cached_property
+    def dtype(self) -> pd.CategoricalDtype:
+        """The pandas type that holds the user's own labels."""
+        labels = self.levels if self.originals is None else self.originals
+        return pd.CategoricalDtype(pd.Index(list(labels), tupleize_cols=False), self.ordered)
+
+    def with_levels(self, kept: Positions) -> "Factor":
+        """Only the levels at ``kept``, in that order; rows at any other become missing."""
+        renumbered = np.full(len(self.levels) + 1, -1, dtype=np.int32)
+        renumbered[kept] = np.arange(len(kept))
+        originals = None if self.originals is None else tuple(self.originals[k] for k in kept)
+        levels = tuple(self.levels[k] for k in kept)
+        return replace(self, codes=renumbered.take(self.codes), levels=levels, originals=originals)
+
+    def drop_unused(self) -> "Factor":
+        """The same rows, without the levels that none of them has."""
+        return self if self.counts.all() else self.with_levels(np.flatnonzero(self.counts))
+
+    def recode(self, levels: tuple[str, ...]) -> tuple[Codes, list[str]]:
+        """Codes among other ``levels``, matched by name, and the names in use here that they lack.
+
+        Rows at such an unseen level get -1, as missing rows do.
+        """
+        if levels == self.levels:
+            return self.codes, []
+        position = {level: k for k, level in enumerate(levels)}
+        renumbered = np.array([*(position.get(level, -1) for level in self.levels), -1], dtype=np.int32)
+        unseen = [self.levels[k] for k in np.flatnonzero(renumbered[:-1] < 0) if self.counts[k]]
+        return renumbered.take(self.codes), unseen
+
+    def to_pandas(self) -> pd.Categorical:
+        """The column as a pandas categorical."""
+        return pd.Categorical.from_codes(self.codes, dtype=self.dtype, validate=False)
+
+
+Column = Vector | Factor
+
+
+def read_column(values: Any, name: str) -> Column:
+    """A vector of any library as float64 numbers (NaN where missing) or as a `Factor`.
+
+    Text stays text, even if it looks like numbers. The numbers may be a view of ``values``.
+    """
+    values = _as_array(values, name)
+    kind = values.dtype.kind
+    if isinstance(values, np.ndarray) and kind in "fiu":
+        return values.astype(np.float64, copy=False)
+    if isinstance(values, pd.Categorical):
+        return _labelled(values.codes, values.categories.tolist(), ordered=bool(values.ordered))
+    if kind == "b":
+        return _logical(values)
+    if kind in "fiu":
+        return np.asarray(values.to_numpy(dtype=np.float64, na_value=np.nan))
+    if kind in "mMc":
+        raise TypeError(f"'{name}' has type {values.dtype}; convert it to real numbers or to a factor")
+    if isinstance(values.dtype, pd.ArrowDtype) and str(values.dtype).startswith("dictionary"):
+        return read_column(values.__arrow_array__().to_pandas(), name)
+    return _read_objects(values, name)
+
+
+def factorize(values: Any, name: str) -> Factor:
+    """R's ``as.factor``: numbers become levels in increasing order; a factor stays as it is."""
+    values = values if isinstance(values, Factor) else _as_array(values, name)
+    if isinstance(values, Factor):
+        return values
+    if values.dtype.kind not in "iu":
+        column = read_column(values, name)
+        if isinstance(column, Factor):
+            return column
+        values = column
+    codes, distinct = pd.factorize(values, sort=True)
+    return _labelled(codes, distinct.tolist())
+
+
+def level_name(value: Any) -> str:
+    """The label that R would give a value."""
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    return as_character(value) if isinstance(value, float | np.floating) else str(value)
+
+
+def _as_array(values: Any, name: str) -> Any:
+    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
+        values = values.iloc[:, 0]
+    elif hasattr(values, "to_pandas"):
+        values = values.to_pandas()
+    if isinstance(values, pd.Series | pd.Index):
+        values = values.array
+    if isinstance(values, pd.api.extensions.ExtensionArray):
+        return np.asarray(values) if type(values) is pd.arrays.NumpyExtensionArray else values
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.tolist()
+    if not isinstance(values, np.ndarray):
+        # As objects, so that NumPy turns neither NaN nor numbers into text.
+        listed = np.asarray(values, dtype=object)
+        whole = listed.ndim == 1 and pd.api.types.infer_dtype(listed, skipna=False) == "integer"
+        values = np.asarray(values) if whole else listed
+    values = np.asarray(values)
+    if values.ndim == 2 and values.shape[1] == 1:
+        return values[:, 0]
+    if values.ndim != 1:
+        raise ValueError(f"'{name}' must be a vector, but has shape {values.shape}")
+    return values
+
+
+def _logical(values: Any) -> Factor:
+    if isinstance(values, np.ndarray) and values.dtype.kind == "b":
+        codes = values.astype(np.int32)
+    else:
+        codes = pd.array(values, dtype="boolean").to_numpy(dtype=np.int32, na_value=-1)
+    return Factor(codes, ("FALSE", "TRUE"), "logical", originals=(False, True))
+
+
+def _read_objects(values: Any, name: str) -> Column:
+    try:
+        codes, distinct = pd.factorize(values)
+    except (TypeError, NotImplementedError):
+        raise TypeError(f"'{name}' holds values that are neither numbers nor text") from None
+    distinct = np.asarray(distinct, dtype=object)
+    content = pd.api.types.infer_dtype(distinct)
+    if content == "boolean":
+        return _logical(values)
+    if content in _NUMBERS:
+        return np.append(distinct.astype(np.float64), np.nan).take(codes)
+    if content != "string":
+        kinds = sorted({type(value).__name__ for value in distinct})
+        raise TypeError(f"'{name}' must hold either numbers or text, but holds {quoted(kinds)}")
+    levels = tuple(map(str, distinct))
+    order = sorted(range(len(levels)), key=lambda k: collation_key(levels[k]))
+    return Factor(codes, levels, "text").with_levels(np.array(order, dtype=np.intp))
+
+
+def _labelled(codes: Any, originals: list[Any], ordered: bool = False) -> Factor:
+    levels = tuple(map(level_name, originals))
+    if len(set(levels)) < len(levels):
+        # Values that print alike, such as 0.1 + 0.2 and 0.3, are one level, as in R.
+        first = {level: k for k, level in reversed(list(enumerate(levels)))}
+        merged = np.array([*(first[level] for level in levels), -1]).take(codes)
+        whole = Factor(merged, levels, "factor", ordered, tuple(originals))
+        return whole.with_levels(np.array(sorted(first.values())))
+    return Factor(codes.astype(np.int32), levels, "factor", ordered, tuple(originals))

@@ -1,0 +1,66 @@
+"""Users' tables, of whichever library, as pandas data frames."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
+
+
+def is_table(data: Any) -> bool:
+    """Whether ``data`` has named columns: a pandas, polars or pyarrow table, a dict or a record array."""
+    if isinstance(data, np.ndarray):
+        return data.dtype.names is not None
+    return isinstance(data, pd.DataFrame | Mapping) or (
+        hasattr(data, "to_pandas") and hasattr(data, "schema")
+    )
+
+
+def as_frame(data: Any, name: str = "data") -> pd.DataFrame:
+    """``data`` as a pandas frame, the same object if it is one. ``name`` is the argument's, for errors."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    if not is_table(data):
+        raise TypeError(f"{name} must be a data frame or a dict of columns, not {type(data).__name__}")
+    if not isinstance(data, Mapping):
+        return pd.DataFrame(data) if isinstance(data, np.ndarray) else data.to_pandas()
+    series = [(str(key), column) for key, column in data.items() if isinstance(column, pd.Series)]
+    for key, column in series[1:]:
+        check_same_index(series[0][1].index, column, series[0][0], key)
+    try:
+        return pd.DataFrame(dict(data), index=[0] if all(map(np.isscalar, data.values())) else None)
+    except ValueError as error:
+        raise ValueError(f"the columns of {name} do not make a table: {error}") from None
+
+
+def snapshot(frame: pd.DataFrame) -> pd.DataFrame:
+    """A frame that later edits of ``frame`` cannot change, nor views of its columns while it is kept."""
+    return frame.copy(deep=not _COPY_ON_WRITE)
+
+
+def column_names(frame: pd.DataFrame) -> list[str]:
+    """The names of the columns, as text."""
+    return [str(name) for name in frame.columns.tolist()]
+
+
+def column_values(frame: pd.DataFrame, position: int) -> Any:
+    """One column's NumPy or extension array, not to be written to."""
+    # The public accessors build a Series, which costs more than a small fit spends on the column.
+    return frame._get_column_array(position)
+
+
+def index_of(values: Any) -> pd.Index | None:
+    """The row labels of a pandas object; None for anything else."""
+    return values.index if isinstance(values, pd.Series | pd.DataFrame) else None
+
+
+def check_same_index(index: pd.Index | None, other: Any, owner: str, name: str) -> None:
+    """Refuse a pandas object ``other`` whose rows are labelled differently from ``index``."""
+    theirs = index_of(other)
+    if index is not None and theirs is not None and not index.equals(theirs):
+        raise ValueError(
+            f"the indexes of {owner} and {name} disagree, so their rows cannot be paired: "
+            f"align them, or pass {name}.to_numpy() to pair them by position"
+        )

@@ -1,0 +1,1 @@
+"""Counterparts of R's base package."""

@@ -1,0 +1,1 @@
+"""Counterparts of R's e1071 package."""

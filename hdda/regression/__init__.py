@@ -1,0 +1,1 @@
+"""Least squares, generalised linear models and the lasso, on arrays."""
