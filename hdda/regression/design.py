@@ -51,14 +51,6 @@ class FactorBlock:
             out[rows, columns[rows]] = 1.0
         out[self.codes < 0] = np.nan
 
-    def times(self, coefficients: Vector) -> Vector:
-        """Multiply the block by a vector, as one look-up per row."""
-        if self.coding.ndim == 2:
-            effects = self.coding @ coefficients
-        else:
-            effects = np.append(coefficients, 0.0)[self.coding]
-        return np.append(effects, np.nan)[self.codes]
-
 
 Block: TypeAlias = Vector | FactorBlock
 

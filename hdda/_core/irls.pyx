@@ -1,0 +1,234 @@
+"""One pass of iteratively reweighted least squares: from coefficients to the next normal equations."""
+
+import numpy as np
+
+from hdda._core.threads import thread_count
+
+from cpython.exc cimport PyErr_CheckSignals
+from cython.parallel cimport prange, threadid
+from libc.float cimport DBL_EPSILON
+from libc.math cimport INFINITY, fabs, sqrt
+from libc.string cimport memcpy, memset
+
+from hdda._core.design_columns cimport (
+    ROWS, STEP, DesignColumns, Factor, Layout, count_parts, dot, load_tile, row_pointer,
+)
+from hdda._core.links cimport (
+    BINOMIAL, GAMMA, INVERSE, INVERSE_SQUARE, POISSON, SQRT, Distribution, Link, invert_link, unit_deviances,
+)
+from hdda._core.simd cimport inline_double, inline_void, out_ptr, simd_void
+
+
+cdef extern from "products.h" nogil:
+    void add_products "hdda_add_products"(const double* x, Py_ssize_t step, Py_ssize_t n, Py_ssize_t p, double* out)
+
+# A part's sums are these three, then the dense cross-products, the sums by level, and the sums by pair of levels.
+cdef enum:
+    DEVIANCE, INVALID, EXTREME, HEADER
+
+cdef double WORK_BETWEEN_INTERRUPTS = 4e8
+
+
+cdef struct Task:
+    const Layout* layout
+    const double* y
+    const double* weight  # NULL for ones
+    const double* offset  # NULL for zeros
+    const double* eta  # NULL unless the linear predictor is given
+    const double* effects
+    Link link
+    Distribution distribution
+    bint products
+    Py_ssize_t width  # of the tile: the dense columns, the residual, and padding to a multiple of 4
+
+
+cdef inline inline_double count_outside(const double* x, Py_ssize_t n, double low, double high) noexcept nogil:
+    cdef Py_ssize_t i, inside = 0
+    for i in range(n):
+        inside += (x[i] > low) & (x[i] < high)
+    return n - inside
+
+
+cdef inline inline_void check_range(
+    const Task* task, const double* eta, const double* mu, Py_ssize_t n, double* sums,
+) noexcept nogil:
+    """Count the rows outside the family's range, and those within rounding of its edge."""
+    if task.distribution == BINOMIAL:
+        sums[INVALID] += count_outside(mu, n, 0.0, 1.0)
+        sums[EXTREME] += count_outside(mu, n, 10 * DBL_EPSILON, 1.0 - 10 * DBL_EPSILON)
+    elif task.distribution == POISSON or task.distribution == GAMMA:
+        sums[INVALID] += count_outside(mu, n, 0.0, INFINITY)
+        sums[EXTREME] += count_outside(mu, n, 10 * DBL_EPSILON, INFINITY)
+    if task.link == SQRT or task.link == INVERSE_SQUARE:
+        sums[INVALID] += count_outside(eta, n, 0.0, INFINITY)
+    elif task.link == INVERSE:
+        sums[INVALID] += count_outside(mu, n, -INFINITY, INFINITY)
+
+
+cdef inline inline_void multiply(const double* factors, Py_ssize_t n, out_ptr x) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        x[i] *= factors[i]
+
+
+cdef inline inline_void add_by_level(
+    const Task* task, Py_ssize_t start, Py_ssize_t n, const double* tile, const double* root, out_ptr sums,
+) noexcept nogil:
+    """Sum the weighted dense columns, residuals and weights by level, and the weights by pair of levels."""
+    cdef const Layout* layout = task.layout
+    cdef Py_ssize_t a, b, i, j, span = layout.n_dense + 2
+    cdef double* pairs = sums + layout.n_levels * span
+    cdef double* level
+    cdef double weight
+    cdef Factor one, other
+    for a in range(layout.n_factors):
+        one = layout.factors[a]
+        for i in range(n):
+            level = sums + (one.first + one.codes[start + i]) * span
+            weight = root[i]
+            for j in range(span - 1):
+                level[j] += weight * tile[j * STEP + i]
+            level[span - 1] += weight * weight
+        for b in range(a):
+            other = layout.factors[b]
+            for i in range(start, start + n):
+                j = (one.codes[i] + <Py_ssize_t>1) * (other.n_levels + 1) + other.codes[i] + 1
+                pairs[j] += root[i - start] * root[i - start]
+            pairs += (one.n_levels + 1) * (other.n_levels + 1)
+
+
+cdef simd_void add_tile(const Task* task, Py_ssize_t start, Py_ssize_t n, double* tile, double* sums) noexcept nogil:
+    cdef double[ROWS] eta, fixed, weight, mu, slope, variance, deviance, root
+    cdef const double* y = task.y + start
+    cdef Py_ssize_t i, j, n_dense = task.layout.n_dense, padded = (n + 7) // 8 * 8
+    cdef double* residual = tile + n_dense * STEP
+    cdef double value
+    for i in range(n):
+        weight[i] = task.weight[start + i] if task.weight != NULL else 1.0
+    for i in range(n):
+        eta[i] = task.offset[start + i] if task.offset != NULL else 0.0
+    load_tile(task.layout, task.effects, start, n, tile, STEP if task.products else 0, eta)
+    if task.eta != NULL:
+        for i in range(n):
+            fixed[i] = task.eta[start + i] - eta[i]
+        memcpy(eta, task.eta + start, n * sizeof(double))
+    else:
+        memset(fixed, 0, n * sizeof(double))
+    invert_link(task.link, eta, n, mu, slope)
+    unit_deviances(task.distribution, y, mu, n, variance, deviance)
+    sums[DEVIANCE] += dot(weight, deviance, n)
+    check_range(task, eta, mu, n, sums)
+    if not task.products:
+        return
+    for i in range(n):
+        root[i] = sqrt(weight[i] / variance[i]) * fabs(slope[i])
+        value = fixed[i] + (y[i] - mu[i]) / slope[i]
+        residual[i] = value if root[i] != 0.0 else 0.0
+    for j in range(n_dense + 1):
+        multiply(root, n, tile + j * STEP)
+    if padded > n:
+        for j in range(n_dense + 1):
+            memset(tile + j * STEP + n, 0, (padded - n) * sizeof(double))
+    add_products(tile, STEP, padded, task.width, sums + HEADER)
+    add_by_level(task, start, n, tile, root, sums + HEADER + task.width * task.width)
+
+
+cdef void add_rows(const Task* task, Py_ssize_t start, Py_ssize_t stop, double* space, double* sums) noexcept nogil:
+    cdef double* tile = <double*>((<size_t>space + 63) // 64 * 64)
+    cdef Py_ssize_t used = task.layout.n_dense + 1
+    if task.products:
+        memset(tile + used * STEP, 0, (task.width - used) * STEP * sizeof(double))
+    while start < stop:
+        add_tile(task, start, min(ROWS, stop - start), tile, sums)
+        start += ROWS
+
+
+cdef inline void add_entry(double* out, Py_ssize_t size, Py_ssize_t i, Py_ssize_t j, double value) noexcept nogil:
+    if i >= 0 and j >= 0:
+        out[max(i, j) * size + min(i, j)] += value
+
+
+cdef void arrange(const Task* task, const double* sums, double* out) noexcept nogil:
+    """Put the sums in the design's order, as the lower triangle of [X r]'W[X r]."""
+    cdef const Layout* layout = task.layout
+    cdef Py_ssize_t a, b, i, j, p = layout.n_columns, n_dense = layout.n_dense
+    cdef const Py_ssize_t* level = layout.level_position
+    cdef Factor one, other
+    for i in range(n_dense + 1):
+        a = layout.dense[i].position if i < n_dense else p
+        for j in range(i + 1):
+            add_entry(out, p + 1, a, layout.dense[j].position if j < n_dense else p, sums[i * task.width + j])
+    sums += task.width * task.width
+    for i in range(layout.n_levels):
+        for j in range(n_dense):
+            add_entry(out, p + 1, level[i], layout.dense[j].position, sums[j])
+        add_entry(out, p + 1, level[i], p, sums[n_dense])
+        add_entry(out, p + 1, level[i], level[i], sums[n_dense + 1])
+        sums += n_dense + 2
+    for a in range(layout.n_factors):
+        for b in range(a):
+            one, other = layout.factors[a], layout.factors[b]
+            for i in range(-1, one.n_levels):
+                for j in range(-1, other.n_levels):
+                    add_entry(out, p + 1, level[one.first + i], level[other.first + j], sums[0])
+                    sums += 1
+
+
+cdef Py_ssize_t count_sums(const Task* task) noexcept nogil:
+    cdef const Layout* layout = task.layout
+    cdef Py_ssize_t a, size = HEADER
+    if task.products:
+        size += task.width * task.width + layout.n_levels * (layout.n_dense + 2)
+        for a in range(layout.n_factors):
+            size += (layout.factors[a].n_levels + 1) * (layout.factors[a].first - 1)
+    return (size + 15) // 8 * 8  # parts do not share a cache line
+
+
+def sweep(
+    DesignColumns columns not None,
+    const double[::1] y not None,
+    const double[::1] weights,
+    const double[::1] offset,
+    Link link,
+    Distribution distribution,
+    const double[::1] coefficients not None,
+    const double[::1] eta,
+    bint products,
+):
+    """Evaluate a generalised linear model, tile by tile while the rows are in cache.
+
+    Returns the deviance, whether all means are valid, whether any is within rounding of the edge, and, if
+    ``products``, the lower triangle of ``[X r]'W[X r]`` for the working weights W and residuals r.
+    If ``eta`` is given the model is evaluated there, and r includes its distance from the coefficients' own.
+    """
+    cdef const Layout* layout = &columns.layout
+    cdef Py_ssize_t n = layout.n_rows, n_dense = layout.n_dense, n_factors = layout.n_factors
+    cdef double[::1] effects = columns.effects(coefficients)
+    cdef Task task = Task(
+        layout, row_pointer(y, n), row_pointer(weights, n), row_pointer(offset, n), row_pointer(eta, n),
+        &effects[0], link, distribution, products, (n_dense + 4) // 4 * 4,
+    )
+    cdef double row_work = 8 + columns.row_work
+    if products:
+        row_work += n_dense * n_dense / 16.0 + n_factors * (n_dense + n_factors)
+    cdef Py_ssize_t size = count_sums(&task)
+    cdef Py_ssize_t parts = count_parts(n, n * min(row_work / 16, columns.row_work / 2) / size)
+    cdef int n_threads = min(thread_count(2 * n * row_work), parts)
+    cdef double[:, ::1] sums = np.zeros((parts, size))
+    cdef double[:, ::1] space = np.empty((n_threads, (task.width if products else 1) * STEP + 8))
+    cdef Py_ssize_t part, j, start, done = 0
+    cdef Py_ssize_t stride = ROWS * (1 + <Py_ssize_t>(WORK_BETWEEN_INTERRUPTS / (row_work * parts * ROWS)))
+    while done <= n // parts:
+        for part in prange(parts, nogil=True, schedule="dynamic", num_threads=n_threads):
+            start = part * n // parts + done
+            add_rows(&task, start, min(start + stride, (part + 1) * n // parts), &space[threadid(), 0], &sums[part, 0])
+        done += stride
+        PyErr_CheckSignals()
+    for part in range(1, parts):
+        for j in range(size):
+            sums[0, j] += sums[part, j]
+    matrix = np.zeros((layout.n_columns + 1, layout.n_columns + 1)) if products else None
+    cdef double[:, ::1] out = matrix
+    if products:
+        arrange(&task, &sums[0, HEADER], &out[0, 0])
+    return sums[0, DEVIANCE], sums[0, INVALID] == 0, sums[0, EXTREME] > 0, matrix

@@ -1,0 +1,122 @@
+"""The triangular factor of a weighted design, and all that is read from it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from hdda._core import normal_equations
+from hdda._core.design_columns import DesignColumns
+from hdda._typing import Matrix, Positions, Vector
+from hdda.regression.design import Design
+
+_CHUNK_NUMBERS = 1 << 17
+
+
+def standard_chunks(columns: DesignColumns, kept: Positions) -> Iterator[tuple[slice, Matrix]]:
+    """The ``kept`` columns, centred, scaled and multiplied out, a few rows at a time."""
+    design = columns.design
+    size = max(_CHUNK_NUMBERS // max(design.n_columns, 1), 4 * min(design.n_columns, 1024))
+    for start in range(0, design.n_rows, size):
+        rows = slice(start, start + size)
+        chunk = design.take_rows(rows).dense()
+        chunk -= columns.centre
+        chunk *= columns.scale
+        yield rows, chunk if len(kept) == design.n_columns else chunk[:, kept]
+
+
+def to_standard(columns: DesignColumns, coefficients: Vector) -> Vector:
+    """Coefficients for the centred and scaled columns that give the same predictions."""
+    standard = coefficients / columns.scale
+    if columns.design.intercept:
+        standard[0] += columns.centre @ coefficients
+    return standard
+
+
+@dataclass(frozen=True, eq=False)
+class Factorization:
+    """``R'R = Z'WZ``, where Z holds the kept columns of a design, centred and scaled.
+
+    Coefficients for Z are called standard. They are zero for the columns that are not kept.
+
+    Attributes
+    ----------
+    columns
+        The design with its centres and scales.
+    kept
+        The columns that do not depend on earlier ones, in increasing order.
+    root
+        R, upper triangular and column-major.
+    """
+
+    columns: DesignColumns
+    kept: Positions
+    root: Matrix
+
+    def solve(self, rhs: Vector) -> Vector:
+        """Solve ``Z'WZ x = rhs``."""
+        return normal_equations.solve(self.root, self.kept, rhs)
+
+    def to_original(self, standard: Vector) -> Vector:
+        """Coefficients for the design as given, NaN for the columns that are not kept."""
+        columns = self.columns
+        original = standard * columns.scale
+        if columns.design.intercept:
+            original[0] -= columns.centre @ original
+        out = np.full(len(original), np.nan)
+        out[self.kept] = original[self.kept]
+        return out
+
+    def inverse_root(self) -> Matrix:
+        """The matrix B with ``BB' = (X'WX)^-1``, for the kept columns X of the design as given."""
+        if not len(self.kept):
+            return self.root
+        inverse: Matrix = lapack.dtrtri(self.root)[0]
+        inverse *= self.columns.scale[self.kept, None]
+        if self.columns.design.intercept:
+            inverse[0] -= np.einsum("i,ij->j", self.columns.centre[self.kept], inverse)
+        return inverse
+
+    def covariance(self, dispersion: float = 1.0) -> Matrix:
+        """``dispersion * (X'WX)^-1`` for the kept columns."""
+        if not len(self.kept):
+            return self.root
+        upper = lapack.dlauum(self.inverse_root() * dispersion**0.5, overwrite_c=True)[0]
+        full: Matrix = upper + upper.T
+        full.flat[:: len(full) + 1] = upper.diagonal()
+        return full
+
+    def standard_errors(self, dispersion: float = 1.0) -> Vector:
+        """The roots of the diagonal of `covariance`, even where their squares would overflow."""
+        inverse = self.inverse_root()
+        largest = np.abs(inverse).max(axis=1, initial=0.0)
+        errors: Vector = np.linalg.norm(inverse / largest[:, None], axis=1) * largest
+        return errors * np.sqrt(dispersion)
+
+    def read(self, design: Design) -> DesignColumns:
+        """Centre and scale the rows of another design as these were."""
+        return DesignColumns(design, self.columns.centre, self.columns.scale)
+
+    def predict(self, standard: Vector, design: Design) -> Vector:
+        """The linear predictor of new rows, which may be missing in the columns not kept."""
+        coefficients = np.full(len(standard), np.nan)
+        coefficients[self.kept] = standard[self.kept]
+        return self.read(design).times(coefficients)
+
+    def whitened(self, design: Design) -> Iterator[tuple[slice, Matrix]]:
+        """``Z R^-1`` for the rows of a design, a few at a time."""
+        if not len(self.kept):
+            return
+        inverse = lapack.dtrtri(self.root)[0]
+        for rows, chunk in standard_chunks(self.read(design), self.kept):
+            yield rows, blas.dtrmm(1.0, inverse, chunk, side=1, overwrite_b=True)
+
+    def variance_factors(self, design: Design) -> Vector:
+        """``x'(X'WX)^-1 x`` for each row x of a design."""
+        out = np.zeros(design.n_rows)
+        for rows, chunk in self.whitened(design):
+            out[rows] = np.einsum("ij,ij->i", chunk, chunk)
+        return out

@@ -1,0 +1,110 @@
+"""The distributions and links of generalised linear models (McCullagh and Nelder 1989)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from hdda._core.links import Distribution, Link, deviances, means
+from hdda._typing import Vector
+
+_LINK_FUNCTIONS: dict[Link, Callable[[Vector], Vector]] = {
+    Link.IDENTITY: lambda mu: mu,
+    Link.LOG: np.log,
+    Link.LOGIT: lambda mu: np.log(mu / (1 - mu)),
+    Link.PROBIT: special.ndtri,
+    Link.CAUCHIT: lambda mu: np.tan(np.pi * (mu - 0.5)),
+    Link.CLOGLOG: lambda mu: np.log(-np.log1p(-mu)),
+    Link.INVERSE: np.reciprocal,
+    Link.SQRT: np.sqrt,
+    Link.INVERSE_SQUARE: lambda mu: 1 / mu**2,
+}
+
+
+@dataclass(frozen=True)
+class Family:
+    """A distribution for the response, and a link from its mean to the linear predictor."""
+
+    distribution: Distribution
+    link: Link
+
+    def link_function(self, mu: Vector) -> Vector:
+        """The linear predictor that gives the means ``mu``; NaN where there is none."""
+        with np.errstate(all="ignore"):
+            return _LINK_FUNCTIONS[self.link](mu)
+
+    def means(self, eta: Vector) -> tuple[Vector, Vector]:
+        """The means at the linear predictor ``eta``, and their derivatives in it."""
+        return means(self.link, np.ascontiguousarray(eta))
+
+    def variances(self, mu: Vector) -> Vector:
+        """The variance function."""
+        mu = np.ascontiguousarray(mu)
+        return deviances(self.distribution, mu, mu)[0]
+
+    def deviances(self, y: Vector, mu: Vector) -> Vector:
+        """Each row's deviance at unit weight."""
+        return deviances(self.distribution, np.ascontiguousarray(y), np.ascontiguousarray(mu))[1]
+
+    def starting_predictor(self, y: Vector, weights: Vector | None) -> Vector:
+        """The link of the response, moved inside the range of the means."""
+        if self.distribution == Distribution.POISSON:
+            return self.link_function(y + 0.1)
+        if self.distribution != Distribution.BINOMIAL:
+            return self.link_function(y)
+        if weights is not None:
+            return self.link_function((weights * y + 0.5) / (weights + 1))
+        successes = y == 1
+        if np.count_nonzero(successes) == np.count_nonzero(y != 0):
+            return self.link_function(np.array([0.25, 0.75])).take(successes.view(np.uint8))
+        return self.link_function((y + 0.5) / 2)
+
+    def log_likelihood(
+        self, y: Vector, mu: Vector, weights: Vector, deviance: float, trials: Vector | None
+    ) -> float:
+        """The log-likelihood, with any dispersion estimated by the mean deviance.
+
+        Gaussian weights are precisions. Binomial weights are numbers of trials, unless ``trials``
+        gives those. All other weights count replicates. Rows of weight zero are left out.
+        """
+        live = weights > 0
+        y, mu, weights = y[live], mu[live], weights[live]
+        with np.errstate(all="ignore"):
+            if self.distribution == Distribution.GAUSSIAN:
+                log_variance = np.log(2 * np.pi * deviance / len(y))
+                return float(np.log(weights).sum() - len(y) * (log_variance + 1)) / 2
+            if self.distribution == Distribution.BINOMIAL:
+                sizes = trials[live] if trials is not None and trials.max() > 1 else weights
+                return float((weights / sizes) @ _log_binomial(sizes * y, sizes, mu))
+            if self.distribution == Distribution.POISSON:
+                return float(weights @ _log_poisson(y, mu))
+            dispersion = deviance / weights.sum()
+            if self.distribution == Distribution.GAMMA:
+                shape, ratio = 1 / dispersion, y / (mu * dispersion)
+                return float(weights @ (shape * np.log(ratio) - ratio - np.log(y))) - float(
+                    weights.sum() * special.gammaln(shape)
+                )
+            log_variances = np.log(2 * np.pi * dispersion) + 3 * np.log(y)
+            return -float(weights @ (log_variances + 1)) / 2
+
+
+def _log_binomial(successes: Vector, sizes: Vector, mu: Vector) -> Vector:
+    successes, sizes = np.round(successes), np.round(sizes)
+    failures = sizes - successes
+    density: Vector = successes * np.log(mu) + failures * np.log1p(-mu)
+    if sizes.max() > 1:
+        density -= np.log1p(sizes) + special.betaln(successes + 1, failures + 1)
+    return density
+
+
+def _log_poisson(y: Vector, mu: Vector) -> Vector:
+    whole = np.abs(y - np.round(y)) <= 1e-7 * np.maximum(y, 1)
+    return np.where(whole, y * np.log(mu) - mu - special.gammaln(y + 1), -np.inf)
+
+
+GAUSSIAN = Family(Distribution.GAUSSIAN, Link.IDENTITY)
+LOGISTIC = Family(Distribution.BINOMIAL, Link.LOGIT)
+POISSON = Family(Distribution.POISSON, Link.LOG)
