@@ -1,7 +1,11 @@
-"""The one place that decides how many threads a kernel gets."""
+"""The one place that decides how many threads a kernel, or BLAS beside it, gets."""
 
+import contextlib
 import functools
 import os
+import threading
+from collections.abc import Iterator
+from typing import Any
 
 from hdda._core.runtime import max_threads
 
@@ -18,6 +22,43 @@ def thread_count(work: float) -> int:
     return 1 if _forked or wanted < 2 else min(wanted, _usable_cores())
 
 
+class _BlasLimit:
+    """BLAS's thread count belongs to the process, so overlapping holders share one limit."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.holders = 0
+        self.limit: Any = None
+
+
+_blas = _BlasLimit()
+
+
+@contextlib.contextmanager
+def single_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread, so that its idle threads do not spin against ours. Thread-safe."""
+    shared = _blas
+    with shared.lock:
+        if shared.holders == 0:
+            shared.limit = _blas_libraries().limit(limits=1)
+        shared.holders += 1
+    try:
+        yield
+    finally:
+        with shared.lock:
+            shared.holders -= 1
+            if shared.holders == 0:
+                shared.limit.restore_original_limits()
+
+
+@functools.cache
+def _blas_libraries() -> Any:
+    import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that it is found too)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
 @functools.cache
 def _usable_cores() -> int:
     from joblib import cpu_count  # it knows about container quotas
@@ -26,8 +67,8 @@ def _usable_cores() -> int:
 
 
 def _note_fork() -> None:
-    global _forked
-    _forked = True
+    global _forked, _blas
+    _forked, _blas = True, _BlasLimit()
 
 
 if hasattr(os, "register_at_fork"):

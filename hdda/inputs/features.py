@@ -58,7 +58,7 @@ class ColumnEncoder:
             rows = _as_matrix(newdata, name, vector_as_row=self.width > 1)
         else:
             frame = as_frame(newdata, name)
-            positions = self._find(frame, name)
+            positions = self.find(frame, name)
             rows = _frame_features(frame if positions is None else frame.iloc[:, positions], name)
         n, p = rows.values.shape
         if p != self.width:
@@ -67,7 +67,7 @@ class ColumnEncoder:
         check_values(rows.values, self.columns, name, allow_nan=allow_nan)
         return rows
 
-    def _find(self, frame: pd.DataFrame, name: str) -> Positions | None:
+    def find(self, frame: pd.DataFrame, name: str) -> Positions | None:
         """Where the training columns are in ``frame``, or None if position settles it."""
         if self.columns is None or frame.columns.equals(self.columns):
             return None

@@ -1,0 +1,1 @@
+"""Speed and memory of hdda beside its peers."""

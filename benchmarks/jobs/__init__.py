@@ -1,0 +1,1 @@
+"""The jobs to time, a module for each area."""
