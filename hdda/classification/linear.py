@@ -1,12 +1,13 @@
 """The linear rule in which every discriminant with a common covariance ends."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from hdda._typing import Matrix, Positions, Vector
-from hdda.classification.covariance.form import Covariance
+from hdda.classification.covariance.form import Covariance, solve_each
 from hdda.classification.training import Training
 
 # Folding the centre into the intercepts costs about this many times the machine precision.
@@ -81,9 +82,16 @@ def fit_linear(training: Training, covariance: Covariance, prior: Vector | None 
     -------
     LinearRule
     """
+    return fit_linear_each(training, [covariance], prior)[0]
+
+
+def fit_linear_each(
+    training: Training, covariances: Sequence[Covariance], prior: Vector | None = None
+) -> list[LinearRule]:
+    """Return `fit_linear` for each of several covariances that share their scale and spectrum."""
     prior = training.proportions if prior is None else prior
     center, contrasts = training.contrasts(prior)
-    weights = covariance.solve(contrasts)
+    weights = solve_each(covariances, contrasts)
     with np.errstate(divide="ignore"):
-        intercepts = np.log(prior) - np.einsum("kj,kj->k", weights, contrasts) / 2
-    return LinearRule(center, weights, intercepts)
+        intercepts = np.log(prior) - np.einsum("akj,kj->ak", weights, contrasts) / 2
+    return [LinearRule(center, *parts) for parts in zip(weights, intercepts, strict=True)]

@@ -26,6 +26,11 @@ def ledoit_wolf(training: Training) -> Covariance:
     return blend(residuals.spectrum, scale, intensity, 1 - intensity)
 
 
+def fisher_sun(training: Training) -> Covariance:
+    """Shrink the correlations towards the identity by Fisher and Sun's intensity."""
+    return towards_target(training, fisher_sun_intensity(training, "constant"), "constant")
+
+
 def fisher_sun_intensity(training: Training, target: Target, standardize: bool = True) -> float:
     """Return Fisher and Sun's (2011) intensity for shrinking ``S`` towards ``target``.
 

@@ -1,0 +1,151 @@
+"""Linear discriminants in which any covariance goes with any score and selector."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.covariance import classical, targets
+from hdda.classification.covariance.factor import fit_factor_model
+from hdda.classification.covariance.form import Covariance
+from hdda.classification.covariance.shrinkage import shrinkage
+from hdda.classification.linear import LinearRule, fit_linear, fit_linear_each
+from hdda.classification.ranking import Score, select_features
+from hdda.classification.training import Training
+from hdda.classification.tuning import INNER_FOLDS, best_candidate
+from hdda.selection.selectors import Selector
+
+_WITHOUT_CONSTANT: dict[str, Callable[[Training], Covariance]] = {
+    "diagonal": classical.diagonal,
+    "full": classical.fisher,
+    "thomaz": classical.thomaz,
+    "ledoit_wolf": targets.ledoit_wolf,
+    "fisher_sun": targets.fisher_sun,
+    "shrinkage": lambda training: shrinkage(training).covariance,
+}
+COVARIANCES = (*_WITHOUT_CONSTANT, "ridge", "factor")
+
+_ALPHAS = (0.0, 0.1, 0.25, 0.4, 0.55, 0.7, 0.8, 0.9, 0.97, 0.99, 0.999)
+_FACTOR_COUNTS = (1, 2, 3)
+
+# A score and a selector; None keeps every feature.
+Screen = tuple[Score, Selector] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Discriminant:
+    """A fitted rule and how it came about.
+
+    Attributes
+    ----------
+    rule : LinearRule
+    screen : (score, selector) or None
+        How the features were chosen.
+    notes : tuple of str
+        Sentences on what was tuned, and on any fallback.
+    """
+
+    rule: LinearRule
+    screen: Screen
+    notes: tuple[str, ...]
+
+    @property
+    def n_features(self) -> int:
+        """How many features the rule reads."""
+        return self.rule.n_features
+
+    @property
+    def selected(self) -> Positions:
+        """The features that the rule reads, best first if they were selected."""
+        return np.arange(self.n_features) if self.rule.features is None else self.rule.features
+
+    def scores(self, x: Matrix) -> Matrix:
+        """Score each row for each class."""
+        return self.rule.scores(x)
+
+
+def fit_discriminant(
+    training: Training,
+    *,
+    covariance: str,
+    score: Score | Literal["auto"] = "t",
+    select: Selector | Literal["auto"] | None = None,
+    q: int | None = None,
+    prior: Vector | None = None,
+    rng: np.random.Generator | None = None,
+) -> Discriminant:
+    """Select features, estimate their covariance, and form the linear rule.
+
+    Whatever is left open is chosen by cross-validation, with the selection redone in each fold.
+
+    Parameters
+    ----------
+    training : Training
+    covariance : str
+        One of `COVARIANCES`. The weight of ``"ridge"`` is always open.
+    score : {"t", "cat", "auto"}
+    select : {"hc", "fndr", "fdr", "auto"}, int or None
+        ``"auto"`` chooses among ``"hc"``, ``"fndr"`` and None, which keeps every feature.
+    q : int, optional
+        The number of factors of ``"factor"``; by default 1, 2 or 3.
+    prior : (K,) array, optional
+        The class proportions by default.
+    rng : Generator, optional
+        Deals the folds; seeded with 0 by default.
+
+    Returns
+    -------
+    Discriminant
+    """
+    screens = _screens(score, select)
+    constants: Sequence[float] = (0,)
+    if covariance == "ridge":
+        constants = _ALPHAS
+    elif covariance == "factor":
+        constants = _FACTOR_COUNTS if q is None else (q,)
+
+    def candidates(part: Training) -> Iterator[LinearRule]:
+        for screen in screens:
+            yield from _fit_rules(part, screen, covariance, constants, prior)
+
+    tuned = len(screens) * len(constants) > 1
+    best = best_candidate(training, candidates, rng or np.random.default_rng(0)) if tuned else 0
+    screen, constant = screens[best // len(constants)], constants[best % len(constants)]
+    (rule,) = _fit_rules(training, screen, covariance, [constant], prior)
+
+    chosen = [_describe(screen)] * (len(screens) > 1)
+    chosen += [f"{'alpha' if covariance == 'ridge' else 'q'} = {constant:g}"] * (len(constants) > 1)
+    notes = [f"Chosen by {INNER_FOLDS}-fold cross-validation: {', '.join(chosen)}."] * tuned
+    fallback = screen and select_features(training, *screen).note
+    return Discriminant(rule, screen, (*notes, fallback) if fallback else tuple(notes))
+
+
+def _screens(score: Score | Literal["auto"], select: Selector | Literal["auto"] | None) -> list[Screen]:
+    if select is None:
+        return [None]
+    scores: Sequence[Score] = ("t", "cat") if score == "auto" else (score,)
+    if select == "auto":
+        selectors: Sequence[Selector] = ("hc", "fndr")
+        return [*((each, selector) for each in scores for selector in selectors), None]
+    return [(each, select) for each in scores]
+
+
+def _fit_rules(
+    training: Training, screen: Screen, covariance: str, constants: Sequence[float], prior: Vector | None
+) -> list[LinearRule]:
+    """Return one rule for each value of the covariance's tuning constant."""
+    kept = None if screen is None else select_features(training, *screen).kept
+    part = training if kept is None else training.take_columns(kept)
+    if covariance == "ridge":
+        rules = fit_linear_each(part, [classical.ridge(part, alpha) for alpha in constants], prior)
+    elif covariance == "factor":
+        rules = [fit_linear(part, fit_factor_model(part, int(q)).covariance, prior) for q in constants]
+    else:
+        rules = [fit_linear(part, _WITHOUT_CONSTANT[covariance](part), prior)]
+    return [rule.on_features(kept) for rule in rules]
+
+
+def _describe(screen: Screen) -> str:
+    return "all features" if screen is None else f"score = {screen[0]}, select = {screen[1]}"
