@@ -1,0 +1,101 @@
+"""The data sets that come with hdda, with their credits and terms. Each call returns a fresh copy."""
+
+from collections.abc import Callable
+from importlib import resources
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hdda._typing import Matrix
+
+
+def spam() -> tuple[pd.DataFrame, pd.Series]:
+    """Word and character frequencies of 4,601 e-mails.
+
+    Returns
+    -------
+    x : DataFrame of shape (4601, 57)
+    y : Series
+        ``type``: ``nonspam`` (2,788) or ``spam`` (1,813).
+
+    Notes
+    -----
+    Hopkins, Reeber, Forman and Suermondt (1999), *Spambase*, UCI Machine Learning Repository,
+    doi:10.24432/C53G6X, under CC BY 4.0. Column names and row order are those of R's kernlab.
+
+    Examples
+    --------
+    >>> x, y = spam()
+    >>> x.shape, int((y == "spam").sum())
+    ((4601, 57), 1813)
+    """
+    stored = _read("spam")
+    x = pd.DataFrame(stored["x"], columns=stored["columns"].tolist())
+    return x, pd.Series(pd.Categorical(stored["y"]), name="type")
+
+
+def singh2002() -> tuple[Matrix, pd.Categorical]:
+    """Expression of 6,033 genes in 102 samples of prostate tissue.
+
+    Returns
+    -------
+    x : ndarray of shape (102, 6033)
+    y : Categorical
+        ``cancer`` (52) or ``healthy`` (50).
+
+    Notes
+    -----
+    Singh et al. (2002), *Cancer Cell* 1, 203-209, as preprocessed by Efron. The values are those of R's
+    sda package, which is distributed under the GPL, version 3 or later. Cite the study.
+    """
+    return _genes("singh2002")
+
+
+def khan2001() -> tuple[Matrix, pd.Categorical]:
+    """Log expression of 2,308 genes in 88 samples from a study of childhood tumours.
+
+    Returns
+    -------
+    x : ndarray of shape (88, 2308)
+    y : Categorical
+        ``BL`` (11), ``EWS`` (29), ``NB`` (18), ``non-SRBCT`` (5) or ``RMS`` (25).
+
+    Notes
+    -----
+    Khan et al. (2001), *Nature Medicine* 7, 673-679. The values are those of R's sda package, which is
+    distributed under the GPL, version 3 or later. Cite the study.
+    """
+    return _genes("khan2001", ["BL", "EWS", "NB", "non-SRBCT", "RMS"])
+
+
+def alon() -> tuple[Matrix, pd.Categorical]:
+    """Expression of 2,000 genes in 62 samples of colon tissue.
+
+    Returns
+    -------
+    x : ndarray of shape (62, 2000)
+    y : Categorical
+        ``"1"`` (22 normal) or ``"2"`` (40 tumour).
+
+    Notes
+    -----
+    Alon et al. (1999), *PNAS* 96, 6745-6750. The values are those of R's rda package, which is
+    distributed under the GPL, version 3 or later. Cite the study.
+    """
+    return _genes("alon")
+
+
+BUNDLED: dict[str, Callable[[], tuple[Any, Any]]] = {
+    loader.__name__: loader for loader in (spam, singh2002, khan2001, alon)
+}
+
+
+def _genes(name: str, levels: list[str] | None = None) -> tuple[Matrix, pd.Categorical]:
+    stored = _read(name)
+    return stored["x"], pd.Categorical(stored["y"], categories=levels)
+
+
+def _read(name: str) -> dict[str, Any]:
+    with (resources.files("hdda.datasets") / f"{name}.npz").open("rb") as file, np.load(file) as stored:
+        return dict(stored)
