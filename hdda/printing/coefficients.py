@@ -13,7 +13,7 @@ from hdda.printing.layout import Names, format_matrix
 from hdda.printing.numbers import format_numbers, format_pvalues, round_decimals, zapsmall
 from hdda.printing.text import justify
 
-_LEGEND = "---\nSignif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1"  # noqa: RUF001
+_LEGEND = "---\nSignif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1"
 _STAR_LIMITS = (0.001, 0.01, 0.05, 0.1, 1.0)
 _STARS = ("***", "**", "*", ".", " ", "")
 _P_VALUE_PREFIXES = ("Pr(", "P(", "p-v")
@@ -111,7 +111,7 @@ def format_anova(
     statistics = [j for j, name in enumerate(column_names) if _is_statistic(name)]
     cells = np.empty(x.shape, dtype=object)
     for j, name in enumerate(column_names):
-        if name.startswith(("Sum ", "Mean ", "Deviance")) or name.endswith("Df"):
+        if not (name.endswith("Df") or j in statistics or name.startswith(_P_VALUE_PREFIXES)):
             x[:, j] = zapsmall(x[:, j], digits)
         cells[:, j] = format_numbers(x[:, j], digits)
     cells[:, statistics] = _statistic_cells(x[:, statistics], digits)

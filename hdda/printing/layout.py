@@ -172,9 +172,7 @@ def format_table(
     return "\n".join(_slices(cells, [list(names) for names in levels], titles))
 
 
-def format_frame(
-    frame: pd.DataFrame, *, digits: int = 7, row_names: bool = True, right: bool = True
-) -> str:
+def format_frame(frame: pd.DataFrame, *, digits: int = 7, row_names: bool = True, right: bool = True) -> str:
     """Lay out a data frame as R's ``print.data.frame`` does.
 
     A ``RangeIndex`` stands for R's automatic row names, and so is shown counting from 1.
@@ -225,11 +223,10 @@ def _labels(names: Names, count: int) -> list[str]:
 
 def _cells(array: NDArray[Any], digits: int, quote: bool, na: str | None) -> list[str]:
     if not _is_text(array):
-        return format_numbers(array, digits, na="NA" if na is None else na, trim=True)
+        return format_numbers(array, digits, na="NA" if na is None else na)
     missing = na if na is not None else "NA" if quote else "<NA>"
     return [
-        missing if cell is None else encode_string(as_character(cell), quote=quote)
-        for cell in array.tolist()
+        missing if cell is None else encode_string(as_character(cell), quote=quote) for cell in array.tolist()
     ]
 
 
@@ -276,8 +273,9 @@ def _grid(
         corner = titles[0]
         indent = max(2, display_width(corner) - widest(stub))
         stub = [" " * indent + label for label in stub]
-    stub = justify([corner, *stub])
-    stub_width = display_width(stub[0])
+    stub_width = widest([corner, *stub])
+    # R pads the title of the rows by its bytes, not by its width.
+    stub = [corner + " " * (stub_width - len(corner.encode())), *justify(stub, stub_width)]
     if titles is not None:
         above = [" " * stub_width + titles[1]]
     blocks, used = [[stub]], stub_width

@@ -36,7 +36,7 @@ def format_number(value: float, digits: int = 7, *, nsmall: int = 0, na: str = "
     """
     if not math.isfinite(value):
         return _non_finite(value, na)
-    return format(value + 0.0, _common_format([value], digits, nsmall, 0))
+    return format(value + 0.0, _common_format([value], digits, nsmall, 0)).lstrip()
 
 
 def format_numbers(
@@ -83,7 +83,7 @@ def format_numbers(
         numbers = (array.ravel().astype(float) + 0.0).tolist()  # Adding zero drops the sign of -0.
         spec = _common_format(filter(math.isfinite, set(numbers)), digits, nsmall, scipen)
         cells = [format(x, spec) if math.isfinite(x) else _non_finite(x, na) for x in numbers]
-    return cells if trim else _same_width(cells)
+    return list(map(str.lstrip, cells)) if trim else _same_width(cells)
 
 
 def format_pvalues(
@@ -183,8 +183,9 @@ def _common_format(finite: Iterable[float], digits: int, nsmall: int, scipen: in
     fixed_width = whole + decimals + (decimals > 0)
     scientific_width = sign + significant + (significant > 1) + exponent_width
     if fixed_width <= scientific_width + scipen:
-        return f".{max(decimals, nsmall)}f"
-    return f".{significant - 1}e"
+        decimals = max(decimals, nsmall)
+        return f"{whole + decimals + (decimals > 0)}.{decimals}f"
+    return f"{scientific_width}.{significant - 1}e"
 
 
 def _widened_by_rounding(size: float, exponent: int, digits: int) -> bool:

@@ -4,8 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 _ESCAPES = {code: f"\\{code:03o}" for code in (*range(32), 127)} | {
-    ord(character): "\\" + letter
-    for character, letter in zip("\a\b\t\n\v\f\r\\", "abtnvfr\\", strict=True)
+    ord(character): "\\" + letter for character, letter in zip("\a\b\t\n\v\f\r\\", "abtnvfr\\", strict=True)
 }
 
 

@@ -1,0 +1,264 @@
+"""R's random numbers: after the same ``set_seed``, the same draws as in R."""
+
+from collections.abc import Callable, Mapping, Set
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from hdda import rng
+from hdda._typing import Positions, Vector
+from hdda.conditions import warn
+from hdda.frames.tables import check_same_index, index_of, is_table
+from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
+
+_LARGEST_INTEGER = 2**31 - 1
+
+
+def set_seed(
+    seed: float | None,
+    kind: str | None = None,
+    normal_kind: str | None = None,
+    sample_kind: str | None = None,
+) -> None:
+    """Start the stream of random numbers where R's ``set.seed`` starts it.
+
+    The stream is hdda's own: NumPy's and Python's generators are not touched.
+
+    Parameters
+    ----------
+    seed : int or None
+        None starts from the system's entropy.
+    kind, normal_kind : str, optional
+        Only R's defaults, ``"Mersenne-Twister"`` and ``"Inversion"``.
+    sample_kind : {"Rejection", "Rounding", "default"}, optional
+        ``"Rounding"`` is the sampler of R before 3.6. As in R, the choice holds until it is given again.
+
+    Examples
+    --------
+    >>> set_seed(1)
+    >>> sample(10)
+    array([ 9,  4,  7,  1,  2,  5,  6,  3, 10,  8])
+    """
+    if seed is not None:
+        seed = int(check_number(seed, "seed", -_LARGEST_INTEGER, _LARGEST_INTEGER))
+    if kind is not None:
+        match_arg(kind, ["Mersenne-Twister", "default"], "kind")
+    if normal_kind is not None:
+        match_arg(normal_kind, ["Inversion", "default"], "normal_kind")
+    rounding = None
+    if sample_kind is not None:
+        rounding = match_arg(sample_kind, ["Rejection", "Rounding", "default"], "sample_kind") == "Rounding"
+    rng.seed_stream(seed, rounding)
+    if rounding:
+        warn("non-uniform 'Rounding' sampler used")
+
+
+def sample(x: Any, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None) -> Any:
+    """Draw a sample or a permutation, as R's ``sample`` does.
+
+    Parameters
+    ----------
+    x : int or vector
+        A number n stands for 1, ..., n. A vector stands for its items, even if it has only one.
+    size : int, optional
+        By default, as many as there are. A fraction is cut off, as in ``sample(n, 0.7 * n)``.
+    replace : bool
+    prob : array_like, optional
+        A weight for each item.
+
+    Returns
+    -------
+    ndarray
+        Or a Series, Index or Categorical, if ``x`` is one.
+
+    See Also
+    --------
+    sample_rows : the same draw as positions, which count from 0.
+
+    Examples
+    --------
+    >>> set_seed(1)
+    >>> sample(["heads", "tails"], 3, replace=True).tolist()
+    ['heads', 'tails', 'heads']
+    """
+    if isinstance(x, Real):
+        positions = sample_rows(check_count(x, "x", 0), size, replace, prob)
+        positions += 1
+        return positions
+    if isinstance(x, range):
+        return x.start + x.step * sample_rows(len(x), size, replace, prob)
+    check_same_index(index_of(x), prob, "x", "prob")
+    items = _population(x)
+    return items.take(sample_rows(len(items), size, replace, prob))
+
+
+def sample_rows(
+    n: int, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
+) -> Positions:
+    """Draw the rows that R's ``sample(n, ...)`` draws, as positions for ``iloc``.
+
+    Parameters
+    ----------
+    n : int
+        The number of rows.
+    size, replace, prob
+        As in `sample`.
+
+    Returns
+    -------
+    ndarray of int
+        From 0 to n - 1.
+
+    Examples
+    --------
+    >>> set_seed(1)
+    >>> sample_rows(10, 3)
+    array([8, 3, 6])
+    """
+    n = check_count(n, "n", 0)
+    size = n if size is None else _count(size, "size")
+    return rng.sample_positions(n, size, check_flag(replace, "replace"), prob)
+
+
+def runif(n: Any, min: ArrayLike = 0.0, max: ArrayLike = 1.0) -> Vector:
+    """Draw uniform numbers, as R's ``runif`` does.
+
+    Parameters
+    ----------
+    n : int
+        How many. A vector stands for its length.
+    min, max : float or array_like
+        Recycled to that length.
+
+    Returns
+    -------
+    ndarray
+
+    Examples
+    --------
+    >>> set_seed(1)
+    >>> runif(2).round(7)
+    array([0.2655087, 0.3721239])
+    """
+    count = _how_many(n)
+    low, high = _recycled(min, count, "min"), _recycled(max, count, "max")
+    with np.errstate(invalid="ignore"):
+        width = high - low
+    return _shifted(rng.uniform, count, low, width, np.isfinite(width) & (width >= 0))
+
+
+def rnorm(n: Any, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> Vector:
+    """Draw normal numbers, as R's ``rnorm`` does.
+
+    Parameters
+    ----------
+    n : int
+        How many. A vector stands for its length.
+    mean, sd : float or array_like
+        Recycled to that length.
+
+    Returns
+    -------
+    ndarray
+
+    Examples
+    --------
+    >>> set_seed(1)
+    >>> rnorm(2).round(7)
+    array([-0.6264538,  0.1836433])
+    """
+    count = _how_many(n)
+    centre, spread = _recycled(mean, count, "mean"), _recycled(sd, count, "sd")
+    return _shifted(
+        rng.normal, count, centre, spread, ~np.isnan(centre) & np.isfinite(spread) & (spread >= 0)
+    )
+
+
+def rbinom(n: Any, size: ArrayLike, prob: ArrayLike) -> NDArray[Any]:
+    """Draw binomial counts, as R's ``rbinom`` does.
+
+    Parameters
+    ----------
+    n : int
+        How many. A vector stands for its length.
+    size : int or array_like
+        Numbers of trials, below 2^31 - 1. Recycled, as ``prob`` is.
+    prob : float or array_like
+
+    Returns
+    -------
+    ndarray of int
+        Of float, with NaN and a warning, if some parameters are invalid.
+
+    Examples
+    --------
+    >>> set_seed(1)
+    >>> rbinom(5, 10, 0.5)
+    array([4, 4, 5, 7, 4])
+    """
+    count = _how_many(n)
+    trials, chance = _recycled(size, count, "size"), _recycled(prob, count, "prob")
+    if (trials >= _LARGEST_INTEGER).any():
+        raise ValueError(f"size must be below {_LARGEST_INTEGER}")
+    valid = (trials >= 0) & (trials == np.floor(trials)) & (chance >= 0) & (chance <= 1)
+    if not valid.all():
+        trials = np.where(valid, trials, 0)
+    counts = rng.binomial(np.broadcast_to(trials.astype(np.int64), count), np.broadcast_to(chance, count))
+    return _mark_invalid(counts, valid)
+
+
+def _population(x: Any) -> Any:
+    if isinstance(x, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        return x
+    if is_table(x) or isinstance(x, Set | Mapping):
+        raise TypeError(f"x must be a number or a vector, not {type(x).__name__}; for rows, use sample_rows")
+    items = np.asarray(x)
+    if items.dtype.kind == "U" and not isinstance(x, np.ndarray):
+        items = np.asarray(x, dtype=object)  # Or NumPy would turn a NaN among the words into a word.
+    return items.ravel(order="F")
+
+
+def _count(value: Any, name: str) -> int:
+    return int(check_number(value, name, 0, rng.LARGEST_POPULATION))
+
+
+def _how_many(n: Any) -> int:
+    return (
+        _count(n, "n") if np.ndim(n) == 0 else _count(np.asarray(n), "n") if np.size(n) == 1 else np.size(n)
+    )
+
+
+def _recycled(values: ArrayLike, count: int, name: str) -> Any:
+    """One NumPy number, or ``count`` of them."""
+    try:
+        array = np.asarray(values, dtype=float).ravel(order="F")
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} must be numeric") from None
+    if array.size == 0 < count:
+        raise ValueError(f"{name} is empty")
+    return array[0] if array.size == 1 else array if array.size == count else np.resize(array, count)
+
+
+def _shifted(draw: Callable[[int], Vector], count: int, shift: Any, scale: Any, valid: Any) -> Vector:
+    """``shift + scale * draw``, where a result that is certain or undefined uses no draw."""
+    random = valid & (scale > 0) & np.isfinite(shift)
+    if random.all():
+        out = draw(count)
+    else:
+        out, scale = np.zeros(count), np.where(random, scale, 0.0)
+        random = np.broadcast_to(random, count)
+        out[random] = draw(int(random.sum()))
+    if np.ndim(shift) or np.ndim(scale) or (shift, scale) != (0, 1):
+        out *= scale
+        out += shift
+    return _mark_invalid(out, valid)
+
+
+def _mark_invalid(draws: NDArray[Any], valid: Any) -> NDArray[Any]:
+    if valid.all() or not draws.size:
+        return draws
+    warn("NAs produced")
+    return np.where(valid, draws, np.nan)
