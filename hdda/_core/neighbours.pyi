@@ -1,0 +1,24 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from hdda._typing import Matrix, Positions, Vector
+
+def keep_strongest(
+    tile: NDArray[np.float32],
+    rows: Positions,
+    first: int,
+    mutual: bool,
+    strength: NDArray[np.float32],
+    index: Positions,
+    bar: NDArray[np.float32],
+) -> None: ...
+def regress_forwards(
+    w: Matrix,
+    squares: Vector,
+    candidates: Positions,
+    most: int,
+    share: float,
+    tolerance: float,
+    slopes: Matrix,
+    n_threads: int,
+) -> None: ...

@@ -1,0 +1,1 @@
+"""The rule that chooses its own covariance and features."""

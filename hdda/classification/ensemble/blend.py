@@ -1,0 +1,154 @@
+"""Cross-validate the members of an ensemble, refit those that earn a weight, and add them up."""
+
+import copy
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.discriminant import Screen
+from hdda.classification.ensemble.explanation import explain
+from hdda.classification.ensemble.members import Fit, Member, fit_members
+from hdda.classification.ensemble.view import View
+from hdda.classification.ensemble.weighing import Weighing, weigh
+from hdda.classification.linear import LinearRule
+from hdda.classification.ranking import select_features
+from hdda.classification.training import Training
+from hdda.classification.tuning import INNER_FOLDS, inner_folds
+from hdda.selection.order_statistics import stable_order
+
+# Up to this many samples, a fifth is too much to leave out, and ten folds are cheap.
+_FEW_SAMPLES = 80
+# No more folds are run once this many samples have been held out.
+_ENOUGH_HELD_OUT = 1500
+
+
+class Recipe(NamedTuple):
+    """An ensemble, yet to be fitted.
+
+    Attributes
+    ----------
+    members : mapping
+        Each member's weight before any evidence. Those of one view stand together.
+    views : function
+        Given a training set and held-out samples, returns the function from a name to that view.
+    screen : (score, selector) or None
+        A selection that comes first, and is redone in every fold.
+    title : str
+        What sets it apart from its rivals.
+    """
+
+    members: Mapping[Member, float]
+    views: Callable[[Training, Matrix], Callable[[str], View]]
+    screen: Screen = None
+    title: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """A weighted sum of linear rules, which is one linear rule.
+
+    Attributes
+    ----------
+    rule : LinearRule
+    selected : array of positions
+        The features chosen, best first.
+    shares : dict
+        The weight of each member that has one.
+    notes : tuple of str
+        Sentences on what was chosen, and why.
+    """
+
+    rule: LinearRule
+    selected: Positions
+    shares: dict[Member, float]
+    notes: tuple[str, ...]
+
+    @property
+    def n_features(self) -> int:
+        """How many features the rule reads."""
+        return self.rule.n_features
+
+    def scores(self, x: Matrix) -> Matrix:
+        """Score each row for each class; the softmax is a calibrated posterior."""
+        return self.rule.scores(x)
+
+
+def fit_blend(
+    training: Training, recipes: Sequence[Recipe], prior: Vector | None, rng: np.random.Generator | None
+) -> tuple[Blend, Recipe]:
+    """Weigh the members of each recipe on the same folds; fit the recipe of least log loss."""
+    rng = rng or np.random.default_rng(0)
+    n = training.n_samples
+    n_folds = min(n, 10) if n <= _FEW_SAMPLES else max(INNER_FOLDS, n // _ENOUGH_HELD_OUT)
+    trials = [_cross_validate(training, recipe, n_folds, copy.deepcopy(rng)) for recipe in recipes]
+    recipe, (weighing, n_held_out) = min(zip(recipes, trials, strict=True), key=lambda pair: pair[1][0].loss)
+
+    selection = recipe.screen and select_features(training, *recipe.screen)
+    part = training.take_columns(selection.kept) if selection else training
+    rule, view_notes = _add_members(part, recipe, weighing.multipliers, prior)
+    notes = [f"Chosen by cross-validation: {recipe.title}."] * (len(recipes) > 1)
+    notes += [*explain(list(recipe.members), weighing, n_held_out), *view_notes]
+    if selection:
+        rule, selected = rule.on_features(selection.kept), selection.kept
+        notes += [selection.note] if selection.note else []
+    else:
+        rule, selected = _without_idle_features(rule, training.deviations)
+    shares = {m: float(share) for m, share in zip(recipe.members, weighing.shares, strict=True) if share}
+    return Blend(rule, selected, shares, tuple(notes)), recipe
+
+
+def _cross_validate(
+    training: Training, recipe: Recipe, n_folds: int, rng: np.random.Generator
+) -> tuple[Weighing, int]:
+    """Weigh the members by their scores on held-out samples; also return the number of those."""
+    members = list(recipe.members)
+    scores, labels = [np.empty((len(members), 0, training.n_classes))], np.empty(0, np.intp)
+    for part, held_out, truth in inner_folds(training, rng, n_folds):
+        if recipe.screen:
+            kept = select_features(part, *recipe.screen).kept
+            part, held_out = part.take_columns(kept), held_out[:, kept]
+        fits = _fit_each(recipe.views(part, held_out), members)
+        scores.append(np.array([v.held_out[: len(f.weights)].T @ f.weights + f.intercepts for v, f in fits]))
+        labels = np.append(labels, truth)
+        if len(labels) >= _ENOUGH_HELD_OUT:
+            break
+    plausibility = np.array(list(recipe.members.values()))
+    return weigh(np.concatenate(scores, axis=1), labels, training.proportions, plausibility), len(labels)
+
+
+def _fit_each(view_named: Callable[[str], View], members: Sequence[Member]) -> Iterator[tuple[View, Fit]]:
+    for name, group in itertools.groupby(members, key=lambda member: member.view):
+        view = view_named(name)
+        yield from ((view, fit) for fit in fit_members(view, list(group)))
+
+
+def _add_members(
+    training: Training, recipe: Recipe, multipliers: Vector, prior: Vector | None
+) -> tuple[LinearRule, list[str]]:
+    """Fit the members that have a multiplier and sum them; also return their views' notes."""
+    members = list(itertools.compress(recipe.members, multipliers))
+    fits = _fit_each(recipe.views(training, np.empty((0, training.n_features))), members)
+    with np.errstate(divide="ignore"):
+        intercepts = np.log(training.proportions if prior is None else prior)
+    sums: dict[View, Matrix] = {}
+    for multiplier, (view, fit) in zip(multipliers[multipliers > 0], fits, strict=True):
+        total = sums.setdefault(view, np.zeros_like(view.contrasts))
+        total[: len(fit.weights)] += multiplier * fit.weights
+        intercepts += multiplier * fit.intercepts
+    weights = np.sum([view.pull_back(total) for view, total in sums.items()], axis=0)
+    center, _ = training.contrasts(training.proportions)
+    return LinearRule(center, weights.T.copy(), intercepts), [view.note for view in sums if view.note]
+
+
+def _without_idle_features(rule: LinearRule, deviations: Vector) -> tuple[LinearRule, Positions]:
+    """Drop the features without weight, and order the rest by their standardised weights."""
+    importance = np.ptp(rule.weights, axis=0) * deviations
+    used = np.flatnonzero(importance) if importance.any() else np.arange(1)
+    selected = used[stable_order(-importance[used])]
+    if len(used) == rule.n_features:
+        return rule, selected
+    return LinearRule(rule.center[selected], rule.weights[:, selected], rule.intercepts, selected), selected

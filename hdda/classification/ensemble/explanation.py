@@ -1,0 +1,52 @@
+"""Sentences that say what an ensemble chose, and why."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hdda.classification.ensemble.members import Member
+from hdda.classification.ensemble.weighing import Weighing
+
+_MOST_NAMED = 3
+_FEATURES = {
+    "all": "all features",
+    "graded": "features weighted by their F statistics",
+    "bayes": "effects shrunk by empirical Bayes",
+    1: "the best feature",
+}
+
+
+def explain(members: Sequence[Member], weighing: Weighing, n_held_out: int) -> list[str]:
+    """Give each kind of rule's weight and best result, the leading members, and the blend's result."""
+    if n_held_out == 0:
+        return ["No class has two samples, so no rule could be tested: the posteriors are not calibrated."]
+    kinds = np.array([_kind(member) for member in members])
+    results = []
+    for kind in sorted(dict.fromkeys(kinds), key=lambda kind: -weighing.shares[kinds == kind].sum()):
+        own = np.flatnonzero(kinds == kind)
+        best = own[weighing.losses[own].argmin()]
+        share, error, loss = weighing.shares[own].sum(), weighing.errors[best], weighing.losses[best]
+        results.append(f"{kind} {share:.0%} (error {error:.3f}, log loss {loss:.3f})")
+    n_kept = np.count_nonzero(weighing.shares)
+    leaders = np.argsort(-weighing.shares, kind="stable")[: min(n_kept, _MOST_NAMED)]
+    named = (f"{kinds[i]} with {_features(members[i])} ({weighing.shares[i]:.0%})" for i in leaders)
+    return [
+        f"{len(members)} rules were weighed by their log loss on {n_held_out} cross-validated samples, "
+        f"and {n_kept} kept.",
+        f"Weight of each kind, with the result of its best rule: {'; '.join(results)}.",
+        f"Heaviest: {'; '.join(named)}.",
+        f"The blend has error {weighing.error:.3f} and log loss {weighing.loss:.3f} on those samples, "
+        "which is optimistic because they chose it; compare() estimates the risk.",
+    ]
+
+
+def _kind(member: Member) -> str:
+    if member.view != "plain":
+        return "sparse"
+    return "low-rank" if member.model == "shrinkage" else member.model
+
+
+def _features(member: Member) -> str:
+    if member.model == "logistic":
+        return f"a ridge of {member.penalty:g}"
+    return _FEATURES.get(member.features, f"the best {member.features} features")

@@ -1,0 +1,118 @@
+"""A training set seen through a linear map of its features."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.training import Training
+from hdda.selection.order_statistics import stable_order
+
+LinearMap = Callable[[Matrix], Matrix]
+
+# What is left of a standardised feature's variance, below this, is taken for rounding error.
+NEGLIGIBLE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Derived features, one in each row, and the way back to the original ones.
+
+    Attributes
+    ----------
+    residuals : (m, n) array
+        ``Y``, the distances from the class means, scaled so that the covariance is ``YY'``.
+    contrasts : (m, K) array
+        The class means less the grand mean.
+    held_out : (m, r) array
+        Other samples, less the grand mean. They take no part in any estimate.
+    labels : (n,) array
+    degrees_of_freedom : int
+        What ``Y`` has left.
+    n_source : int
+        The number of original features, of which these may be a screened few.
+    pull_back : function
+        Turns (m, K) weights on these features into weights on the original ones.
+    note : str
+        A sentence on how the features were derived.
+    """
+
+    residuals: Matrix
+    contrasts: Matrix
+    held_out: Matrix
+    labels: Positions
+    degrees_of_freedom: int
+    n_source: int
+    pull_back: LinearMap
+    note: str = ""
+
+    @cached_property
+    def counts(self) -> Positions:
+        """The number of samples in each class."""
+        return np.bincount(self.labels)
+
+    @cached_property
+    def variances(self) -> Vector:
+        """The features' variances within classes."""
+        return np.einsum("ji,ji->j", self.residuals, self.residuals)
+
+    @cached_property
+    def separations(self) -> Vector:
+        """The features' sums of squares between classes: ``(K - 1) F`` at unit variance."""
+        return self.contrasts**2 @ self.counts
+
+    def mapped(self, forward: LinearMap, transpose: LinearMap) -> "View":
+        """Apply a linear map, given with its transpose, to the features."""
+        pull_back = self.pull_back
+        return replace(
+            self,
+            residuals=forward(self.residuals),
+            contrasts=forward(self.contrasts),
+            held_out=forward(self.held_out),
+            pull_back=lambda weights: pull_back(transpose(weights)),
+        )
+
+    def take(self, features: Positions, multipliers: Vector) -> "View":
+        """Multiply every feature by a number, and keep some of them in a new order."""
+        size, kept_multipliers = len(multipliers), multipliers[features, None]
+
+        def forward(rows: Matrix) -> Matrix:
+            out = rows[features]
+            out *= kept_multipliers
+            return out
+
+        return self.mapped(forward, lambda weights: _scatter(weights * kept_multipliers, features, size))
+
+    def ranked(self, multipliers: Vector) -> "View":
+        """Multiply every feature by a number, and put first those that then separate best."""
+        return self.take(stable_order(-self.separations * multipliers**2), multipliers)
+
+    def standardizers(self) -> Vector:
+        """Return the multipliers that give each feature unit variance; 1 where it has none."""
+        return 1 / np.sqrt(np.where(self.variances > 0, np.maximum(self.variances, NEGLIGIBLE), 1))
+
+
+def standardized_view(training: Training, columns: Positions | None, held_out: Matrix) -> View:
+    """View some columns, or all, in units of their standard deviations within classes."""
+    n_source = training.n_features
+    if columns is not None:
+        training, held_out = training.take_columns(columns), held_out[:, columns]
+    center, contrasts = training.contrasts(training.proportions)
+    scale = training.deviations[:, None]
+    return View(
+        np.ascontiguousarray(training.residuals().dense().T),
+        np.divide(contrasts.T, scale, order="C"),
+        np.divide((held_out - center).T, scale, order="C"),
+        training.labels,
+        training.degrees_of_freedom,
+        n_source,
+        lambda weights: weights / scale if columns is None else _scatter(weights / scale, columns, n_source),
+    )
+
+
+def _scatter(rows: Matrix, positions: Positions, size: int) -> Matrix:
+    out = np.zeros((size, rows.shape[1]))
+    out[positions] = rows
+    return out

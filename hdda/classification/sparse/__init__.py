@@ -1,0 +1,1 @@
+"""The discriminant with a sparse inverse covariance, learnt from the data."""

@@ -1,0 +1,123 @@
+"""The plain and the whitened views of one training set."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from hdda._typing import Matrix, Positions
+from hdda.classification.ensemble.view import View, standardized_view
+from hdda.classification.sparse.factors import remove_factors
+from hdda.classification.sparse.neighbours import N_NEIGHBOURS, Neighbours
+from hdda.classification.sparse.whitening import whiten
+from hdda.classification.training import Training
+from hdda.selection.order_statistics import stable_order
+from hdda.selection.selectors import Selection, Selector, rank_features
+
+# Of more features than this, only the best by their F statistics are kept, with some neighbours.
+MOST_FEATURES = 20_000
+# Then neighbours are sought for as many of the very best as this many pairs allow, or for the fewest.
+_MOST_PAIRS = 10**8
+_FEWEST_SEARCHED = 500
+
+
+class Views:
+    """A function from a name to a ranked view; what the views share is computed once.
+
+    ``"plain"``
+        The standardised features, by their F statistics.
+    ``"marginal"``
+        The same order, each feature less its regression on better neighbours. The first m then
+        span the best m features, whitened.
+    ``"innovated"``
+        Each feature less the common factors and its regression on worse neighbours, by the F
+        statistic of what is left. Neighbours without an effect cancel the noise of those with one.
+    ``"selected"``
+        The innovated features that ``selector`` keeps.
+
+    Parameters
+    ----------
+    training : Training
+    held_out : (r, p) array
+    neighbours : Neighbours, optional
+        Of the same columns; by default they are sought in ``training``.
+    selector : {"hc", "fndr", "fdr"} or int
+    """
+
+    def __init__(
+        self,
+        training: Training,
+        held_out: Matrix,
+        neighbours: Neighbours | None = None,
+        selector: Selector = "hc",
+    ) -> None:
+        self._training = training
+        self._held_out = held_out
+        self._neighbours = neighbours or Neighbours(training)
+        self._selector = selector
+
+    def __call__(self, name: str) -> View:
+        plain = self._plain
+        if name == "plain":
+            return plain.ranked(np.ones(len(plain.contrasts)))
+        if name == "marginal":
+            view, _ = whiten(plain, self._lists, plain.separations)
+            return view.take(stable_order(-plain.separations), view.standardizers())
+        view = self._innovated
+        if name == "innovated":
+            return view.ranked(view.standardizers())
+        return view.take(self._selection.kept, view.standardizers())
+
+    def selection(self) -> Selection:
+        """Return the original features whose innovations the selector keeps."""
+        kept = self._selection.kept
+        return replace(self._selection, kept=kept if self._columns is None else self._columns[kept])
+
+    @cached_property
+    def _plain(self) -> View:
+        return standardized_view(self._training, self._columns, self._held_out)
+
+    @cached_property
+    def _innovated(self) -> View:
+        view, n_factors = remove_factors(self._plain)
+        view, n_links = whiten(view, self._lists, -view.separations * view.standardizers() ** 2)
+        note = f"In the sparse covariance, common factors: {n_factors}; links between features: {n_links}."
+        return replace(view, note=note)
+
+    @cached_property
+    def _selection(self) -> Selection:
+        view, n = self._innovated, self._training.n_samples
+        scores = view.contrasts.T * view.standardizers() / np.sqrt(1 / view.counts - 1 / n)[:, None]
+        return rank_features(scores, view.counts / n).select(self._selector)
+
+    @cached_property
+    def _screened(self) -> tuple[Positions, Positions]:
+        """The best of very many features, and the leaders among them whose neighbours are sought."""
+        training = self._training
+        _, contrasts = training.contrasts(training.proportions)
+        contrasts /= training.deviations
+        separations = np.einsum("k,kj,kj->j", training.counts, contrasts, contrasts)
+        best = np.argpartition(-separations, MOST_FEATURES)[:MOST_FEATURES]
+        n_leaders = max(_MOST_PAIRS // training.n_features, _FEWEST_SEARCHED)
+        return best, best[stable_order(-separations[best])[:n_leaders]]
+
+    @cached_property
+    def _columns(self) -> Positions | None:
+        """The features in the views, in increasing order; None for all."""
+        if self._training.n_features <= MOST_FEATURES:
+            return None
+        best, leaders = self._screened
+        neighbours = self._neighbours.of(leaders)
+        return np.union1d(best, neighbours[neighbours >= 0])
+
+    @cached_property
+    def _lists(self) -> Positions:
+        """Each feature's neighbours, as rows of the views."""
+        if self._columns is None:
+            return self._neighbours.of(np.arange(self._training.n_features))
+        _, leaders = self._screened
+        neighbours = self._neighbours.of(leaders)
+        lists = np.full((len(self._columns), N_NEIGHBOURS), -1)
+        rows = np.where(neighbours >= 0, np.searchsorted(self._columns, neighbours), -1)
+        lists[np.searchsorted(self._columns, leaders)] = rows
+        return lists
