@@ -1,7 +1,9 @@
 """One column of a user's data as R would see it: numbers, or a factor."""
 
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -11,8 +13,6 @@ from hdda._typing import Codes, Mask, Positions, Vector
 from hdda.conditions import quoted
 from hdda.frames.collation import collation_key
 from hdda.printing.numbers import as_character
-
-_NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
 
 
 @dataclass(frozen=True)
@@ -83,17 +83,18 @@ class Factor:
 Column = Vector | Factor
 
 
-def read_column(values: Any, name: str) -> Column:
+def read_column(values: Any, name: str, *, widen: bool = True) -> Column:
     """A vector of any library as float64 numbers (NaN where missing) or as a `Factor`.
 
-    Text stays text, even if it looks like numbers. The numbers may be a view of ``values``.
+    Text stays text, even if it looks like numbers. The numbers may be a view of ``values``. So may a
+    categorical's codes if ``widen`` is off, and they are then of pandas' own narrow type.
     """
     values = _as_array(values, name)
     kind = values.dtype.kind
     if isinstance(values, np.ndarray) and kind in "fiu":
         return values.astype(np.float64, copy=False)
     if isinstance(values, pd.Categorical):
-        return _labelled(values.codes, values.categories.tolist(), ordered=bool(values.ordered))
+        return _labelled(values.codes, values.categories.tolist(), bool(values.ordered), widen)
     if kind == "b":
         return _logical(values)
     if kind in "fiu":
@@ -167,7 +168,7 @@ def _read_objects(values: Any, name: str) -> Column:
     content = pd.api.types.infer_dtype(distinct)
     if content == "boolean":
         return _logical(values)
-    if content in _NUMBERS:
+    if content != "string" and all(isinstance(value, Real | Decimal) for value in distinct):
         return np.append(distinct.astype(np.float64), np.nan).take(codes)
     if content != "string":
         kinds = sorted({type(value).__name__ for value in distinct})
@@ -177,7 +178,7 @@ def _read_objects(values: Any, name: str) -> Column:
     return Factor(codes, levels, "text").with_levels(np.array(order, dtype=np.intp))
 
 
-def _labelled(codes: Any, originals: list[Any], ordered: bool = False) -> Factor:
+def _labelled(codes: Any, originals: list[Any], ordered: bool = False, widen: bool = True) -> Factor:
     levels = tuple(map(level_name, originals))
     if len(set(levels)) < len(levels):
         # Values that print alike, such as 0.1 + 0.2 and 0.3, are one level, as in R.
@@ -185,4 +186,4 @@ def _labelled(codes: Any, originals: list[Any], ordered: bool = False) -> Factor
         merged = np.array([*(first[level] for level in levels), -1]).take(codes)
         whole = Factor(merged, levels, "factor", ordered, tuple(originals))
         return whole.with_levels(np.array(sorted(first.values())))
-    return Factor(codes.astype(np.int32), levels, "factor", ordered, tuple(originals))
+    return Factor(codes.astype(np.int32) if widen else codes, levels, "factor", ordered, tuple(originals))
