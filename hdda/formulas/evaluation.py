@@ -1,0 +1,233 @@
+"""Evaluating R expressions over a table's columns, from a fixed list of functions."""
+
+from __future__ import annotations
+
+import difflib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hdda.conditions import quoted, warn
+from hdda.formulas.contrasts import CONTRASTS
+from hdda.formulas.functions.factors import FACTOR_LEARNERS, FACTOR_MAKERS, RECODERS, match_levels
+from hdda.formulas.functions.intervals import learn_cut
+from hdda.formulas.functions.matching import match_arguments
+from hdda.formulas.functions.operators import BINARY, UNARY, subscript
+from hdda.formulas.functions.rowwise import ROWWISE, bind_columns
+from hdda.formulas.functions.smooth import SMOOTH_LEARNERS
+from hdda.formulas.functions.statistics import ACROSS_ROWS, STATISTICS
+from hdda.formulas.syntax import Call, Chain, FormulaError, Literal, Name, Node, Unary
+from hdda.formulas.values import Columns, Value, Variable, constant, missing
+from hdda.frames.columns import Column, Factor, factorize, read_column
+from hdda.frames.tables import column_names, column_values
+
+_LEARNERS = FACTOR_LEARNERS | SMOOTH_LEARNERS | {"cut": learn_cut}
+_FUNCTIONS = ROWWISE | RECODERS | STATISTICS | ACROSS_ROWS | _LEARNERS | {"[": subscript}
+_PACKAGES = ("base", "stats", "splines")
+_CONSTANTS: dict[str, float | bool] = {"pi": np.pi, "T": True, "F": False}
+_FLOAT = np.dtype(np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    """What evaluation learnt from the training data.
+
+    Attributes
+    ----------
+    factors
+        The levels of each column that was not numeric, as a factor without rows.
+    results
+        By the text of its call, each statistic's value and each learnt transform.
+    """
+
+    factors: dict[str, Factor] = field(default_factory=dict)
+    results: dict[str, Any] = field(default_factory=dict)
+
+
+def nearest_name(name: str, names: Iterable[str]) -> str:
+    """Suggest the name that was most likely meant, as the end of a message."""
+    folded = {other.casefold(): other for other in names}
+    close = difflib.get_close_matches(name.casefold(), folded, n=1)
+    return f"; did you mean '{folded[close[0]]}'?" if close else ""
+
+
+class Scope:
+    """A table in which names are looked up.
+
+    Without a ``memory`` it learns one; with one, it treats the table as new data. If ``lenient``,
+    an absent column is then a warning and counts as missing.
+    """
+
+    def __init__(self, data: pd.DataFrame, memory: Memory | None = None, lenient: bool = False) -> None:
+        self.data, self.n_rows, self.names = data, len(data), column_names(data)
+        self.learning, self.memory, self.lenient = memory is None, memory or Memory(), lenient
+        self._positions = dict(zip(self.names, range(len(self.names)), strict=True))
+        self._columns: dict[str, Column] = {}
+
+    @cached_property
+    def _repeated(self) -> set[str]:
+        if len(self._positions) == len(self.names):
+            return set()
+        return {name for name, times in Counter(self.names).items() if times > 1}
+
+    def variables(self, nodes: Iterable[Node], source: str) -> list[Variable]:
+        """Evaluate expressions that each give one value for every row; ``source`` is their text."""
+        try:
+            with np.errstate(all="ignore"):
+                return [self._column(node) if type(node) is Name else self._variable(node) for node in nodes]
+        except FormulaError as error:
+            raise error.shown_in(source) from None
+
+    def _variable(self, node: Node) -> Variable:
+        value = self._evaluate(node)
+        if not isinstance(value, np.ndarray | Factor | Columns):
+            raise FormulaError(f"{node.text} is not a column of values", node.at)
+        if len(value) != self.n_rows:
+            message = f"variable lengths differ: {node.text} has {len(value)} values for {self.n_rows} rows"
+            raise FormulaError(message, node.at)
+        return value
+
+    def _read(self, node: Name) -> Column:
+        position = self._positions.get(node.name)
+        if position is None:
+            return self._absent(node)
+        if node.name in self._repeated:
+            raise FormulaError(f"the data have more than one column named '{node.name}'", node.at)
+        values = column_values(self.data, position)
+        return (
+            values
+            if type(values) is np.ndarray and values.dtype is _FLOAT
+            else read_column(values, node.name)
+        )
+
+    def _absent(self, node: Name) -> Column:
+        message = f"'{node.name}' is not a column of {'data' if self.learning else 'newdata'}"
+        if not self.lenient:
+            raise FormulaError(message + nearest_name(node.name, self.names), node.at)
+        warn(f"{message}, so it counts as missing")
+        return np.full(self.n_rows, np.nan)
+
+    def _column(self, node: Name) -> Column:
+        column = self._columns.get(node.name)
+        if column is None:
+            column = self._read(node)
+            if not self.learning:
+                column = self._conform(node, column)
+            elif isinstance(column, Factor):
+                self.memory.factors[node.name] = without_rows(column)
+            self._columns[node.name] = column
+        return column
+
+    def _conform(self, node: Name, column: Column) -> Column:
+        """Give a new column the type and levels that it had in training."""
+        model = self.memory.factors.get(node.name)
+        if model is None:
+            if not isinstance(column, Factor):
+                return column
+            if not missing(column).all():
+                message = f"'{node.name}' was numeric in training, but now holds {quoted(column.levels, 3)}"
+                raise FormulaError(message, node.at)
+            return np.full(self.n_rows, np.nan)
+        factor = factorize(column, node.name)
+        if factor is not column and factor.levels and not _has_numeric_level(model):
+            message = f"'{node.name}' had the levels {quoted(model.levels)} in training, but is now numeric"
+            raise FormulaError(message, node.at)
+        if model.ordered:
+            return replace(model, codes=self.known_codes(factor, model, node.name))
+        return match_levels(factor, model)
+
+    def known_codes(self, factor: Factor, model: Factor, name: str) -> Any:
+        """Code a factor among the levels of ``model``. Any other is an error or, if lenient, missing."""
+        codes, unseen = factor.recode(model.levels)
+        if unseen:
+            message = f"factor {name} has new level{'s' * (len(unseen) > 1)} {quoted(unseen)}"
+            if not self.lenient:
+                raise ValueError(f"{message}; the model knows {quoted(model.levels)}")
+            warn(f"{message}, counted as missing")
+        return codes
+
+    def _evaluate(self, node: Node) -> Value:
+        if isinstance(node, Literal):
+            return constant(node.value)
+        if isinstance(node, Name):
+            return self._name(node)
+        try:
+            return self._call(node) if isinstance(node, Call) else self._operate(node)
+        except FormulaError:
+            raise
+        except (ValueError, TypeError) as error:
+            raise FormulaError(f"in {node.text}: {error}", node.at) from None
+
+    def _name(self, node: Name) -> Value:
+        """Look up a column or, failing that, a constant; each name keeps its meaning from training."""
+        if node.name in _CONSTANTS:
+            if self.learning and node.name not in self._positions:
+                self.memory.results[node.text] = constant(_CONSTANTS[node.name])
+            if node.text in self.memory.results:
+                return self.memory.results[node.text]
+        return self._column(node)
+
+    def _operate(self, node: Unary | Chain) -> Value:
+        if "~" in ((node.operator,) if isinstance(node, Unary) else node.operators):
+            raise FormulaError("a formula has only one '~'", node.at)
+        if isinstance(node, Unary):
+            return UNARY[node.operator](self._evaluate(node.operand))
+        value = self._evaluate(node.operands[0])
+        for operator, operand in node.links():
+            value = BINARY[operator](value, self._evaluate(operand))
+        return value
+
+    def _call(self, node: Call) -> Value:
+        name, results = _function_name(node), self.memory.results
+        if name not in _LEARNERS and node.text in results:
+            return results[node.text]
+        values = [self._argument(name, position, operand) for position, operand in enumerate(node.operands)]
+        if name == "cbind":
+            given = zip(node.keywords, node.operands, strict=True)
+            return bind_columns(values, [k or (o.name if isinstance(o, Name) else "") for k, o in given])
+        function = _FUNCTIONS[name]
+        leading, extra, named = match_arguments(function, node.keywords, values)
+        if name in _LEARNERS:
+            if node.text not in results:
+                results[node.text] = function(*leading, *extra, **named)
+            return results[node.text](leading[0], *extra)
+        if name in ACROSS_ROWS and not self.learning:
+            raise ValueError(
+                "this depends on the other rows, so it cannot be repeated on new data; make it a column"
+            )
+        value: Any = function(*leading, *extra, **named)
+        summarises = name in ACROSS_ROWS or name == "["
+        if self.learning and (name in STATISTICS or (summarises and len(value) != self.n_rows)):
+            results[node.text] = value
+        return value
+
+    def _argument(self, function: str, position: int, node: Node) -> Value:
+        if isinstance(node, Name):
+            if function == "C" and position > 0 and f"contr.{node.name.removeprefix('contr.')}" in CONTRASTS:
+                return constant(node.name)
+            if function in FACTOR_MAKERS and position == 0 and not self.learning:
+                # Only the labels count here, so 4 and "4" are alike.
+                return self._read(node)
+        return self._evaluate(node)
+
+
+def without_rows(factor: Factor) -> Factor:
+    """Keep a factor's levels, and nothing of its data."""
+    return replace(factor, codes=np.empty(0, dtype=np.int32))
+
+
+def _has_numeric_level(factor: Factor) -> bool:
+    return bool(pd.notna(pd.to_numeric(np.array(factor.levels, dtype=object), errors="coerce")).any())
+
+
+def _function_name(node: Call) -> str:
+    package, _, name = node.function.rpartition("::")
+    if (name in _FUNCTIONS or name == "cbind") and package in ("", *_PACKAGES):
+        return name
+    hint = nearest_name(name, [*_FUNCTIONS, "cbind"]) or "; compute it as a column of the data"
+    raise FormulaError(f"'{node.function}' is not a function that a formula can use{hint}", node.at)

@@ -1,0 +1,294 @@
+"""The model frame: a formula's variables on the rows that a model uses."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hdda._typing import Array, Mask, Matrix, Positions, Vector
+from hdda.conditions import quoted
+from hdda.formulas.encoding import Encoding, learn_encoding
+from hdda.formulas.evaluation import Scope
+from hdda.formulas.parser import parse
+from hdda.formulas.terms import Terms, expand_formula
+from hdda.formulas.values import (
+    Columns,
+    Variable,
+    as_factor,
+    has_labels,
+    is_logical,
+    missing,
+    numbers,
+    vector,
+)
+from hdda.frames.columns import Factor, read_column
+from hdda.frames.tables import as_frame, check_same_index, snapshot
+from hdda.regression.design import Design
+
+_NA_ACTIONS = ("na.omit", "na.exclude", "na.fail", "na.pass")
+_WEIGHTS, _OFFSET = "(weights) ", "(offset) "  # The space keeps these apart from any variable's text.
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFrame:
+    """A formula's variables, evaluated.
+
+    Attributes
+    ----------
+    encoding
+        How the variables become columns.
+    data
+        The whole table that they came from.
+    variables
+        Their values, by their text. New data have only the predictors and offsets.
+    rows
+        The positions in ``data`` of the rows kept, or None for all.
+    omitted
+        The positions of the rows dropped for a missing value.
+    na_action
+        What was done about missing values.
+    """
+
+    encoding: Encoding
+    data: pd.DataFrame
+    variables: dict[str, Variable]
+    rows: Positions | None = None
+    omitted: Positions = field(default_factory=lambda: np.empty(0, dtype=np.intp))
+    na_action: str = "na.pass"
+
+    @cached_property
+    def n_rows(self) -> int:
+        """The number of rows kept."""
+        return len(self.data if self.rows is None else self.rows)
+
+    @cached_property
+    def index(self) -> pd.Index:
+        """The labels of the rows kept."""
+        return self.data.index if self.rows is None else self.data.index[self.rows]
+
+    @property
+    def response_name(self) -> str:
+        """The left side of the formula, or nothing."""
+        terms = self.encoding.terms
+        return terms.names[0] if terms.has_response else ""
+
+    @property
+    def _response(self) -> Variable | None:
+        terms = self.encoding.terms
+        return self.variables.get(terms.texts[0]) if terms.has_response else None
+
+    @property
+    def response(self) -> Vector | Matrix | Factor | None:
+        """The response; a matrix only if it has several columns."""
+        value = self._response
+        if isinstance(value, Columns):
+            return value.values if len(value.names) > 1 else vector(value)
+        return value
+
+    @property
+    def response_columns(self) -> tuple[str, ...]:
+        """The names of the response's columns."""
+        value = self._response
+        return value.names if isinstance(value, Columns) else (self.response_name,)
+
+    @cached_property
+    def weights(self) -> Vector | None:
+        """The ``weights`` argument."""
+        return vector(self.variables[_WEIGHTS]) if _WEIGHTS in self.variables else None
+
+    @cached_property
+    def offset(self) -> Vector | None:
+        """The sum of the ``offset()`` terms and the ``offset`` argument."""
+        terms = self.encoding.terms
+        texts = [*(terms.texts[i] for i in terms.offsets), _OFFSET]
+        parts = [vector(self.variables[text]) for text in texts if text in self.variables]
+        return sum(parts[1:], parts[0]) if parts else None
+
+    def predictors(self) -> dict[str, Variable]:
+        """Return the variables that are part of some term, by name."""
+        terms = self.encoding.terms
+        return {terms.names[i]: self.variables[terms.texts[i]] for i in terms.predictors}
+
+    def design(self) -> Design:
+        """Build the model matrix; its plain numeric columns are not copied."""
+        return self.encoding.design(self.variables, self.n_rows)
+
+    def with_terms(self, terms: Terms) -> ModelFrame:
+        """Keep the rows and variables, but make other terms of them."""
+        return replace(self, encoding=replace(self.encoding, terms=terms))
+
+    def pad(self, values: Array) -> tuple[Array, pd.Index]:
+        """Label results by row; under ``na.exclude``, the omitted rows return as NaN."""
+        if self.na_action != "na.exclude" or self.rows is None or not len(self.omitted):
+            return values, self.index
+        every = np.union1d(self.rows, self.omitted)
+        padded = np.full((len(every), *values.shape[1:]), np.nan)
+        padded[np.searchsorted(every, self.rows)] = values
+        return padded, self.data.index[every]
+
+    def to_pandas(self) -> pd.DataFrame:
+        """Lay the frame out as R's ``model.frame`` does; a matrix gives ``name.column`` columns."""
+        terms = self.encoding.terms
+        names = dict(zip(terms.texts, terms.names, strict=True))
+        columns: dict[str, Any] = {}
+        for text, value in self.variables.items():
+            name = names.get(text, text.strip())
+            if isinstance(value, Columns) and len(value.names) > 1:
+                labels = (f"{name}.{label or j + 1}" for j, label in enumerate(value.names))
+                columns.update(zip(labels, value.values.T, strict=True))
+            elif isinstance(value, Factor):
+                plain = value.kind == "logical" and not missing(value).any()
+                columns[name] = value.codes == 1 if plain else value.to_pandas()
+            else:
+                columns[name] = vector(value)
+        return pd.DataFrame(columns, index=self.index)
+
+
+def build_frame(
+    formula: str,
+    data: Any,
+    *,
+    subset: Any = None,
+    weights: Any = None,
+    offset: Any = None,
+    na_action: str | None = "na.omit",
+    contrasts: Any = None,
+    drop_unused_levels: bool = True,
+    drop_unused_classes: bool = True,
+) -> ModelFrame:
+    """Evaluate a formula on a table, as R's ``model.frame`` does.
+
+    Transforms are learnt from every row; then ``subset`` and ``na_action`` choose the rows; then
+    levels without rows are dropped: the predictors' if ``drop_unused_levels``, and the response's
+    too if ``drop_unused_classes``.
+    """
+    na_action = "na.pass" if na_action is None else na_action
+    if na_action not in _NA_ACTIONS:
+        raise ValueError(f"na_action must be one of {quoted(_NA_ACTIONS)}, not {na_action!r}")
+    scope = Scope(snapshot(as_frame(data)))
+    terms = expand_formula(formula, scope.names)
+    variables = dict(zip(terms.texts, scope.variables(terms.variables, formula), strict=True))
+    for text, name, given in ((_WEIGHTS, "weights", weights), (_OFFSET, "offset", offset)):
+        if given is not None:
+            variables[text] = _numeric_argument(scope, given, name)
+    doubtful = _not_surely_finite(variables)
+    rows, omitted = _choose_rows(scope, subset, {text: variables[text] for text in doubtful}, na_action)
+    if rows is not None:
+        variables = {text: value[rows] for text, value in variables.items()}
+    _check_values(terms, variables, doubtful)
+    for text, value in variables.items():
+        if isinstance(value, Factor) and value.kind != "logical":
+            is_response = terms.has_response and text == terms.texts[0]
+            if value.kind == "text" or (drop_unused_levels and (drop_unused_classes or not is_response)):
+                variables[text] = value.drop_unused()
+    replayed = offset if isinstance(offset, str) else offset is not None
+    encoding = learn_encoding(terms, scope.memory, variables, contrasts, replayed)
+    return ModelFrame(encoding, scope.data, variables, rows, omitted, na_action)
+
+
+def replay_frame(encoding: Encoding, newdata: Any, lenient: bool) -> ModelFrame:
+    """Evaluate an encoding's predictors and offsets on new rows."""
+    if encoding.offset is True:
+        raise ValueError(
+            "the offset was given as an array, so it is unknown for new data: "
+            "give it as text, or as offset() in the formula"
+        )
+    scope, terms = Scope(as_frame(newdata, "newdata"), encoding.memory, lenient), encoding.terms
+    needed = (*terms.predictors, *terms.offsets)
+    values = scope.variables([terms.variables[i] for i in needed], terms.source)
+    variables = dict(zip([terms.texts[i] for i in needed], values, strict=True))
+    for text, model in encoding.factors.items():
+        if text in variables:
+            variables[text] = replace(model, codes=scope.known_codes(as_factor(variables[text]), model, text))
+    if isinstance(encoding.offset, str):
+        variables[_OFFSET] = _numeric_argument(scope, encoding.offset, "offset")
+    return ModelFrame(encoding, scope.data, variables)
+
+
+def _argument(scope: Scope, given: Any, name: str) -> Variable:
+    """Read an argument that is an R expression over the data, or one value for each row."""
+    if isinstance(given, str):
+        return scope.variables([parse(given)], given)[0]
+    column = read_column(given, name)
+    if len(column) != scope.n_rows:
+        raise ValueError(f"variable lengths differ: {name} has {len(column)} values for {scope.n_rows} rows")
+    check_same_index(scope.data.index, given, "data", name)
+    return column if isinstance(column, Factor) else column.copy()
+
+
+def _numeric_argument(scope: Scope, given: Any, name: str) -> Vector:
+    value = _argument(scope, given, name)
+    if has_labels(value) or (isinstance(value, Columns) and len(value.names) != 1):
+        raise TypeError(f"'{name}' must be a numeric vector")
+    return vector(value)
+
+
+def _not_surely_finite(variables: dict[str, Variable]) -> list[str]:
+    """Screen variables for missing and infinite values: a finite sum rules both out."""
+    total = np.add.reduce
+    with np.errstate(all="ignore"):
+        return [
+            text
+            for text, value in variables.items()
+            if (
+                value.codes.min(initial=0) < 0
+                if isinstance(value, Factor)
+                else not math.isfinite(total(numbers(value), None))
+            )
+        ]
+
+
+def _read_subset(scope: Scope, subset: Any) -> Factor:
+    whole = not isinstance(subset, str) and np.asarray(subset).dtype.kind in "iuf"
+    chosen = None if whole else _argument(scope, subset, "subset")
+    if not isinstance(chosen, Factor) or not is_logical(chosen):
+        raise TypeError(
+            "subset must be logical, with one value for each row; numbers could count from 0 or from 1, "
+            "so choose rows by number with data.iloc[...]"
+        )
+    return chosen
+
+
+def _choose_rows(
+    scope: Scope, subset: Any, doubtful: dict[str, Variable], na_action: str
+) -> tuple[Positions | None, Positions]:
+    """Find the rows to keep, or None for all, and the rows lost to missing values."""
+    if not scope.n_rows:
+        raise ValueError("data has no rows")
+    if subset is None and not doubtful:
+        return None, np.empty(0, dtype=np.intp)
+    wanted: Mask = np.ones(scope.n_rows, dtype=bool)
+    gaps = {} if na_action == "na.pass" else {text: missing(value) for text, value in doubtful.items()}
+    if subset is not None:
+        chosen = _read_subset(scope, subset)
+        wanted, gaps["subset "] = chosen.codes != 0, missing(chosen)
+    incomplete = np.zeros(scope.n_rows, dtype=bool)
+    for gap in gaps.values():
+        incomplete |= gap
+    omitted, rows = np.flatnonzero(wanted & incomplete), np.flatnonzero(wanted & ~incomplete)
+    if len(omitted) and (na_action == "na.fail" or not len(rows)):
+        culprits = quoted(text.strip() for text, gap in gaps.items() if gap[omitted].any())
+        raise ValueError(f"missing values in {culprits}" + ("" if len(rows) else " leave no complete rows"))
+    if not len(rows):
+        raise ValueError("subset keeps no rows")
+    return (None if len(rows) == scope.n_rows else rows), omitted
+
+
+def _check_values(terms: Terms, variables: dict[str, Variable], doubtful: list[str]) -> None:
+    """Refuse negative weights, and infinite values in the variables that the model uses."""
+    if _WEIGHTS in variables and (vector(variables[_WEIGHTS]) < 0).any():
+        raise ValueError("negative weights not allowed")
+    if doubtful:
+        unused = set(terms.texts[terms.has_response :]) - {
+            terms.texts[i] for i in terms.predictors + terms.offsets
+        }
+        numeric = (
+            text for text in doubtful if text not in unused and not isinstance(variables[text], Factor)
+        )
+        if infinite := [text.strip() for text in numeric if np.isinf(numbers(variables[text])).any()]:
+            raise ValueError(f"infinite values in {quoted(infinite)}")

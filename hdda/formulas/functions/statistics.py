@@ -1,0 +1,113 @@
+"""Functions of a whole column. A fit keeps a statistic's training value for its predictions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hdda._typing import Vector
+from hdda.formulas.values import Value, Variable, as_factor, flag, numbers, scalar, text, vector
+from hdda.frames.columns import Factor
+
+_MAD_TO_SD = 1.4826
+
+
+def _observed(values: tuple[Value, ...], na_rm: Value | bool) -> Vector:
+    x = np.concatenate([numbers(value).ravel() for value in values])
+    return x[~np.isnan(x)] if flag(na_rm, "na.rm") else x
+
+
+def _summarise(function: Callable[[Vector], Any], x: Vector, least: int = 1) -> Vector:
+    return np.array(function(x) if len(x) >= least else np.nan, dtype=float, ndmin=1)
+
+
+def _of_one(function: Callable[[Vector], Any], least: int = 1) -> Callable[..., Vector]:
+    return lambda x, *, na_rm=False: _summarise(function, _observed((x,), na_rm), least)
+
+
+def _of_all(function: Callable[[Vector], Any], least: int = 1) -> Callable[..., Vector]:
+    return lambda *values, na_rm=False: _summarise(function, _observed(values, na_rm), least)
+
+
+def _mean(x: Value, trim: Value | float = 0.0, na_rm: Value | bool = False) -> Vector:
+    values = _observed((x,), na_rm)
+    cut = min(int(len(values) * min(max(scalar(trim, "trim"), 0), 0.5)), (len(values) - 1) // 2)
+    if cut > 0 and not np.isnan(values).any():
+        values = np.sort(values)[cut:-cut]
+    return _summarise(np.mean, values)
+
+
+def _quantile(x: Value, probs: Value = None, na_rm: Value | bool = False) -> Vector:
+    values = _observed((x,), na_rm)
+    if np.isnan(values).any():
+        raise ValueError("missing values and NaN's not allowed if 'na.rm' is FALSE")
+    shares = np.linspace(0, 1, 5) if probs is None else vector(probs)
+    return _summarise(lambda v: np.quantile(v, shares), values)
+
+
+def _weighted_mean(x: Value, w: Value, *, na_rm: Value | bool = False) -> Vector:
+    values, weights = vector(x), vector(w)
+    if len(values) != len(weights):
+        raise ValueError("'x' and 'w' must have the same length")
+    used = ~np.isnan(values) if flag(na_rm, "na.rm") else slice(None)
+    return np.array([(values * weights)[used].sum() / weights[used].sum()])
+
+
+def _unique(x: Value) -> Variable:
+    if isinstance(x, Factor):
+        return x[np.sort(np.unique(x.codes, return_index=True)[1])]
+    return np.asarray(pd.unique(vector(x)))
+
+
+def _levels(x: Value) -> Factor:
+    levels = as_factor(x).levels
+    return text(np.arange(len(levels), dtype=np.int32), levels)
+
+
+def _length(x: Value) -> Vector:
+    return np.array([float(len(x) if isinstance(x, Factor) else numbers(x).size)])
+
+
+def _sort(x: Value, decreasing: Value | bool = False) -> Variable:
+    source, keys = (x, np.where(x.codes < 0, np.nan, x.codes)) if isinstance(x, Factor) else (vector(x),) * 2
+    order = np.argsort(keys)[: np.count_nonzero(~np.isnan(keys))]
+    return source[order[::-1] if flag(decreasing, "decreasing") else order]
+
+
+def _rank(x: Value) -> Vector:
+    values = vector(x)
+    return np.asarray(pd.Series(values).rank(), dtype=float)
+
+
+STATISTICS: dict[str, Callable[..., Value]] = {
+    "mean": _mean,
+    "weighted.mean": _weighted_mean,
+    "median": _of_one(np.median),
+    "quantile": _quantile,
+    "sd": _of_one(lambda x: x.std(ddof=1), 2),
+    "var": _of_one(lambda x: x.var(ddof=1), 2),
+    "IQR": _of_one(lambda x: np.ptp(np.quantile(x, [0.25, 0.75]))),
+    "mad": _of_one(lambda x: _MAD_TO_SD * np.median(np.abs(x - np.median(x)))),
+    "min": _of_all(np.min),
+    "max": _of_all(np.max),
+    "range": _of_all(lambda x: [x.min(), x.max()]),
+    "sum": _of_all(np.sum, 0),
+    "prod": _of_all(np.prod, 0),
+    "length": _length,
+    "unique": _unique,
+    "levels": _levels,
+    "nlevels": lambda x: _length(_levels(x)),
+}
+
+ACROSS_ROWS: dict[str, Callable[..., Value]] = {
+    "rank": _rank,
+    "sort": _sort,
+    "rev": lambda x: (x if isinstance(x, Factor) else vector(x))[::-1],
+    "diff": lambda x: np.diff(vector(x)),
+    "cumsum": lambda x: np.cumsum(vector(x)),
+    "seq_along": lambda along_with: np.arange(1.0, _length(along_with)[0] + 1),
+}
+"""Each row's result depends on the other rows, so these have no meaning for new data."""

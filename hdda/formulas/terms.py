@@ -1,0 +1,178 @@
+"""A formula's variables and terms, and the revision of one formula by another."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from hdda.formulas.algebra import Expansion, Term
+from hdda.formulas.parser import formula_text, parse_formula
+from hdda.formulas.syntax import (
+    BINARY_PRECEDENCE,
+    Call,
+    Chain,
+    FormulaError,
+    Name,
+    Node,
+    names_in,
+    parenthesize,
+    replace_dot,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """What R's ``terms`` holds: the meaning of a formula, before any value is read.
+
+    Attributes
+    ----------
+    source
+        The text that was parsed.
+    variables
+        Every column or call that is mentioned, in order; the response, if any, is first.
+    members
+        Each term's variables, as positions in ``variables``. Terms are sorted by their order.
+    has_response, intercept
+        Whether the formula has a left side, and an intercept.
+    offsets
+        The positions of the ``offset()`` variables.
+    dot
+        The columns that ``.`` stands for.
+    """
+
+    source: str
+    variables: tuple[Node, ...]
+    members: tuple[Term, ...]
+    has_response: bool
+    intercept: bool
+    offsets: tuple[int, ...]
+    dot: tuple[Name, ...]
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The variables' names as a model frame has them: a plain column gets no backticks."""
+        return tuple(v.name if isinstance(v, Name) else v.text for v in self.variables)
+
+    @cached_property
+    def texts(self) -> tuple[str, ...]:
+        """The variables as R prints them."""
+        return tuple(variable.text for variable in self.variables)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The terms' labels."""
+        return tuple(":".join([self.texts[i] for i in term]) for term in self.members)
+
+    @cached_property
+    def predictors(self) -> tuple[int, ...]:
+        """The positions of the variables that are part of some term."""
+        return tuple(sorted({i for term in self.members for i in term}))
+
+    @cached_property
+    def formula(self) -> str:
+        """The formula as R prints it, with the dot written out."""
+        left, right = parse_formula(self.source)
+        return formula_text(left, replace_dot(right, _sum(self.dot)) if self.dot else right)
+
+    @cached_property
+    def keys(self) -> tuple[frozenset[str], ...]:
+        """Each term as a set of variables' names, by which formulas can be compared."""
+        return tuple(frozenset(self.texts[i] for i in term) for term in self.members)
+
+    @cached_property
+    def _terms_with(self) -> dict[int, list[int]]:
+        positions = defaultdict(list)
+        for position, term in enumerate(self.members):
+            for variable in term:
+                positions[variable].append(position)
+        return positions
+
+    def has_margin(self, position: int, variable: int) -> bool:
+        """Tell whether a term, less one variable, is empty or lies within an earlier term.
+
+        If so, that variable is coded by contrasts; if not, by an indicator for every level
+        (Chambers and Hastie 1992, section 2.4).
+        """
+        rest = set(self.members[position]) - {variable}
+        if not rest:
+            return True
+        candidates = min((self._terms_with[i] for i in rest), key=len)
+        return any(j < position and rest.issubset(self.members[j]) for j in candidates)
+
+    def written_out(self) -> str:
+        """Write the formula as a plain sum of its terms, as R's ``update`` does."""
+        tight = BINARY_PRECEDENCE[":"]
+        texts = [parenthesize(variable, tight).text for variable in self.variables]
+        parts = [":".join([texts[i] for i in term]) for term in self.members]
+        right = " + ".join(parts + [texts[i] for i in self.offsets]) or "1"
+        left = f"{self.variables[0].text} ~ " if self.has_response else "~"
+        return left + right + ("" if self.intercept else " - 1")
+
+
+def _sum(nodes: tuple[Node, ...]) -> Node:
+    return nodes[0] if len(nodes) == 1 else Chain(nodes, ("+",) * (len(nodes) - 1))
+
+
+def _is_offset(node: Node) -> bool:
+    return isinstance(node, Call) and node.function.removeprefix("stats::") == "offset"
+
+
+@lru_cache(maxsize=32)
+def _expand(source: str, columns: tuple[str, ...] | None) -> Terms:
+    left, right = parse_formula(source)
+    taken = set() if left is None else set(names_in(left))
+    dot = None if columns is None else tuple(Name(c) for c in columns if c not in taken)
+    expansion = Expansion(left, dot)
+    try:
+        terms = expansion.expand(right)
+    except FormulaError as error:
+        raise error.shown_in(source) from None
+    variables = tuple(expansion.variables)
+    offsets = {i for i, variable in enumerate(variables) if _is_offset(variable)}
+    if left is not None:
+        terms.pop((0,), None)
+    members = tuple(sorted(filter(offsets.isdisjoint, terms), key=len))
+    return Terms(
+        source,
+        variables,
+        members,
+        left is not None,
+        expansion.intercept,
+        tuple(sorted(offsets)),
+        dot or (),
+    )
+
+
+@lru_cache(maxsize=128)
+def _has_dot(source: str) -> bool:
+    return "." in names_in(parse_formula(source)[1])
+
+
+def expand_formula(source: str, columns: Iterable[Hashable] | None = None) -> Terms:
+    """Find a formula's terms; a dot stands for the ``columns`` that the response does not use.
+
+    Examples
+    --------
+    >>> expand_formula("y ~ a * . - b", ["y", "a", "b"]).labels
+    ('a', 'a:b')
+    """
+    parse_formula(source)
+    uses_columns = columns is not None and _has_dot(source)
+    return _expand(source, tuple(map(str, columns or ())) if uses_columns else None)
+
+
+def update_formula(old: str, new: str) -> str:
+    """Revise a formula: on each side of ``new``, a dot stands for that side of ``old``.
+
+    Examples
+    --------
+    >>> update_formula("y ~ a * b", "log(.) ~ . - a:b + c")
+    'log(y) ~ a + b + c'
+    """
+    old_left, old_right = parse_formula(old)
+    left, right = parse_formula(new)
+    if old_left is not None:
+        left = old_left if left is None else replace_dot(left, old_left)
+    return expand_formula(formula_text(left, replace_dot(right, old_right))).written_out()

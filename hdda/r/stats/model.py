@@ -1,0 +1,155 @@
+"""R's ``formula``, ``model.frame`` and ``model.matrix``."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pandas as pd
+
+from hdda.formulas.frame import ModelFrame, build_frame
+from hdda.formulas.parser import formula_text, parse_formula
+from hdda.formulas.terms import update_formula
+from hdda.inputs.arguments import check_flag
+
+
+class Formula(str):
+    """The text of a formula. It shows without quotation marks, and `update` revises it."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def update(self, new: str) -> Formula:
+        """Revise the formula: on each side of ``new``, a dot stands for that side of this one."""
+        return Formula(update_formula(self, new))
+
+
+def _frame_of(fit: Any, function: str) -> ModelFrame:
+    frame = getattr(fit, "frame", None)
+    if not isinstance(frame, ModelFrame):
+        raise TypeError(f"{function}() takes a formula or a model fitted from one, not {type(fit).__name__}")
+    return frame
+
+
+def formula(x: Any) -> Formula:
+    """The formula of a fit, with its dot written out; or a formula's text, checked and respaced.
+
+    Parameters
+    ----------
+    x : fit or str
+        A model fitted from a formula, or a formula.
+
+    Returns
+    -------
+    str
+        Accepted wherever a formula is, and by `update`.
+
+    Examples
+    --------
+    >>> formula("y~a*b").update(". ~ . - a:b + c")
+    y ~ a + b + c
+    """
+    if isinstance(x, str):
+        return Formula(formula_text(*parse_formula(x)))
+    return Formula(_frame_of(x, "formula").encoding.terms.formula)
+
+
+def model_frame(
+    formula: Any,
+    data: Any = None,
+    subset: Any = None,
+    na_action: str | None = "na.omit",
+    drop_unused_levels: bool = False,
+    *,
+    weights: Any = None,
+    offset: Any = None,
+) -> pd.DataFrame:
+    """A formula's variables on the rows that a model would use, as R's ``model.frame``.
+
+    Parameters
+    ----------
+    formula : str or fit
+        A formula, or a model fitted from one. With ``data``, a fit's formula is evaluated there.
+    data : DataFrame
+        The columns that the formula names.
+    subset : str or array of bool, optional
+        The rows to use.
+    na_action : {"na.omit", "na.exclude", "na.fail", "na.pass"}
+        What to do with rows that have a missing value.
+    drop_unused_levels : bool
+        Whether factors lose the levels that no kept row has.
+    weights, offset : str or array, optional
+        These become the columns ``(weights)`` and ``(offset)``.
+
+    Returns
+    -------
+    DataFrame
+        The response first. A matrix such as ``poly(x, 2)`` gives the columns ``poly(x, 2).1``, ...
+
+    Examples
+    --------
+    >>> model_frame("y ~ sqrt(x)", {"y": [1, 2, None], "x": [4, 9, 16]})
+         y  sqrt(x)
+    0  1.0      2.0
+    1  2.0      3.0
+    """
+    if not isinstance(formula, str):
+        own = _frame_of(formula, "model_frame")
+        if data is None:
+            if not (subset is None and weights is None and offset is None):
+                raise TypeError(
+                    "subset, weights and offset need data; a fit's own frame is returned as it is"
+                )
+            return own.to_pandas()
+        formula = own.encoding.terms.formula
+    return build_frame(
+        formula,
+        data,
+        subset=subset,
+        weights=weights,
+        offset=offset,
+        na_action=na_action,
+        drop_unused_levels=check_flag(drop_unused_levels, "drop_unused_levels"),
+    ).to_pandas()
+
+
+def model_matrix(object: Any, data: Any = None, contrasts_arg: Any = None) -> pd.DataFrame:
+    """The design matrix of a formula or a fit, as R's ``model.matrix``.
+
+    Parameters
+    ----------
+    object : str or fit
+        A formula, or a model fitted from one.
+    data : DataFrame
+        For a formula, its table; incomplete rows are dropped. For a fit, optional new rows, coded
+        with the fit's levels and transforms; an incomplete row then holds NaN.
+    contrasts_arg : dict, optional
+        For each factor named, ``"contr.treatment"``, ``"contr.sum"``, ``"contr.helmert"``,
+        ``"contr.poly"``, ``"contr.SAS"`` or a matrix with a row for each level.
+
+    Returns
+    -------
+    DataFrame
+        R's columns under R's names. ``attrs`` holds ``assign`` and ``contrasts``.
+
+    Examples
+    --------
+    >>> model_matrix("~ g * x", {"g": ["a", "b", "b"], "x": [1, 2, 3]})
+       (Intercept)   gb    x  gb:x
+    0          1.0  0.0  1.0   0.0
+    1          1.0  1.0  2.0   2.0
+    2          1.0  1.0  3.0   3.0
+    """
+    if isinstance(object, str):
+        frame = build_frame(object, data, contrasts=contrasts_arg, drop_unused_levels=False)
+    elif contrasts_arg is not None:
+        raise TypeError("contrasts_arg goes with a formula; a fit keeps its own contrasts")
+    else:
+        own = _frame_of(object, "model_matrix")
+        frame = own if data is None else own.encoding.replay(data)
+    encoding = frame.encoding
+    matrix = pd.DataFrame(frame.design().dense(), frame.index, encoding.column_names, copy=False)
+    contrasts = {name: c if isinstance(c, str) else c.tolist() for name, c in encoding.contrasts.items()}
+    matrix.attrs = {"assign": tuple(encoding.assign.tolist()), "contrasts": contrasts}
+    return matrix
