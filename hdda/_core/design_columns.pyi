@@ -2,9 +2,7 @@ from hdda._typing import Vector
 from hdda.regression.design import Design
 
 class DesignColumns:
-    def __init__(
-        self, design: Design, centre: Vector | None = None, scale: Vector | None = None
-    ) -> None: ...
+    def __init__(self, design: Design, centre: Vector | None = None, scale: Vector | None = None) -> None: ...
     @property
     def design(self) -> Design: ...
     @property

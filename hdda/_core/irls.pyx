@@ -20,11 +20,17 @@ from hdda._core.simd cimport inline_double, inline_void, out_ptr, simd_void
 
 
 cdef extern from "products.h" nogil:
-    void add_products "hdda_add_products"(const double* x, Py_ssize_t step, Py_ssize_t n, Py_ssize_t p, double* out)
+    void add_products "hdda_add_products"(
+        const double* x, Py_ssize_t step, Py_ssize_t n, Py_ssize_t p, double* out,
+        const double** upcoming, Py_ssize_t n_upcoming,
+    )
 
 # A part's sums are these three, then the dense cross-products, the sums by level, and the sums by pair of levels.
 cdef enum:
     DEVIANCE, INVALID, EXTREME, HEADER
+
+cdef enum:
+    MOST_UPCOMING = 128
 
 cdef double WORK_BETWEEN_INTERRUPTS = 4e8
 
@@ -97,8 +103,19 @@ cdef inline inline_void add_by_level(
             pairs += (one.n_levels + 1) * (other.n_levels + 1)
 
 
+cdef inline Py_ssize_t list_upcoming(const Layout* layout, Py_ssize_t start, const double** out) noexcept nogil:
+    """List where the next tile's contiguous columns begin."""
+    cdef Py_ssize_t j, count = 0
+    for j in range(min(layout.n_dense, MOST_UPCOMING) if start + ROWS <= layout.n_rows else 0):
+        if layout.dense[j].step == 1 and layout.dense[j].codes == NULL:
+            out[count] = layout.dense[j].values + start
+            count += 1
+    return count
+
+
 cdef simd_void add_tile(const Task* task, Py_ssize_t start, Py_ssize_t n, double* tile, double* sums) noexcept nogil:
     cdef double[ROWS] eta, fixed, weight, mu, slope, variance, deviance, root
+    cdef const double* upcoming[MOST_UPCOMING]
     cdef const double* y = task.y + start
     cdef Py_ssize_t i, j, n_dense = task.layout.n_dense, padded = (n + 7) // 8 * 8
     cdef double* residual = tile + n_dense * STEP
@@ -129,7 +146,8 @@ cdef simd_void add_tile(const Task* task, Py_ssize_t start, Py_ssize_t n, double
     if padded > n:
         for j in range(n_dense + 1):
             memset(tile + j * STEP + n, 0, (padded - n) * sizeof(double))
-    add_products(tile, STEP, padded, task.width, sums + HEADER)
+    j = list_upcoming(task.layout, start + n, upcoming)
+    add_products(tile, STEP, padded, task.width, sums + HEADER, upcoming, j)
     add_by_level(task, start, n, tile, root, sums + HEADER + task.width * task.width)
 
 

@@ -14,17 +14,20 @@
 
 #define HDDA_DEFINE_PRODUCTS(NAME, TARGET, VECTOR, WIDE, MULTIPLY_ADD, TOTAL)                      \
     TARGET static void NAME(                                                                       \
-        const double *x, ptrdiff_t step, ptrdiff_t n, ptrdiff_t p, double *out)                    \
+        const double *x, ptrdiff_t step, ptrdiff_t n, ptrdiff_t p, double *out,                    \
+        const double *const *next, ptrdiff_t n_next)                                               \
     {                                                                                              \
         const ptrdiff_t lanes = sizeof(VECTOR) / sizeof(double);                                   \
         for (ptrdiff_t panel = 0; panel < p; panel += HDDA_PANEL)                                  \
             for (ptrdiff_t j = panel; j < p; j += WIDE)                                            \
                 for (ptrdiff_t k = panel; k <= j && k < panel + HDDA_PANEL; k += 4) {              \
                     VECTOR sums[WIDE][4], left[WIDE], right, zero = {0};                           \
+                    const double *fetch = n_next > 0 ? next[--n_next] : x;                         \
                     for (int a = 0; a < WIDE; a++)                                                 \
                         for (int b = 0; b < 4; b++)                                                \
                             sums[a][b] = zero;                                                     \
                     for (ptrdiff_t i = 0; i < n; i += lanes) {                                     \
+                        HDDA_FETCH(fetch + i);                                                     \
                         for (int a = 0; a < WIDE; a++)                                             \
                             left[a] = *(const VECTOR *)(x + (j + a) * step + i);                   \
                         for (int b = 0; b < 4; b++) {                                              \
@@ -43,9 +46,11 @@
 #if defined(__GNUC__)
 typedef double hdda_narrow __attribute__((vector_size(16), may_alias));
 #  define HDDA_LANE_SUM(v) ((v)[0] + (v)[1])
+#  define HDDA_FETCH(address) __builtin_prefetch(address, 0, 2)
 #else
 typedef double hdda_narrow;
 #  define HDDA_LANE_SUM(v) (v)
+#  define HDDA_FETCH(address) ((void)(address))
 #endif
 
 static inline void hdda_total_narrow(hdda_narrow a, hdda_narrow b, hdda_narrow c, hdda_narrow d, double *out)
@@ -86,17 +91,20 @@ HDDA_DEFINE_PRODUCTS(hdda_products_512, HDDA_AVX512, __m512d, 4, _mm512_fmadd_pd
 #endif
 
 /* Add x'x to the lower triangle of the row-major (p, p) matrix out; entries above it are spoilt.
- * Column j of x starts at x + j * step, on a 64-byte boundary. n is a multiple of 8, and p of 4. */
-static inline void hdda_add_products(const double *x, ptrdiff_t step, ptrdiff_t n, ptrdiff_t p, double *out)
+ * Column j of x starts at x + j * step, on a 64-byte boundary. n is a multiple of 8, and p of 4.
+ * Meanwhile memory is idle, so n numbers from each address in next are fetched into the cache. */
+static inline void hdda_add_products(
+    const double *x, ptrdiff_t step, ptrdiff_t n, ptrdiff_t p, double *out,
+    const double *const *next, ptrdiff_t n_next)
 {
 #if defined(__x86_64__) && defined(__GNUC__)
     if (__builtin_cpu_supports("avx512f"))
-        hdda_products_512(x, step, n, p, out);
+        hdda_products_512(x, step, n, p, out, next, n_next);
     else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        hdda_products_256(x, step, n, p, out);
+        hdda_products_256(x, step, n, p, out, next, n_next);
     else
 #endif
-        hdda_products_narrow(x, step, n, p, out);
+        hdda_products_narrow(x, step, n, p, out, next, n_next);
 }
 
 #endif

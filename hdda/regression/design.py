@@ -105,9 +105,7 @@ class Design:
     def take_rows(self, rows: Positions | Mask | slice) -> Design:
         """Keep the given rows."""
         blocks = tuple(
-            replace(block, codes=block.codes[rows])
-            if isinstance(block, FactorBlock)
-            else block[rows]
+            replace(block, codes=block.codes[rows]) if isinstance(block, FactorBlock) else block[rows]
             for block in self.blocks
         )
         return Design(len(np.empty(self.n_rows, dtype=bool)[rows]), self.intercept, blocks)

@@ -10,6 +10,7 @@ from scipy.linalg import blas, lapack
 
 from hdda._core import normal_equations
 from hdda._core.design_columns import DesignColumns
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Matrix, Positions, Vector
 from hdda.regression.design import Design
 
@@ -70,7 +71,7 @@ class Factorization:
         out[self.kept] = original[self.kept]
         return out
 
-    def inverse_root(self) -> Matrix:
+    def _inverse_root(self) -> Matrix:
         """The matrix B with ``BB' = (X'WX)^-1``, for the kept columns X of the design as given."""
         if not len(self.kept):
             return self.root
@@ -80,18 +81,20 @@ class Factorization:
             inverse[0] -= np.einsum("i,ij->j", self.columns.centre[self.kept], inverse)
         return inverse
 
+    @single_blas_thread()
     def covariance(self, dispersion: float = 1.0) -> Matrix:
         """``dispersion * (X'WX)^-1`` for the kept columns."""
         if not len(self.kept):
             return self.root
-        upper = lapack.dlauum(self.inverse_root() * dispersion**0.5, overwrite_c=True)[0]
+        upper = lapack.dlauum(self._inverse_root() * dispersion**0.5, overwrite_c=True)[0]
         full: Matrix = upper + upper.T
         full.flat[:: len(full) + 1] = upper.diagonal()
         return full
 
+    @single_blas_thread()
     def standard_errors(self, dispersion: float = 1.0) -> Vector:
         """The roots of the diagonal of `covariance`, even where their squares would overflow."""
-        inverse = self.inverse_root()
+        inverse = self._inverse_root()
         largest = np.abs(inverse).max(axis=1, initial=0.0)
         errors: Vector = np.linalg.norm(inverse / largest[:, None], axis=1) * largest
         return errors * np.sqrt(dispersion)
@@ -114,6 +117,7 @@ class Factorization:
         for rows, chunk in standard_chunks(self.read(design), self.kept):
             yield rows, blas.dtrmm(1.0, inverse, chunk, side=1, overwrite_b=True)
 
+    @single_blas_thread()
     def variance_factors(self, design: Design) -> Vector:
         """``x'(X'WX)^-1 x`` for each row x of a design."""
         out = np.zeros(design.n_rows)

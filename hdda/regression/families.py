@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from hdda._core.links import Distribution, Link, deviances, means
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
 
 _LINK_FUNCTIONS: dict[Link, Callable[[Vector], Vector]] = {
@@ -62,6 +63,7 @@ class Family:
             return self.link_function(np.array([0.25, 0.75])).take(successes.view(np.uint8))
         return self.link_function((y + 0.5) / 2)
 
+    @single_blas_thread()
     def log_likelihood(
         self, y: Vector, mu: Vector, weights: Vector, deviance: float, trials: Vector | None
     ) -> float:
@@ -70,7 +72,7 @@ class Family:
         Gaussian weights are precisions. Binomial weights are numbers of trials, unless ``trials``
         gives those. All other weights count replicates. Rows of weight zero are left out.
         """
-        live = weights > 0
+        live = slice(None) if weights.all() else np.flatnonzero(weights)
         y, mu, weights = y[live], mu[live], weights[live]
         with np.errstate(all="ignore"):
             if self.distribution == Distribution.GAUSSIAN:

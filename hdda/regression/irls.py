@@ -16,6 +16,7 @@ import numpy as np
 
 from hdda._core.design_columns import DesignColumns
 from hdda._core.irls import sweep
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Matrix, Vector
 from hdda.regression.design import Design
 from hdda.regression.factorization import Factorization, to_standard
@@ -30,6 +31,11 @@ class Control:
     epsilon: float = 1e-8
     max_iterations: int = 25
     descend: bool = False
+
+    @property
+    def tolerance(self) -> float:
+        """The threshold below which a column is aliased."""
+        return min(1e-7, self.epsilon / 1000)
 
 
 class Point(NamedTuple):
@@ -169,6 +175,7 @@ class GlmEstimate:
             return (self.problem.y - mu) / slope
 
 
+@single_blas_thread()
 def fit_glm(
     problem: Problem,
     control: Control = Control(),  # noqa: B008 (it is frozen)
@@ -189,9 +196,8 @@ def fit_glm(
     point = problem.evaluate(zeros, np.ascontiguousarray(eta))
     if not point.valid or math.isnan(point.deviance):
         raise ValueError("cannot find valid starting values: please specify some")
-    tolerance = min(1e-7, control.epsilon / 1000)
     factorization, step = solve_first(
-        problem.columns, point.products, lambda: problem.working(point), tolerance
+        problem.columns, point.products, lambda: problem.working(point), control.tolerance
     )
     return _iterate(problem, control, point, retreat, factorization, step)
 
@@ -244,17 +250,13 @@ def _with_products(problem: Problem, point: Point, factorization: Factorization)
     return problem.evaluate(point.standard)
 
 
-def shorten(
-    problem: Problem, point: Point, retreat: Vector | None, ceiling: float, attempts: int
-) -> Point:
+def shorten(problem: Problem, point: Point, retreat: Vector | None, ceiling: float, attempts: int) -> Point:
     """Halve the way from ``retreat`` to ``point`` until it is usable and under ``ceiling``.
 
     If the attempts run out, a point that is merely usable will do.
     """
     if retreat is None:
-        raise ValueError(
-            "no valid set of coefficients has been found: please supply starting values"
-        )
+        raise ValueError("no valid set of coefficients has been found: please supply starting values")
     for _ in range(attempts):
         point = problem.evaluate((point.standard + retreat) / 2, products=False)
         if point.usable and point.deviance <= ceiling:
@@ -279,7 +281,7 @@ def null_deviance(estimate: GlmEstimate, control: Control) -> float:
     y, family, weights = problem.y, problem.family, problem.weights
     if design.intercept and problem.offset is None:
         deviances = family.deviances(y, np.full(len(y), np.average(y, weights=weights)))
-        return float(deviances.sum() if weights is None else deviances @ weights)
+        return float(np.sum(deviances if weights is None else deviances * weights))
     null = Problem(DesignColumns(design), y, family, weights, problem.offset)
     if not design.intercept:
         return null.evaluate(np.zeros(0), products=False).deviance

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from hdda._core.exact_residuals import residual_score
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
 from hdda.regression.factorization import Factorization
 from hdda.regression.irls import Problem
 from hdda.regression.solver import solve_first
 
-_MAX_REFINEMENTS = 3
+TOLERANCE = 1e-7
+_MAX_REFINEMENTS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,21 +78,32 @@ class LeastSquaresEstimate:
         return self.problem.y - self.fitted
 
 
-def fit_least_squares(problem: Problem, tolerance: float = 1e-7) -> LeastSquaresEstimate:
+@single_blas_thread()
+def fit_least_squares(problem: Problem, tolerance: float = TOLERANCE) -> LeastSquaresEstimate:
     """Solve a Gaussian problem with the identity link. ``tolerance`` decides what is aliased."""
-    columns, weights = problem.columns, problem.weights
-    rough = np.zeros(columns.design.n_columns)
-    point = problem.evaluate(rough)
-    factorization, correction = solve_first(
-        columns, point.products, lambda: problem.working(point), tolerance
+    point = problem.evaluate(np.zeros(problem.columns.design.n_columns))
+    factorization, rough = solve_first(
+        problem.columns, point.products, lambda: problem.working(point), tolerance
     )
+    return _refine(problem, factorization, rough)
+
+
+@single_blas_thread()
+def fit_another(estimate: LeastSquaresEstimate, y: Vector) -> LeastSquaresEstimate:
+    """Fit another response to the same design, without factoring it again."""
+    problem = replace(estimate.problem, y=np.ascontiguousarray(y))
+    return _refine(problem, estimate.factorization, np.zeros(len(estimate.rough)))
+
+
+def _refine(problem: Problem, factorization: Factorization, start: Vector) -> LeastSquaresEstimate:
     y = problem.y if problem.offset is None else problem.y - problem.offset
+    rough, correction = start, np.zeros(len(start))
     for _ in range(_MAX_REFINEMENTS):
         rough = rough + correction
-        score, squares = residual_score(columns, y, weights, rough)
+        score, squares = residual_score(problem.columns, y, problem.weights, rough)
         correction = factorization.solve(score)
         # Each round shrinks the error by about the same factor, so a small change leaves none.
-        if correction @ correction <= 1e-18 * (rough @ rough):
+        if np.abs(correction).max(initial=0.0) <= 1e-9 * np.abs(rough).max(initial=0.0):
             break
     deviance = max(squares - float(score @ correction), 0.0)
     return LeastSquaresEstimate(problem, factorization, rough, correction, deviance)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
 from hdda.regression.irls import GlmEstimate
 
@@ -70,9 +71,7 @@ class _Profile:
     def signed_root(self, deviance: float, shift: float) -> float:
         rise = (deviance - self.estimate.deviance) / self.dispersion
         if rise < -1e-3 and not self.estimate.converged:
-            raise ValueError(
-                "profiling has found a better solution, so original fit had not converged"
-            )
+            raise ValueError("profiling has found a better solution, so original fit had not converged")
         return math.copysign(math.sqrt(max(rise, 0.0)), shift)
 
     def walk(self, stride: float, reach: float) -> list[_Node]:
@@ -99,6 +98,7 @@ class _Profile:
         return middle.shift
 
 
+@single_blas_thread()
 def profile_limits(
     estimate: GlmEstimate, column: int, dispersion: float, quantile: float, reach: float
 ) -> tuple[float, float]:

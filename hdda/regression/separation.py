@@ -14,6 +14,7 @@ from __future__ import annotations
 import numpy as np
 
 from hdda._core.links import Link
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Positions, Vector
 from hdda.regression.design import FactorBlock
 from hdda.regression.irls import Control, GlmEstimate, Problem, fit_glm, shorten
@@ -21,10 +22,13 @@ from hdda.regression.irls import Control, GlmEstimate, Problem, fit_glm, shorten
 # No link gives a signed row a working residual below 1/40.
 _SMALL_MOVEMENT = 0.01
 _EXTRA_STEPS = 30
+_UNBOUNDED_LINKS = frozenset({Link.LOGIT, Link.PROBIT, Link.CAUCHIT, Link.CLOGLOG, Link.LOG})
 
 
 def diverging_columns(estimate: GlmEstimate) -> Positions:
     """The columns whose coefficients have no finite estimate, the fastest growing first."""
+    if not estimate.rank or _has_settled(estimate):
+        return np.arange(0)
     direction = _separating_direction(estimate)
     if direction is None:
         return np.arange(0)
@@ -39,9 +43,10 @@ def diverging_columns(estimate: GlmEstimate) -> Positions:
     return order[order != 0] if design.intercept and len(order) > 1 else order
 
 
+@single_blas_thread()
 def _separating_direction(estimate: GlmEstimate) -> Vector | None:
     problem = estimate.problem
-    if not estimate.rank or problem.family.link not in _UNBOUNDED_LINKS or _has_settled(estimate):
+    if problem.family.link not in _UNBOUNDED_LINKS:
         return None
     if estimate.deviance > estimate.deviances[0]:
         estimate = fit_glm(problem, Control(descend=True))
@@ -67,9 +72,6 @@ def _separating_direction(estimate: GlmEstimate) -> Vector | None:
             trial = shorten(problem, trial, standard, ceiling, 100)
         standard = trial.standard
     return step if _separates(signs, movement, 1e-3) else None
-
-
-_UNBOUNDED_LINKS = frozenset({Link.LOGIT, Link.PROBIT, Link.CAUCHIT, Link.CLOGLOG, Link.LOG})
 
 
 def _has_settled(estimate: GlmEstimate) -> bool:

@@ -48,9 +48,7 @@ def solve_first(
     return _back_substitute(columns, kept, triangle)
 
 
-def solve_again(
-    before: Factorization, products: Matrix | None, rows: Rows
-) -> tuple[Factorization, Vector]:
+def solve_again(before: Factorization, products: Matrix | None, rows: Rows) -> tuple[Factorization, Vector]:
     """Regress on the columns kept before, with new weights and a new response."""
     columns, kept = before.columns, before.kept
     if products is not None:

@@ -1,0 +1,52 @@
+"""Classifiers that regress the class on the features: logistic and linear regression."""
+
+import numpy as np
+
+from hdda._core.design_columns import DesignColumns
+from hdda._typing import Matrix
+from hdda.classification.linear import LinearRule
+from hdda.classification.training import Training
+from hdda.regression.design import Design
+from hdda.regression.families import GAUSSIAN, LOGISTIC
+from hdda.regression.irls import Control, Problem, fit_glm
+from hdda.regression.least_squares import fit_another, fit_least_squares
+
+
+def fit_logistic(training: Training) -> LinearRule:
+    """Fit logistic regression to two classes, by maximum likelihood.
+
+    Steps that would raise the deviance are halved, so separated classes give a separating rule.
+    """
+    if training.n_classes != 2:
+        raise ValueError(f"binary logistic regression needs 2 classes, not {training.n_classes}")
+    columns = _columns(training, "logistic")
+    problem = Problem(columns, training.labels.astype(float), LOGISTIC)
+    standard = fit_glm(problem, Control(descend=True)).standard
+    return _rule(columns, np.array([np.zeros_like(standard), standard]))
+
+
+def fit_indicators(training: Training) -> LinearRule:
+    """Regress each class's 0/1 indicator by least squares, and choose the largest fitted value.
+
+    The fitted values sum to 1, so for two classes this cuts at one half. They are not posteriors.
+    """
+    columns = _columns(training, "linear")
+    indicators = ((training.labels == k) * 1.0 for k in range(1, training.n_classes))
+    second = fit_least_squares(Problem(columns, next(indicators), GAUSSIAN))
+    rest = np.array([second.standard, *(fit_another(second, y).standard for y in indicators)])
+    first = -rest.sum(axis=0)
+    first[0] += 1
+    return _rule(columns, np.vstack([first, rest]))
+
+
+def _columns(training: Training, name: str) -> DesignColumns:
+    if training.n_features >= training.n_samples:
+        raise ValueError(
+            f"{name} regression needs more rows than features, but has {training.n_samples} rows "
+            f"and {training.n_features} features; select features first, or use lasso"
+        )
+    return DesignColumns(Design.from_matrix(training.x, intercept=True))
+
+
+def _rule(columns: DesignColumns, standard: Matrix) -> LinearRule:
+    return LinearRule(columns.centre[1:], standard[:, 1:] * columns.scale[1:], standard[:, 0])

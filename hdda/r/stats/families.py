@@ -1,0 +1,277 @@
+"""R's family objects: ``binomial``, ``poisson(link="sqrt")`` and the rest."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hdda._core.links import Distribution, Link
+from hdda._typing import Array
+from hdda.conditions import quoted
+from hdda.r.result import Printable
+from hdda.regression.families import Family
+
+_LINKS = {
+    "identity": Link.IDENTITY,
+    "log": Link.LOG,
+    "logit": Link.LOGIT,
+    "probit": Link.PROBIT,
+    "cauchit": Link.CAUCHIT,
+    "cloglog": Link.CLOGLOG,
+    "inverse": Link.INVERSE,
+    "sqrt": Link.SQRT,
+    "1/mu^2": Link.INVERSE_SQUARE,
+}
+# Each family's distribution and default link.
+_FAMILIES = {
+    "gaussian": (Distribution.GAUSSIAN, "identity"),
+    "binomial": (Distribution.BINOMIAL, "logit"),
+    "quasibinomial": (Distribution.BINOMIAL, "logit"),
+    "poisson": (Distribution.POISSON, "log"),
+    "quasipoisson": (Distribution.POISSON, "log"),
+    "Gamma": (Distribution.GAMMA, "inverse"),
+    "inverse.gaussian": (Distribution.INVERSE_GAUSSIAN, "1/mu^2"),
+}
+# The names of statsmodels' classes.
+STATSMODELS_FAMILIES = {
+    Distribution.GAUSSIAN: "Gaussian",
+    Distribution.BINOMIAL: "Binomial",
+    Distribution.POISSON: "Poisson",
+    Distribution.GAMMA: "Gamma",
+    Distribution.INVERSE_GAUSSIAN: "InverseGaussian",
+}
+STATSMODELS_LINKS = {
+    "identity": "Identity",
+    "log": "Log",
+    "logit": "Logit",
+    "probit": "Probit",
+    "cauchit": "Cauchy",
+    "cloglog": "CLogLog",
+    "inverse": "InversePower",
+    "sqrt": "Sqrt",
+    "1/mu^2": "InverseSquared",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class GlmFamily(Printable):
+    """A family for `glm`, with R's fields.
+
+    Attributes
+    ----------
+    family, link : str
+        R's names.
+    """
+
+    family: str
+    link: str
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.link, str) or self.link not in _LINKS:
+            raise ValueError(f"link {self.link!r} not recognised: use {quoted(_LINKS, most=9)}")
+
+    @property
+    def core(self) -> Family:
+        """The distribution and link, for fits on arrays."""
+        return Family(_FAMILIES[self.family][0], _LINKS[self.link])
+
+    @property
+    def estimates_dispersion(self) -> bool:
+        """Whether the dispersion is estimated; otherwise it is 1."""
+        return self.family not in ("binomial", "poisson")
+
+    @property
+    def has_likelihood(self) -> bool:
+        """False for the quasi families."""
+        return not self.family.startswith("quasi")
+
+    def linkfun(self, mu: ArrayLike) -> Array:
+        """The linear predictor that gives the means ``mu``."""
+        return self.core.link_function(np.array(mu, dtype=float))
+
+    def linkinv(self, eta: ArrayLike) -> Array:
+        """The means at the linear predictor ``eta``."""
+        return self.core.means(_flat(eta))[0].reshape(np.shape(eta))
+
+    def mu_eta(self, eta: ArrayLike) -> Array:
+        """The derivative of the means in the linear predictor."""
+        return self.core.means(_flat(eta))[1].reshape(np.shape(eta))
+
+    def variance(self, mu: ArrayLike) -> Array:
+        """The variance function."""
+        return self.core.variances(_flat(mu)).reshape(np.shape(mu))
+
+    def dev_resids(self, y: ArrayLike, mu: ArrayLike, wt: ArrayLike) -> Array:
+        """Each row's term of the deviance."""
+        y, mu = np.broadcast_arrays(_flat(y), _flat(mu))
+        return _flat(wt) * self.core.deviances(y.copy(), mu.copy())
+
+    def __str__(self) -> str:
+        return f"\nFamily: {self.family} \nLink function: {self.link} \n"
+
+
+def _flat(values: ArrayLike) -> Array:
+    return np.asarray(values, dtype=float).ravel()
+
+
+def as_family(family: Any) -> GlmFamily:
+    """Read a family given as an object, a function, a name, or a statsmodels family."""
+    if isinstance(family, str):
+        name = family.replace("_", ".")
+        if name not in _FAMILIES:
+            raise ValueError(f"family must be one of {quoted(_FAMILIES, most=7)}, not {family!r}")
+        return GlmFamily(name, _FAMILIES[name][1])
+    family = family() if callable(family) else family
+    if isinstance(family, GlmFamily):
+        return family
+    if not type(family).__module__.startswith("statsmodels."):
+        raise TypeError(f"family must be a family such as binomial, not a {type(family).__name__}")
+    kind, link_kind = type(family).__name__, type(family.link).__name__
+    names = [name for name, (of, _) in _FAMILIES.items() if STATSMODELS_FAMILIES[of] == kind]
+    links = [link for link, known in STATSMODELS_LINKS.items() if known == link_kind]
+    if not (names and links):
+        raise ValueError(f"statsmodels' family {kind} with link {link_kind} is not supported")
+    return GlmFamily(names[0], links[0])
+
+
+def gaussian(link: str = "identity") -> GlmFamily:
+    """Normal errors of constant variance.
+
+    Parameters
+    ----------
+    link : str
+        ``"identity"``, ``"log"`` or ``"inverse"``.
+
+    Returns
+    -------
+    GlmFamily
+
+    Examples
+    --------
+    >>> gaussian().link
+    'identity'
+    """
+    return GlmFamily("gaussian", link)
+
+
+def binomial(link: str = "logit") -> GlmFamily:
+    """Successes out of trials: the variance is ``mu (1 - mu)``.
+
+    Parameters
+    ----------
+    link : str
+        ``"logit"``, ``"probit"``, ``"cauchit"``, ``"cloglog"`` or ``"log"``.
+
+    Returns
+    -------
+    GlmFamily
+
+    Examples
+    --------
+    >>> binomial().link
+    'logit'
+    """
+    return GlmFamily("binomial", link)
+
+
+def quasibinomial(link: str = "logit") -> GlmFamily:
+    """The binomial variance, times an estimated dispersion.
+
+    Parameters
+    ----------
+    link : str
+        As for `binomial`.
+
+    Returns
+    -------
+    GlmFamily
+
+    Examples
+    --------
+    >>> quasibinomial().link
+    'logit'
+    """
+    return GlmFamily("quasibinomial", link)
+
+
+def poisson(link: str = "log") -> GlmFamily:
+    """Counts: the variance equals the mean.
+
+    Parameters
+    ----------
+    link : str
+        ``"log"``, ``"identity"`` or ``"sqrt"``.
+
+    Returns
+    -------
+    GlmFamily
+
+    Examples
+    --------
+    >>> poisson().link
+    'log'
+    """
+    return GlmFamily("poisson", link)
+
+
+def quasipoisson(link: str = "log") -> GlmFamily:
+    """The Poisson variance, times an estimated dispersion.
+
+    Parameters
+    ----------
+    link : str
+        As for `poisson`.
+
+    Returns
+    -------
+    GlmFamily
+
+    Examples
+    --------
+    >>> quasipoisson().link
+    'log'
+    """
+    return GlmFamily("quasipoisson", link)
+
+
+def Gamma(link: str = "inverse") -> GlmFamily:
+    """Positive values whose variance grows as the square of the mean.
+
+    Parameters
+    ----------
+    link : str
+        ``"inverse"``, ``"identity"`` or ``"log"``.
+
+    Returns
+    -------
+    GlmFamily
+
+    Examples
+    --------
+    >>> Gamma().link
+    'inverse'
+    """
+    return GlmFamily("Gamma", link)
+
+
+def inverse_gaussian(link: str = "1/mu^2") -> GlmFamily:
+    """Positive values whose variance grows as the cube of the mean.
+
+    Parameters
+    ----------
+    link : str
+        ``"1/mu^2"``, ``"inverse"``, ``"identity"`` or ``"log"``.
+
+    Returns
+    -------
+    GlmFamily
+
+    Examples
+    --------
+    >>> inverse_gaussian().link
+    '1/mu^2'
+    """
+    return GlmFamily("inverse.gaussian", link)

@@ -1,0 +1,201 @@
+"""R's ``glm``."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from hdda._core.links import Distribution
+from hdda._typing import Vector
+from hdda.conditions import quoted, warn
+from hdda.formulas.frame import ModelFrame
+from hdda.inputs.arguments import check_count, check_flag, check_number
+from hdda.printing.numbers import format_number
+from hdda.r.stats.families import GlmFamily, as_family
+from hdda.r.stats.glm_fit import GlmFit
+from hdda.r.stats.regression_fit import check_rank, complete_frame, keep_arguments
+from hdda.r.stats.response import glm_response
+from hdda.regression.irls import Control, GlmEstimate, Problem, fit_glm
+from hdda.regression.separation import diverging_columns
+
+_EXTREME = {
+    "binomial": "glm.fit: fitted probabilities numerically 0 or 1 occurred",
+    "poisson": "glm.fit: fitted rates numerically 0 occurred",
+}
+
+
+def glm_control(epsilon: float = 1e-8, maxit: int = 25, trace: bool = False) -> dict[str, Any]:
+    """Settings for the iteration of `glm`.
+
+    Parameters
+    ----------
+    epsilon : float
+        Stop when the deviance changes by less than this fraction of itself.
+    maxit : int
+        The most iterations.
+    trace : bool
+        Print the deviance of each iteration.
+
+    Returns
+    -------
+    dict
+
+    Examples
+    --------
+    >>> glm_control(maxit=50)
+    {'epsilon': 1e-08, 'maxit': 50, 'trace': False}
+    """
+    return {
+        "epsilon": check_number(epsilon, "epsilon", 0, math.inf, strict=True),
+        "maxit": check_count(maxit, "maxit"),
+        "trace": check_flag(trace, "trace"),
+    }
+
+
+def glm(
+    formula: str,
+    *unnamed: Any,
+    family: Any = None,
+    data: Any = None,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: str = "na.omit",
+    start: Any = None,
+    etastart: Any = None,
+    mustart: Any = None,
+    offset: Any = None,
+    control: Mapping[str, Any] | None = None,
+    singular_ok: bool = True,
+    contrasts: Any = None,
+    epsilon: float | None = None,
+    maxit: int | None = None,
+    trace: bool | None = None,
+) -> GlmFit:
+    """Fit a generalised linear model, as R's ``glm`` does.
+
+    Parameters
+    ----------
+    formula : str
+        In R's syntax. A binomial response may be a factor or text, whose first level is failure,
+        logical, a proportion, or ``cbind(successes, failures)``.
+    *unnamed
+        As in R, these fill whichever of ``family``, ``data``, ``weights`` and ``subset`` are not
+        named, in that order.
+    family : family, function or str
+        Such as ``binomial``, ``binomial(link="probit")``, ``"poisson"``, or a statsmodels family.
+        The default is `gaussian`.
+    data : DataFrame or mapping
+    weights, subset, offset : array_like or str, optional
+        One value for each row, or an R expression over ``data``. ``subset`` must be logical.
+    na_action : {"na.omit", "na.exclude", "na.fail"}
+    start, etastart, mustart : array_like, optional
+        Starting values for the coefficients, the linear predictor or the means.
+    control : dict, optional
+        From `glm_control`.
+    singular_ok : bool
+        Whether a column that depends on earlier ones gets NaN rather than an error.
+    contrasts : dict, optional
+        By factor, such as ``{"dose": "contr.sum"}``.
+    epsilon, maxit, trace : optional
+        As in `glm_control`.
+
+    Returns
+    -------
+    GlmFit
+
+    Warns
+    -----
+    HddaWarning
+        Where R does; for separation, naming the terms; and for a binomial response with more than
+        two levels.
+
+    Examples
+    --------
+    >>> trial = {"dose": [1, 2, 3, 4], "dead": [2, 8, 13, 19], "alive": [18, 12, 7, 1]}
+    >>> fit = glm("cbind(dead, alive) ~ dose", family="binomial", data=trial)
+    >>> fit.coef().round(2).to_dict()
+    {'(Intercept)': -3.61, 'dose': 1.51}
+    """
+    if unnamed:
+        family, data, weights, subset = _fill((family, data, weights, subset), unnamed)
+    if data is None:
+        raise TypeError("glm() needs data=; its second argument is the family")
+    chosen = as_family("gaussian" if family is None else family)
+    given = {"epsilon": epsilon, "maxit": maxit, "trace": trace}
+    given = {name: value for name, value in given.items() if value is not None}
+    settings = glm_control(**{**(control or {}), **given})
+    options = {"subset": subset, "weights": weights, "offset": offset, "contrasts": contrasts}
+    frame = complete_frame(formula, data, na_action, options)
+    y, prior, trials = glm_response(frame, chosen)
+    estimate = fit_glm(
+        Problem.of(frame.design(), y, chosen.core, prior, frame.offset),
+        Control(settings["epsilon"], settings["maxit"]),
+        start=None if start is None else _starting_coefficients(frame, start),
+        eta=_starting_predictor(frame, chosen, etastart, mustart if start is None else None),
+    )
+    check_rank(frame, estimate, singular_ok)
+    _report(frame, chosen, estimate, settings["trace"])
+    options |= {"start": start, "etastart": etastart, "mustart": mustart, "control": control, **given}
+    arguments = keep_arguments(
+        frame, formula=formula, na_action=na_action, singular_ok=singular_ok, **options
+    )
+    return GlmFit(frame, arguments | {"family": chosen}, chosen, estimate, settings, trials)
+
+
+def _fill(named: tuple[Any, ...], unnamed: tuple[Any, ...]) -> list[Any]:
+    rest = list(unnamed)
+    filled = [rest.pop(0) if value is None and rest else value for value in named]
+    if rest:
+        raise TypeError("glm() takes only family, data, weights and subset without their names")
+    return filled
+
+
+def _starting_coefficients(frame: ModelFrame, start: Any) -> Vector:
+    values, names = np.asarray(start, dtype=float).ravel(), frame.encoding.column_names
+    if len(values) != len(names) or not np.isfinite(values).all():
+        raise ValueError(f"start must hold {len(names)} finite values, for {quoted(names)}")
+    return values
+
+
+def _starting_predictor(frame: ModelFrame, family: GlmFamily, etastart: Any, mustart: Any) -> Vector | None:
+    if etastart is None and mustart is None:
+        return None
+    name, given = ("mustart", mustart) if etastart is None else ("etastart", etastart)
+    values = np.array(given, dtype=float)
+    if values.shape != (len(frame.data),):
+        raise ValueError(f"{name} must have one value for each of the {len(frame.data)} rows")
+    values = values if frame.rows is None else values[frame.rows]
+    return family.linkfun(values) if etastart is None else values
+
+
+def _report(frame: ModelFrame, family: GlmFamily, estimate: GlmEstimate, trace: bool) -> None:
+    """Print the trace, and give R's warnings and ours."""
+    for iteration, deviance in enumerate(estimate.deviances if trace else (), 1):
+        print(f"Deviance = {format_number(deviance)} Iterations - {iteration}")
+    for finite in dict.fromkeys(estimate.halvings):
+        warn("step size truncated" + (": out of bounds" if finite else " due to divergence"))
+    if not estimate.converged:
+        warn("glm.fit: algorithm did not converge")
+    if estimate.halvings:
+        warn("glm.fit: algorithm stopped at boundary value")
+    if estimate.point.extreme and family.family in _EXTREME:
+        warn(_EXTREME[family.family])
+    if estimate.problem.family.distribution == Distribution.BINOMIAL:
+        diverging = diverging_columns(estimate)
+        if len(diverging):
+            warn(_separation_message(frame, diverging.tolist()))
+
+
+def _separation_message(frame: ModelFrame, columns: list[int]) -> str:
+    encoding = frame.encoding
+    labels = ["(Intercept)", *encoding.terms.labels]
+    terms = list(dict.fromkeys(labels[encoding.assign[j]] for j in columns))
+    names = [encoding.column_names[j] for j in columns]
+    which = "their coefficients" if names == terms else f"the coefficients {quoted(names)}"
+    return (
+        f"separation: some values of '{frame.response_name}' are predicted perfectly by "
+        f"{quoted(terms)}, so {which} have no finite estimate, and Wald tests of them mean nothing"
+    )
