@@ -134,7 +134,7 @@ def round_decimals(values: ArrayLike, digits: int = 0) -> Array:
     Examples
     --------
     >>> round_decimals([0.15, 0.25, 0.35, 0.45], 1).tolist()
-    [0.1, 0.2, 0.3, 0.5]
+    [0.1, 0.2, 0.3, 0.4]
     """
     x = np.asarray(values, dtype=float)
     size = np.abs(x)

@@ -40,7 +40,7 @@ def set_seed(
     --------
     >>> set_seed(1)
     >>> sample(10)
-    array([ 9,  4,  7,  1,  2,  5,  6,  3, 10,  8])
+    array([ 9,  4,  7,  1,  2,  5,  3, 10,  6,  8])
     """
     if seed is not None:
         seed = int(check_number(seed, "seed", -_LARGEST_INTEGER, _LARGEST_INTEGER))

@@ -1,0 +1,82 @@
+"""Columns of text given a type, by the rules of R's ``type.convert`` and ``colClasses``."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hdda.frames.columns import factorize
+
+CLASSES = ("character", "factor", "numeric", "double", "integer", "logical", "Date", "POSIXct", "NULL")
+_LOGICAL = dict.fromkeys(["T", "TRUE", "true", "True"], True) | dict.fromkeys(
+    ["F", "FALSE", "false", "False"], False
+)
+_INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
+_HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F]+")
+
+
+def read_number(word: str, dec: str = ".") -> float | None:
+    """The number that R reads in a stripped field; None if it reads none."""
+    if not word.isascii() or "_" in word or (dec != "." and "." in word):
+        return None
+    try:
+        return float(word.replace(dec, "."))
+    except ValueError:
+        return float.fromhex(word) if _HEXADECIMAL.fullmatch(word) else None
+
+
+def convert_text(
+    column: pd.Series, name: str, kind: str | None, *, na_strings: Collection[str], dec: str, strip: bool
+) -> Any:
+    """The column as the R class ``kind``, or else as logical, integer, numeric or text: the first that fits.
+
+    A blank field is missing, except in text.
+    """
+    codes, distinct = pd.factorize(column)
+    texts = [str(text) for text in distinct.tolist()]
+    words = [text.strip() for text in texts]
+    if kind not in ("character", "factor", "Date", "POSIXct"):
+        typed = _typed([None if not word or word in na_strings else word for word in words], kind, dec)
+        if typed is not None:
+            values = pd.api.extensions.take(typed, codes, allow_fill=True)
+            return values.to_numpy(bool) if values.dtype == "boolean" and not values.isna().any() else values
+        if kind is not None:
+            bad = next(
+                word
+                for word in words
+                if word and word not in na_strings and _typed([word], kind, dec) is None
+            )
+            raise ValueError(f"column '{name}' should be {kind}, but holds '{bad}'")
+    if strip and words != texts:
+        column = column.str.strip()
+        column = column.mask(column.isin(na_strings))
+    if kind in ("Date", "POSIXct"):
+        return pd.to_datetime(column, format="ISO8601").array
+    return as_factor(column, name) if kind == "factor" else column.array
+
+
+def as_factor(column: Any, name: str) -> pd.Categorical:
+    """The column with its levels in R's order."""
+    return factorize(column, name).to_pandas()
+
+
+def _typed(words: list[str | None], kind: str | None, dec: str) -> Any:
+    complete = None not in words
+    if kind in (None, "logical") and all(word is None or word in _LOGICAL for word in words):
+        return pd.array([_LOGICAL.get(word or "") for word in words], dtype="boolean")
+    if kind == "logical":
+        return None
+    if kind in (None, "integer"):
+        whole = all(word is None or _INTEGER.fullmatch(word) for word in words)
+        if whole and complete:
+            return np.array(words, dtype=np.int64)
+        if kind == "integer" and not whole:
+            return None
+    numbers = []
+    for word in words:
+        numbers.append(np.nan if word is None else read_number(word, dec))
+        if numbers[-1] is None:
+            return None
+    return np.array(numbers, dtype=float)

@@ -1,0 +1,111 @@
+"""Delimited text, from a file's bytes to a frame of columns that are not yet named or fully typed."""
+
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import os
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+_DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": gzip.decompress,
+    ".bz2": bz2.decompress,
+    ".xz": lzma.decompress,
+}
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+def read_bytes(file: str | os.PathLike[str]) -> bytes:
+    """The content of a file or a web address, decompressed if its name ends in .gz, .bz2 or .xz."""
+    if isinstance(file, str) and file.startswith(("http://", "https://")):
+        from urllib.request import urlopen
+
+        with urlopen(file, timeout=60) as response:
+            content = response.read()
+    else:
+        content = Path(file).expanduser().read_bytes()
+    try:
+        return _DECOMPRESS.get(Path(file).suffix.lower(), bytes)(content)
+    except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error) as error:
+        raise ValueError(f"cannot decompress {file}: {error}") from None
+
+
+def plain_lines(text: str, skip: int = 0) -> str:
+    """The text after ``skip`` lines, with Unix line ends and no byte-order mark or NUL."""
+    text = text.removeprefix("\ufeff").replace("\0", "")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return "".join(text.split("\n", skip)[skip:]) if skip else text
+
+
+def standard_quotes(text: str, sep: str, quote: str, comment: str) -> str:
+    """Drop comments, and rewrite fields so that ``"`` is the one quote, doubled inside a quoted field."""
+    marks = [mark for mark in quote if mark in text]
+    stray = '"' in text and '"' not in quote
+    comment = comment if comment in text else ""
+    if not (comment or stray or set(marks) - {'"'} or (not sep and '\\"' in text)):
+        return text
+    ends = re.escape(sep) + r"\n" if sep else r"\s"
+    inside = "(?:[^{0}]|{0}{0})*+" if sep else r"(?:[^{0}\\]|\\.)*+"
+    fields = [mark + inside.format(mark) + mark for mark in map(re.escape, marks)]
+    patterns = [f"(?<![^{ends}])(?P<quoted>{'|'.join(fields)})"] if fields else []
+    patterns += [f'(?<![^{ends}])(?P<stray>"[^{ends}]*)'] if stray else []
+    patterns += [re.escape(comment) + r"[^\n]*"] if comment else []
+
+    def rewrite(match: re.Match[str]) -> str:
+        field = match.group()
+        if match.lastgroup == "quoted":
+            field = field[1:-1].replace((field[0] if sep else "\\") + field[0], field[0])
+        return '"' + field.replace('"', '""') + '"' if match.lastgroup else ""
+
+    return re.sub("|".join(patterns), rewrite, text, flags=re.DOTALL) if patterns else text
+
+
+def records(text: str, sep: str, strip: bool = False) -> Iterator[tuple[int, list[str]]]:
+    """The fields of each line, after the number of the line they start on. ``sep=""`` is white space."""
+    lines: Iterator[str] = (match.group() for match in _LINE.finditer(text))
+    if not sep:
+        lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=sep or " ", skipinitialspace=strip or not sep)
+    line = 1
+    try:
+        for fields in reader:
+            yield line, fields
+            line = reader.line_num + 1
+    except csv.Error:
+        raise ValueError(f"line {line} has a quote that is never closed, or a field of over 128 kB") from None
+
+
+def parse_rows(text: str, sep: str, width: int, first_line: int, **options: Any) -> pd.DataFrame:
+    """The rows from ``first_line`` on, in columns 0 to ``width - 1``; short rows end in empty fields.
+
+    A column is numeric or logical if all its fields plainly are, else text. ``options`` go to pandas.
+    """
+    skipped = first_line - 1
+    body = plain_lines(text, skipped)
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(body.encode()),
+            sep=sep or r"\s+",
+            header=None,
+            names=range(width),
+            keep_default_na=False,
+            low_memory=False,
+            float_precision="round_trip",
+            **options,
+        )
+    except pd.errors.ParserError as error:
+        if found := re.search(r"line (\d+), saw (\d+)", str(error)):
+            line = skipped + int(found[1])
+            raise ValueError(f"line {line} has {found[2]} fields, but the table has {width}") from None
+        raise ValueError(f"a quote is never closed: {str(error).rpartition(': ')[2].strip()}") from None
+    if not isinstance(frame.index, pd.RangeIndex):
+        raise ValueError(f"line {first_line} has more than the table's {width} fields")
+    return frame

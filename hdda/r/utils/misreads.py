@@ -1,0 +1,51 @@
+"""Signs that a file is being read with the wrong options, which R would pass over in silence."""
+
+from typing import Any
+
+from hdda.conditions import warn
+from hdda.r.utils.convert import read_number
+
+_SEPARATORS = {";": "read_csv2 or sep=';'", "\t": "sep='\\t'", ",": "read_csv or sep=','", "|": "sep='|'"}
+_SAMPLE = 200
+
+
+def check_head(head: list[tuple[int, list[str]]], sep: str, header: bool | None) -> None:
+    """Refuse first lines that show another separator, or a title in the place of the header."""
+    if not head:
+        raise ValueError("no lines available in input")
+    line, first = head[0]
+    if len(first) == 1 and first[0].startswith("sep="):
+        raise ValueError(
+            f"line {line}, '{first[0]}', is a note for Excel and not the header: pass skip={line}"
+        )
+    for other, remedy in _SEPARATORS.items():
+        counts = {"".join(fields).count(other) for _, fields in head}
+        if other != sep and len(first) == 1 < len(head) and len(counts) == 1 and counts != {0}:
+            raise ValueError(f"the fields are separated by {other!r}: use {remedy}")
+    widths = [sum(bool(field.strip()) for field in fields) for _, fields in head]
+    if header and widths[0] == 1 and max(widths) > 2:
+        skip = head[widths.index(max(widths))][0] - 1
+        raise ValueError(
+            f"line {line} has one name for {max(widths)} columns. If it is a title, pass skip={skip}"
+        )
+
+
+def check_text_column(column: Any, name: str, dec: str) -> None:
+    """Warn of a column that is text only because of stray spaces, a few words or its decimal mark."""
+    texts = [text for text in column[:_SAMPLE].tolist() if isinstance(text, str) and text.strip()]
+    words = [text.strip() for text in texts]
+    other = "," if dec == "." else "."
+    if texts and all(read_number(word, other) is not None for word in words) and other in "".join(words):
+        warn(f"column '{name}' is read as text: if '{other}' is its decimal mark, pass dec='{other}'")
+    elif 2 * sum(read_number(word, dec) is not None for word in words) > len(words):
+        stray = next(
+            text
+            for text in column
+            if isinstance(text, str) and text.strip() and read_number(text.strip(), dec) is None
+        )
+        warn(
+            f"column '{name}' is read as text because of '{stray}': name a missing value in na_strings, "
+            "pass over a heading with skip or header, or confirm the type with colClasses"
+        )
+    elif words != texts:
+        warn(f"column '{name}' has spaces around its values, which are kept: strip_white=True removes them")
