@@ -10,6 +10,7 @@ from typing import Any
 from hdda._core.runtime import max_threads
 
 WORK_PER_THREAD = 100_000
+WORK_PER_CALL = 2**30
 _forked = False
 
 
@@ -20,6 +21,12 @@ def thread_count(work: float) -> int:
     """
     wanted = min(int(work // WORK_PER_THREAD), max_threads())
     return 1 if _forked or wanted < 2 else min(wanted, _usable_cores())
+
+
+def row_batches(n_rows: int, work_per_row: int) -> Iterator[slice]:
+    """Cut the rows into runs that a kernel ends within a fraction of a second, so that Ctrl-C is heard."""
+    step = max(WORK_PER_CALL // max(work_per_row, 1), 64)
+    return (slice(start, start + step) for start in range(0, n_rows, step))
 
 
 class _BlasLimit:

@@ -4,7 +4,7 @@ import numpy as np
 
 from hdda._core.softmax import argmax_rows, softmax_rows
 from hdda._core.threads import thread_count
-from hdda._typing import Array, Matrix, Positions
+from hdda._typing import Array, Matrix, Positions, Vector
 
 
 def softmax(scores: Array) -> Array:
@@ -21,6 +21,12 @@ def best_class(scores: Array) -> Positions:
     out = np.empty(len(rows), dtype=np.intp)
     argmax_rows(rows, out)
     return out.reshape(scores.shape[:-1])
+
+
+def log_prior(prior: Vector) -> Vector:
+    """The prior's term in each class's score; minus infinity for a class that it rules out."""
+    with np.errstate(divide="ignore"):
+        return np.log(prior)
 
 
 def _rows(scores: Array) -> Matrix:

@@ -39,8 +39,13 @@ class Labels:
 
     @property
     def classes(self) -> pd.Index:
-        """The classes as the user gave them: the labels for rows and columns of results."""
+        """The classes as the user gave them."""
         return self.factor.dtype.categories
+
+    @property
+    def headings(self) -> pd.Index:
+        """The classes as labels for rows and columns of results. Logical ones are R's FALSE and TRUE."""
+        return pd.Index(self.levels) if self.factor.kind == "logical" else self.classes
 
     def decode(self, codes: Positions, index: pd.Index | None = None) -> pd.Series:
         """Class numbers as a categorical of the user's labels; -1 becomes missing."""
@@ -49,11 +54,11 @@ class Labels:
 
     def by_class(self, values: Vector | Positions) -> pd.Series:
         """One number for each class."""
-        return pd.Series(values, index=self.classes)
+        return pd.Series(values, index=self.headings)
 
     def columns_by_class(self, values: Matrix, index: Any = None) -> pd.DataFrame:
         """A matrix with a column for each class, such as posteriors. The frame takes over ``values``."""
-        return pd.DataFrame(values, index=index, columns=self.classes, copy=False)
+        return pd.DataFrame(values, index=index, columns=self.headings, copy=False)
 
 
 def read_labels(y: Any, name: str = "y", *, allow_missing: bool = False) -> Labels:

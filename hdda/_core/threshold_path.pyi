@@ -1,0 +1,17 @@
+from hdda._typing import Array, Codes, Matrix, Positions, Vector
+
+ROWS_AT_ONCE: int
+
+def tally_depths(
+    contrasts: Matrix, thresholds: Vector, depths: Codes, powers: Array, features: Positions
+) -> None: ...
+def soft_products(
+    x: Matrix,
+    center: Vector,
+    deviations: Vector,
+    contrasts: Matrix,
+    depths: Codes,
+    thresholds: Vector,
+    scratch: Matrix,
+    out: Array,
+) -> None: ...

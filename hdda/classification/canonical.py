@@ -1,0 +1,175 @@
+"""Fisher's linear discriminants, the class scores that follow from them, and leaving one row out.
+
+The discriminants are the directions in which the class means lie farthest apart, when the pooled
+covariance is made the identity (Venables and Ripley, 2002, section 12.1).
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.holdout import hold_out
+from hdda.classification.linear import LinearRule
+from hdda.classification.posterior import log_prior
+from hdda.classification.training import Training
+
+# Updating the inverse for a row whose leverage is nearer to 1 than this loses too many digits.
+_LEAST_SLACK = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Discriminants:
+    """The r linear discriminants of K classes.
+
+    Attributes
+    ----------
+    center : (p,) array
+        The prior mean, where every discriminant is 0.
+    axes : (r, p) array
+        Each has variance 1 within classes.
+    class_points : (K, r) array
+        The class means on the discriminants.
+    separations : (r,) array
+        The ratios of the standard deviations between and within classes, in decreasing order.
+    counts : (K,) array
+    rank : int
+        The rank of the pooled covariance.
+    """
+
+    center: Vector
+    axes: Matrix
+    class_points: Matrix
+    separations: Vector
+    counts: Positions
+    rank: int
+
+    def project(self, x: Matrix) -> Matrix:
+        """Return the (n, r) discriminants of the rows of ``x``."""
+        return self._projection.scores(x)
+
+    def shifted(self, origin: Vector) -> "Discriminants":
+        """Return the discriminants for scoring points from which ``origin`` has been taken."""
+        return replace(self, class_points=self.class_points - origin)
+
+    def plug_in_scores(self, points: Matrix, prior: Vector, damping: float = 1.0) -> Matrix:
+        """Return ``log prior_k - damping D_k^2 / 2`` up to a constant in each row.
+
+        ``D_k`` is the distance from the class mean on the leading discriminants that ``points`` holds.
+        """
+        means = self.class_points[:, : points.shape[1]]
+        scores = np.dot(points, damping * means.T)
+        scores += log_prior(prior) - damping * np.einsum("kr,kr->k", means, means) / 2
+        return scores
+
+    def debiased_scores(self, points: Matrix, prior: Vector) -> Matrix:
+        """Return MASS's scores in which ``D_k^2`` is scaled to undo the bias of an inverted covariance."""
+        df, dimension = self.counts.sum() - len(self.counts), points.shape[1]
+        return self.plug_in_scores(points, prior, (df - dimension - 1) / df) - dimension / self.counts
+
+    def predictive_scores(self, points: Matrix, prior: Vector) -> Matrix:
+        """Return MASS's scores from the t densities that a vague prior on the parameters leads to."""
+        n = self.counts.sum()
+        df, shrink = n - len(self.counts), self.counts / (self.counts + 1)
+        points = points * np.sqrt(n / df)
+        distances = np.column_stack([np.sum((points - mean) ** 2, axis=1) for mean in self.class_points])
+        tails = (df + 1) / 2 * np.log1p(distances * shrink / n)
+        return log_prior(prior) + len(self.center) / 2 * np.log(shrink) - tails
+
+    @cached_property
+    def _projection(self) -> LinearRule:
+        return LinearRule(self.center, self.axes, np.zeros(len(self.axes)))
+
+
+def fit_discriminants(training: Training, prior: Vector, tolerance: float, unbiased: bool) -> Discriminants:
+    """Find the discriminants, in O(np min(n, p)) time.
+
+    Parameters
+    ----------
+    training : Training
+    prior : (K,) array
+        The weights of the class means.
+    tolerance : float
+        A combination of standardised features whose standard deviation within classes is below this is
+        left out, and so is a discriminant whose separation is below this share of the first.
+    unbiased : bool
+        Divide the sums of squares by ``n - K`` and ``K - 1``, and not by ``n`` and ``K``.
+
+    Returns
+    -------
+    Discriminants
+    """
+    residuals = training.residuals()
+    sphering = _sphering(training, tolerance, unbiased) * np.sqrt(_divisor(training, unbiased))
+    center, contrasts = training.contrasts(prior)
+    means = residuals.spectrum.coordinates(contrasts / residuals.scale) * sphering
+    rank = np.count_nonzero(sphering)
+    weights = np.sqrt(training.n_samples * prior / max(training.n_classes - unbiased, 1))
+    _, separations, turns = np.linalg.svd(weights[:, None] * means, full_matrices=False)
+    kept = min(np.count_nonzero(separations > tolerance * separations.max(initial=0)), len(prior) - 1)
+    turns = turns[:kept]
+    axes = residuals.spectrum.combine(turns * sphering) / residuals.scale
+    return Discriminants(center, axes, means @ turns.T, separations[:kept], training.counts, rank)
+
+
+def leave_one_out_scores(training: Training, prior: Vector, tolerance: float, unbiased: bool) -> Matrix:
+    """Score each row by the plug-in rule of the other rows, with the same prior.
+
+    In coordinates where the within-class sums of squares are the identity, let row i of class c have the
+    residual u, and ``a = n_c / (n_c - 1)``. Without the row, the sums are ``I - a uu'`` and the mean of c
+    moves to ``a u`` from it, so the squared distance along any v is ``|v|^2 + a (u'v)^2 / (1 - a |u|^2)``.
+    Where the row alone spans a direction, or the class means differ in a direction without variance, that
+    does not hold and the rule is fitted again. So it is for every row when p > n.
+    """
+    scores = _updated_scores(training, prior, tolerance, unbiased)
+    for row in np.flatnonzero(np.isnan(scores[:, 0])):
+        rest, present = hold_out(training.x, training.labels, row[None])
+        weights = prior[present] / (prior[present].sum() or 1)
+        found = fit_discriminants(rest, weights, tolerance, unbiased)
+        scores[row] = -np.inf
+        scores[row, present] = found.plug_in_scores(found.project(training.copy_rows(row[None])), weights)
+    return scores
+
+
+def _updated_scores(training: Training, prior: Vector, tolerance: float, unbiased: bool) -> Matrix:
+    """The scores of `leave_one_out_scores` where its formula holds, and NaN elsewhere."""
+    residuals, sphering = training.residuals(), _sphering(training, tolerance, unbiased)
+    scores = np.full((training.n_samples, training.n_classes), np.nan)
+    if residuals.spectrum.through is not None:
+        return scores
+    offsets = residuals.spectrum.coordinates(training.contrasts(prior)[1] / residuals.scale)
+    if np.abs(offsets[:, sphering == 0]).max(initial=0) > np.sqrt(tolerance):
+        return scores
+    means = offsets * sphering
+    between = np.sum((means[:, None] - means) ** 2, axis=2)
+    whitening = residuals.spectrum.vectors * sphering * np.sqrt(training.degrees_of_freedom)
+    growth = training.counts / np.where(training.counts > 1, training.counts - 1, np.nan)
+    for rows, _, block in residuals.blocks():
+        labels = training.labels[rows]
+        distances = _distances_without(block @ whitening, labels, growth[labels], means, between)
+        scores[rows] = log_prior(prior) - (_divisor(training, unbiased) - 1) / 2 * distances
+    return scores
+
+
+def _distances_without(u: Matrix, labels: Positions, a: Vector, means: Matrix, between: Matrix) -> Matrix:
+    own = np.arange(len(u)), labels
+    leverage = np.einsum("ij,ij->i", u, u)
+    slack = 1 - a * leverage
+    along = u @ means.T
+    along = along[own][:, None] - along
+    lengths = leverage[:, None] + 2 * along + between[labels]
+    along += leverage[:, None]
+    lengths[own], along[own] = a**2 * leverage, a * leverage
+    return lengths + (a / np.where(slack > _LEAST_SLACK, slack, np.nan))[:, None] * along**2
+
+
+def _sphering(training: Training, tolerance: float, unbiased: bool) -> Vector:
+    """What gives each principal axis a within-class sum of squares of 1, or 0 if it is left out."""
+    values = training.residuals().spectrum.values
+    kept = values * (training.n_samples - 1) / _divisor(training, unbiased) > tolerance**2
+    return kept / np.sqrt(np.where(kept, values, 1) * training.degrees_of_freedom)
+
+
+def _divisor(training: Training, unbiased: bool) -> int:
+    return training.degrees_of_freedom if unbiased else training.n_samples

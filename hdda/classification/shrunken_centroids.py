@@ -1,0 +1,185 @@
+"""Nearest shrunken centroids (Tibshirani, Hastie, Narasimhan and Chu, 2002).
+
+With class means ``m_k``, overall mean ``m`` and pooled standard deviations ``s``, the contrasts are
+``d_kj = (m_kj - m_j) / (c_k (s_j + s_0))``. At threshold t, let ``g_k = c_k soft(d_k, t)``. Class k scores
+``g_k'z - |g_k|^2 / 2 + log prior_k``, where ``z = (x - m) / (s + s_0)``.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hdda._core import threshold_path as kernel
+from hdda._core.threads import row_batches, thread_count
+from hdda._typing import Array, Codes, Matrix, Positions, Vector
+from hdda.classification.linear import LinearRule
+from hdda.classification.posterior import best_class, log_prior
+from hdda.classification.training import Training
+from hdda.classification.tuning import inner_folds
+from hdda.selection.order_statistics import sorted_quantile
+
+PATH_LENGTH = 30
+TUNING_FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Centroids:
+    """Class centroids as contrasts with the overall centroid, ready to be shrunk by any threshold.
+
+    Attributes
+    ----------
+    center : (p,) array
+        The overall centroid ``m``.
+    deviations : (p,) array
+        ``s + s_0``, which is positive.
+    offset : float
+        ``s_0``.
+    scales : (K,) array
+        The ``c_k``.
+    contrasts : (K, p) array
+    """
+
+    center: Vector
+    deviations: Vector
+    offset: float
+    scales: Vector
+    contrasts: Matrix
+
+    def rescaled(self, scales: Vector) -> "Centroids":
+        """Return the same centroids with other ``c_k``."""
+        return replace(self, scales=scales, contrasts=self.contrasts * (self.scales / scales)[:, None])
+
+    def default_path(self, length: int = PATH_LENGTH) -> Vector:
+        """Return equally spaced thresholds from 0 to the first that leaves no feature."""
+        return np.linspace(0, max(self.contrasts.max(), -self.contrasts.min()), length)
+
+    def surviving(self, threshold: float) -> Positions:
+        """Return the features with a contrast beyond ``threshold``."""
+        return np.flatnonzero((np.abs(self.contrasts) > threshold).any(axis=0))
+
+    def shrunk(self, threshold: float, features: Positions | slice = slice(None)) -> Matrix:
+        """Return the rows ``g_k``, for all features or some."""
+        contrasts = self.contrasts[:, features]
+        return self.scales[:, None] * (contrasts - contrasts.clip(-threshold, threshold))
+
+    def rule(self, threshold: float, prior: Vector) -> LinearRule:
+        """Return the rule at one threshold, which reads only the surviving features."""
+        kept = self.surviving(threshold)
+        shrunk = self.shrunk(threshold, kept)
+        intercepts = log_prior(prior) - np.einsum("kj,kj->k", shrunk, shrunk) / 2
+        features = None if len(kept) == len(self.center) else kept
+        return LinearRule(self.center[kept], shrunk / self.deviations[kept], intercepts, features)
+
+    def path_sizes(self, thresholds: Vector) -> Positions:
+        """Return the number of surviving features at each threshold."""
+        ascending, places = np.unique(thresholds, return_inverse=True)
+        return _beyond(self._tally(ascending)[2])[places]
+
+    def path_scores(self, x: Matrix, thresholds: Vector, prior: Vector) -> Array:
+        """Return the (n, thresholds, K) scores of the rows of ``x``, in O(npK) time for the whole path."""
+        if x.shape[1] != len(self.center):
+            raise ValueError(f"x must have {len(self.center)} columns")
+        ascending, places = np.unique(thresholds, return_inverse=True)
+        depths, powers, _ = self._tally(ascending)
+        scores = self._soft_products(x if x.flags.aligned else x.copy(), depths, ascending)
+        count, total, squares = _beyond(powers.swapaxes(0, 1)).T
+        lengths = (squares - 2 * ascending * total + ascending * (ascending * count)).T
+        scores *= self.scales
+        scores += log_prior(prior) - self.scales**2 * lengths / 2
+        return scores if np.array_equal(ascending, thresholds) else scores[:, places]
+
+    def _tally(self, ascending: Vector) -> tuple[Codes, Array, Positions]:
+        if not len(ascending):
+            raise ValueError("there must be at least one threshold")
+        depths = np.empty(self.contrasts.shape, dtype=np.int32)
+        powers = np.zeros((len(self.scales), len(ascending) + 1, 3))
+        features = np.zeros(len(ascending) + 1, dtype=np.intp)
+        kernel.tally_depths(self.contrasts, ascending, depths, powers, features)
+        return depths, powers, features
+
+    def _soft_products(self, x: Matrix, depths: Codes, ascending: Vector) -> Array:
+        n_classes, length = len(self.scales), len(ascending)
+        work = self.contrasts.size + n_classes * length
+        threads = thread_count(len(x) * work) if len(x) > kernel.ROWS_AT_ONCE else 1
+        scratch = np.empty((threads, n_classes * (length + 1) * 2 * kernel.ROWS_AT_ONCE))
+        out = np.empty((len(x), length, n_classes))
+        for rows in row_batches(len(x), work):
+            kernel.soft_products(
+                x[rows], self.center, self.deviations, self.contrasts, depths, ascending, scratch, out[rows]
+            )
+        return out
+
+
+def standard_errors(counts: Positions) -> Vector:
+    """Return ``sqrt(1 / n_k - 1 / n)``: the standard error of ``m_k - m`` for a feature of variance 1."""
+    return np.sqrt(1 / counts - 1 / counts.sum())
+
+
+def fit_centroids(
+    training: Training,
+    scales: Vector | None = None,
+    *,
+    offset_quantile: float = 0.5,
+    offset: float | None = None,
+    standardize: bool = True,
+    sign: int = 0,
+) -> Centroids:
+    """Find the contrasts of a training set.
+
+    Parameters
+    ----------
+    training : Training
+    scales : (K,) array, optional
+        The ``c_k``; by default the `standard_errors`.
+    offset_quantile : float
+        ``s_0`` is this quantile of the standard deviations, unless ``offset`` gives it.
+    offset : float, optional
+    standardize : bool
+        If not, 1 stands for every ``s_j + s_0``.
+    sign : {0, 1, -1}
+        Unless 0, contrasts of the other sign are set to zero.
+
+    Returns
+    -------
+    Centroids
+    """
+    scales = standard_errors(training.counts) if scales is None else scales
+    if standardize:
+        spread = np.sqrt(training.variances)
+        offset = sorted_quantile(np.sort(spread), offset_quantile) if offset is None else offset
+        deviations = spread + offset if offset > 0 else training.deviations
+    else:
+        offset, deviations = 0.0, np.ones(training.n_features)
+    center, contrasts = training.contrasts(training.proportions)
+    contrasts /= deviations
+    contrasts /= scales[:, None]
+    if sign:
+        contrasts[sign * contrasts < 0] = 0
+    return Centroids(center, deviations, offset, scales, np.ascontiguousarray(contrasts))
+
+
+def count_errors(scores: Array, labels: Positions) -> Positions:
+    """Return the number of rows misclassified at each threshold, from `Centroids.path_scores`."""
+    return (best_class(scores) != labels[:, None]).sum(axis=0)
+
+
+def tune_threshold(
+    training: Training, thresholds: Vector, rng: np.random.Generator, prior: Vector | None = None
+) -> float:
+    """Return the largest of the thresholds that have the fewest cross-validated errors."""
+    errors = np.zeros(len(thresholds), dtype=np.intp)
+    for rest, x, labels in inner_folds(training, rng, TUNING_FOLDS):
+        scores = fit_centroids(rest).path_scores(x, thresholds, rest.proportions if prior is None else prior)
+        errors += count_errors(scores, labels)
+    return float(thresholds[errors == errors.min()].max())
+
+
+def fit_pam(training: Training, rng: np.random.Generator) -> LinearRule:
+    """Fit nearest shrunken centroids, with the threshold tuned within the training data."""
+    centroids = fit_centroids(training)
+    return centroids.rule(tune_threshold(training, centroids.default_path(), rng), training.proportions)
+
+
+def _beyond(by_depth: np.ndarray) -> np.ndarray:
+    """From sums at each depth, along the first axis, to sums over all that survives each threshold."""
+    return by_depth[:0:-1].cumsum(axis=0)[::-1]

@@ -1,0 +1,160 @@
+"""``pamr_cv``: cross-validation of nearest shrunken centroids."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.special import log_softmax
+
+from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.holdout import hold_out
+from hdda.classification.shrunken_centroids import Centroids
+from hdda.conditions import quoted, warn
+from hdda.evaluation.folds import Folds, balanced_folds
+from hdda.inputs.arguments import check_count
+from hdda.inputs.labels import Labels
+from hdda.inputs.vectors import read_folds
+from hdda.r.pamr.fit import PamrFit, check_fit
+from hdda.r.pamr.path import PathResult
+from hdda.r.pamr.settings import Settings, distances_from
+from hdda.r.result import call_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_DEFAULT_FOLDS = 10
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class PamrCv(PathResult):
+    """Cross-validated predictions along a fit's path of thresholds.
+
+    Attributes
+    ----------
+    threshold, size : (thresholds,) arrays
+        The path, and the number of genes that the full fit keeps along it.
+    error, errors, loglik : (thresholds,) arrays
+        The rate and the number of errors, and the mean log posterior of the true class.
+    y : Series
+    yhat : DataFrame of shape (samples, thresholds)
+    prob : (samples, classes, thresholds) array
+    folds : list of arrays
+        The positions, from 0, that each fold tests.
+    call : str
+    """
+
+    folds: Folds
+
+    @property
+    def size(self) -> Positions:
+        """The number of genes that the full fit keeps at each threshold."""
+        return self._sizes
+
+    @property
+    def error(self) -> Vector:
+        """The share of the samples that is misclassified at each threshold."""
+        return self.errors / len(self._scores)
+
+    @cached_property
+    def loglik(self) -> Vector:
+        """The mean log posterior of the true class at each threshold."""
+        logs = log_softmax(self._scores, axis=2)
+        return logs[np.arange(len(logs)), :, self._labels.codes].mean(axis=0)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the error along the path, with its standard error over the folds, and each class's error.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+
+        Returns
+        -------
+        Axes
+        """
+        from hdda.plots.curves import plot_cv_curves
+
+        misses = self._misses
+        rates = np.array([misses[fold].mean(axis=0) for fold in self.folds])
+        return plot_cv_curves(
+            self.threshold,
+            self._error_curves(),
+            xlabel="Threshold",
+            ylabel="Cross-validated error",
+            se=rates.std(axis=0, ddof=1) / np.sqrt(len(rates)),
+            sizes=self.size,
+            ax=ax,
+        )
+
+
+def pamr_cv(
+    fit: PamrFit, x: Any = None, y: Any = None, nfold: int | None = None, folds: Any = None
+) -> PamrCv:
+    """Cross-validate a fit along its path, as R's ``pamr.cv`` does, and on R's folds after `set_seed`.
+
+    Each fold estimates the centroids, standard deviations and offset again. It keeps the fit's thresholds,
+    scales, prior and options. The least error along the path is optimistic: `compare` gives an honest one.
+
+    Parameters
+    ----------
+    fit : PamrFit
+    x, y : optional
+        The data that the fit was given, which are the default.
+    nfold : int, optional
+        By default 10, or the size of the smallest class if that is less. At most the size of the largest.
+    folds : list of arrays, optional
+        The positions, from 0, that each fold tests; together they hold each sample once.
+
+    Returns
+    -------
+    PamrCv
+
+    Examples
+    --------
+    >>> from hdda import datasets, pamr_train, set_seed
+    >>> x, y = datasets.khan2001()
+    >>> set_seed(1)
+    >>> pamr_cv(pamr_train(x, y, n_threshold=4), x, y).errors.tolist()
+    XX
+    """
+    values, labels = check_fit(fit)._data(x, y)
+    if folds is None:
+        default = min(MOST_DEFAULT_FOLDS, labels.counts.min())
+        tested = balanced_folds(labels.codes, default if nfold is None else check_count(nfold, "nfold", 2))
+    else:
+        tested = _read_folds(folds, len(values), nfold)
+    _warn_of_lost_classes(tested, labels)
+    scores = np.empty((len(values), len(fit.threshold), labels.n_classes))
+    for fold, (centroids, rows) in zip(tested, fold_fits(fit._settings, values, labels, tested), strict=True):
+        scores[fold] = centroids.path_scores(rows, fit.threshold, fit._settings.prior)
+    call = call_text("pamr_cv", fit=fit, x=x, y=y, nfold=nfold)
+    return PamrCv(fit.threshold.copy(), call, fit.nonzero.copy(), scores, labels, fit._index, tested)
+
+
+def fold_fits(
+    settings: Settings, x: Matrix, labels: Labels, folds: Folds
+) -> Iterator[tuple[Centroids, Matrix]]:
+    """Yield the centroids of the samples outside each fold, and the fold's own rows."""
+    for fold in folds:
+        outside = labels.codes.copy()
+        outside[fold] = -1
+        values = distances_from(settings.origin(x, outside), x)
+        yield settings.centroids(*hold_out(values, labels.codes, fold)), values[fold]
+
+
+def _read_folds(folds: Any, n: int, nfold: int | None) -> Folds:
+    tested = read_folds(folds, n)
+    if len(tested) < 2 or not np.array_equal(np.sort(np.concatenate(tested)), np.arange(n)):
+        raise ValueError(f"folds must be two or more arrays that hold each position from 0 to {n - 1} once")
+    if nfold not in (None, len(tested)):
+        raise ValueError(f"nfold is {nfold}, but there are {len(tested)} folds")
+    return tested
+
+
+def _warn_of_lost_classes(folds: Folds, labels: Labels) -> None:
+    counts = np.array([np.bincount(labels.codes[fold], minlength=labels.n_classes) for fold in folds])
+    lost = [labels.levels[k] for k in np.flatnonzero(counts.max(axis=0) == labels.counts)]
+    if lost:
+        warn(f"one fold holds every sample of {quoted(lost)}, whose centroid there is the overall one")

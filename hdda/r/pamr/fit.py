@@ -1,0 +1,207 @@
+"""The result of ``pamr_train``: its fields, predictions and plots."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.moments import class_moments
+from hdda.classification.posterior import best_class, softmax
+from hdda.classification.shrunken_centroids import Centroids
+from hdda.inputs.arguments import check_number, match_arg
+from hdda.inputs.features import ColumnEncoder
+from hdda.inputs.labels import Labels
+from hdda.r.pamr.path import PathResult
+from hdda.r.pamr.settings import Settings, Subsets, distances_from, read_scales, read_weights
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class PamrFit(PathResult):
+    """Nearest shrunken centroids along a path of thresholds.
+
+    Attributes
+    ----------
+    threshold, nonzero, errors : (thresholds,) arrays
+        The path, and the numbers of surviving genes and of training errors along it.
+    y : Series
+    yhat : DataFrame of shape (samples, thresholds)
+    prob : (samples, classes, thresholds) array
+    centroids : DataFrame of shape (genes, classes)
+    centroid_overall, sd, norm_cent : Series by gene
+    prior, se_scale, threshold_scale : Series by class
+    offset : float
+    scale_sd : bool
+    sign_contrast, hetero, call : str
+    gene_subset, sample_subset : arrays of positions
+    """
+
+    _centroids: Centroids
+    _means: Matrix
+    _origin: Vector | None
+    _settings: Settings
+    _subsets: Subsets
+    _x: Matrix
+
+    @property
+    def nonzero(self) -> Positions:
+        """The number of genes that survive each threshold."""
+        return self._sizes
+
+    @cached_property
+    def centroids(self) -> pd.DataFrame:
+        """The class means, before shrinkage."""
+        return self._labels.columns_by_class(self._means.T.copy(), self._subsets.columns)
+
+    @cached_property
+    def centroid_overall(self) -> pd.Series:
+        """The mean of each gene."""
+        return self._by_gene(self._centroids.center)
+
+    @cached_property
+    def sd(self) -> pd.Series:
+        """Each gene's pooled standard deviation, plus the offset."""
+        return self._by_gene(self._centroids.deviations)
+
+    @property
+    def offset(self) -> float:
+        """What is added to each standard deviation."""
+        return self._centroids.offset
+
+    @property
+    def prior(self) -> pd.Series:
+        """The prior probabilities."""
+        return self._labels.by_class(self._settings.prior.copy())
+
+    @property
+    def se_scale(self) -> pd.Series:
+        """The standard error of each class's contrast, for a gene of variance 1."""
+        return self._labels.by_class(self._settings.se_scale.copy())
+
+    @property
+    def threshold_scale(self) -> pd.Series:
+        """What the threshold is multiplied by in each class."""
+        return self._labels.by_class(self._settings.threshold_scale.copy())
+
+    @property
+    def scale_sd(self) -> bool:
+        """Whether the genes are standardised."""
+        return self._settings.scale_sd
+
+    @property
+    def sign_contrast(self) -> str:
+        """The signs that a contrast may have."""
+        return self._settings.sign_contrast
+
+    @property
+    def hetero(self) -> str | None:
+        """The class from whose centroid distances are taken, if any."""
+        return None if self._settings.normal is None else self._labels.levels[self._settings.normal]
+
+    @property
+    def norm_cent(self) -> pd.Series | None:
+        """The centroid of the class ``hetero``."""
+        return None if self._origin is None else self._by_gene(self._origin)
+
+    @property
+    def gene_subset(self) -> Positions:
+        """The positions of the genes in use."""
+        genes = self._subsets.genes
+        return np.arange(self._x.shape[1]) if genes is None else genes.copy()
+
+    @property
+    def sample_subset(self) -> Positions:
+        """The positions of the samples in use."""
+        samples = self._subsets.samples
+        return np.arange(len(self._x)) if samples is None else samples.copy()
+
+    def predict(
+        self, newx: Any, threshold: float, type: str = "class", prior: Any = None, threshold_scale: Any = None
+    ) -> Any:
+        """The same as `pamr_predict`."""
+        kind = match_arg(type, ("class", "posterior", "centroid", "nonzero"), "type")
+        threshold = check_number(threshold, "threshold", 0)
+        centroids = self._centroids
+        if threshold_scale is not None:
+            scales = read_scales(threshold_scale, self._labels, "threshold_scale")
+            centroids = centroids.rescaled(scales * self._settings.se_scale)
+        if kind == "nonzero":
+            return centroids.surviving(threshold)
+        if kind == "centroid":
+            shrunk = centroids.center + centroids.deviations * centroids.shrunk(threshold)
+            return self._labels.columns_by_class(shrunk.T, self._subsets.columns)
+        rule = centroids.rule(
+            threshold, self._settings.prior if prior is None else read_weights(prior, self._labels)
+        )
+        rows = self._subsets.encode(newx, "newx")
+        scores = rule.scores(distances_from(self._origin, rows.values))
+        if not isinstance(self._subsets.encoder, ColumnEncoder):
+            scores[np.isnan(rows.values).any(axis=1)] = np.nan
+        if kind == "class":
+            return self._labels.decode(best_class(scores), rows.index)
+        return self._labels.columns_by_class(softmax(scores), rows.index)
+
+    def plot(self, threshold: float | None = None, ax: Any = None) -> "Axes | list[Axes]":
+        """Draw the shrunken centroids at a threshold, or without one the training errors along the path.
+
+        Parameters
+        ----------
+        threshold : float, optional
+        ax : Axes, optional
+            With a threshold, one for each class.
+
+        Returns
+        -------
+        Axes, or a list of them with one for each class
+        """
+        from hdda.plots.centroids import plot_centroids
+        from hdda.plots.curves import plot_cv_curves
+
+        if threshold is None:
+            curves = self._error_curves()
+            return plot_cv_curves(
+                self.threshold, curves, xlabel="Threshold", ylabel="Training error", sizes=self._sizes, ax=ax
+            )
+        genes, shrunk = self._ranked_genes(threshold)
+        if not len(genes):
+            raise ValueError(f"no gene survives the threshold {threshold}")
+        return plot_centroids(shrunk, [str(name) for name in self._gene_ids(genes)], self._labels.levels, ax)
+
+    def _by_gene(self, values: Vector) -> pd.Series:
+        return pd.Series(values, self._subsets.columns, copy=True)
+
+    def _ranked_genes(self, threshold: float) -> tuple[Positions, Matrix]:
+        """The surviving genes, the largest shrunken contrast first, and their (K, genes) contrasts."""
+        threshold = check_number(threshold, "threshold", 0)
+        genes = self._centroids.surviving(threshold)
+        shrunk = self._centroids.shrunk(threshold, genes)
+        order = np.argsort(-np.abs(shrunk).max(axis=0), kind="stable")
+        return genes[order], shrunk[:, order]
+
+    def _gene_ids(self, genes: Positions) -> Any:
+        """The genes' column names, or their positions in the user's matrix if it had none."""
+        columns = self._subsets.columns
+        return self.gene_subset[genes] if columns is None else columns[genes]
+
+    def _data(self, x: Any = None, y: Any = None) -> tuple[Matrix, Labels]:
+        """The data to refit: those given, or else the training data, of which the fit holds no copy."""
+        if x is not None:
+            return self._subsets.reread(x, y, self._labels)
+        if y is not None:
+            raise TypeError("y was given without x")
+        values = distances_from(self._origin, self._x)
+        if not np.array_equal(class_moments(values, self._labels.codes, len(self._means)).means, self._means):
+            raise ValueError("x has been changed since pamr_train was given it; train again")
+        return self._x, self._labels
+
+
+def check_fit(fit: Any) -> PamrFit:
+    """Refuse anything but a result of `pamr_train`."""
+    if not isinstance(fit, PamrFit):
+        raise TypeError(f"the fit must come from pamr_train, not be a {type(fit).__name__}")
+    return fit

@@ -1,0 +1,179 @@
+"""``pamr_train`` and ``pamr_predict``: nearest shrunken centroids."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hdda.classification.shrunken_centroids import PATH_LENGTH, standard_errors
+from hdda.conditions import quoted
+from hdda.frames.columns import level_name
+from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
+from hdda.inputs.discriminant import pooled_training
+from hdda.inputs.labels import Labels
+from hdda.inputs.training import read_training
+from hdda.inputs.vectors import read_numbers
+from hdda.r.pamr.fit import PamrFit, check_fit
+from hdda.r.pamr.settings import (
+    SIGNS,
+    Settings,
+    distances_from,
+    read_scales,
+    read_weights,
+    take_subsets,
+)
+from hdda.r.result import call_text
+
+
+def pamr_train(
+    x: Any,
+    y: Any = None,
+    gene_subset: Any = None,
+    sample_subset: Any = None,
+    threshold: Any = None,
+    n_threshold: int = PATH_LENGTH,
+    scale_sd: bool = True,
+    threshold_scale: Any = None,
+    se_scale: Any = None,
+    offset_percent: float = 50,
+    hetero: Any = None,
+    prior: Any = None,
+    remove_zeros: bool = True,
+    sign_contrast: str = "both",
+    *,
+    data: Any = None,
+    subset: Any = None,
+) -> PamrFit:
+    """Fit nearest shrunken centroids (Tibshirani and others, 2002), as R's ``pamr.train`` does.
+
+    Each class's centroid is moved towards the overall centroid by soft thresholding, which leaves most
+    genes out. The whole path of thresholds takes two passes over ``x`` and no copy of it.
+
+    Parameters
+    ----------
+    x : array or data frame of shape (samples, genes), or str
+        Samples in rows, unlike in R; or a formula.
+    y : array-like of shape (samples,)
+        The classes, or the table of a formula.
+    gene_subset, sample_subset : logical array or positions from 0, optional
+        The genes and samples to use.
+    threshold : float or array-like, optional
+        By default ``n_threshold`` equal steps from 0 to the first that leaves no gene.
+    n_threshold : int
+    scale_sd : bool
+        Divide each gene by its pooled standard deviation plus an offset.
+    threshold_scale : array-like or dict by class, optional
+        What the threshold is multiplied by in each class; 1 by default.
+    se_scale : array-like or dict by class, optional
+        The standard error of each class's contrast; ``sqrt(1 / n_k - 1 / n)`` by default.
+    offset_percent : float
+        The offset is this percentile of the standard deviations.
+    hetero : class label, optional
+        Replace each value by its distance from this class's centroid.
+    prior : array-like or dict by class, optional
+        The class proportions by default.
+    remove_zeros : bool
+        End the path at its first threshold that leaves no gene.
+    sign_contrast : {"both", "positive", "negative"}
+        The directions in which a class's centroid may differ from the overall one.
+    data : data frame, optional
+        The table of a formula.
+    subset : str or logical array, optional
+        With a formula, the rows to use.
+
+    Returns
+    -------
+    PamrFit
+
+    Examples
+    --------
+    >>> from hdda import datasets
+    >>> x, y = datasets.khan2001()
+    >>> fit = pamr_train(x, y, n_threshold=4)
+    >>> fit.nonzero.tolist(), fit.errors.tolist()
+    XX
+    """
+    if subset is not None and not isinstance(x, str):
+        raise TypeError("subset goes with a formula; with x and y, use sample_subset")
+    given, subsets = take_subsets(read_training(x, y, data=data, subset=subset), gene_subset, sample_subset)
+    labels = given.labels
+    ones = np.ones(labels.n_classes)
+    settings = Settings(
+        ones if threshold_scale is None else read_scales(threshold_scale, labels, "threshold_scale"),
+        standard_errors(labels.counts) if se_scale is None else read_scales(se_scale, labels, "se_scale"),
+        labels.counts / len(given.x) if prior is None else read_weights(prior, labels),
+        check_number(offset_percent, "offset_percent", 0, 100),
+        check_flag(scale_sd, "scale_sd"),
+        match_arg(sign_contrast, tuple(SIGNS), "sign_contrast"),
+        None if hetero is None else _read_class(hetero, labels),
+    )
+    origin = settings.origin(given.x, labels.codes)
+    training = pooled_training(replace(given, x=distances_from(origin, given.x)))
+    centroids = settings.centroids(training)
+    if threshold is None:
+        path = centroids.default_path(check_count(n_threshold, "n_threshold", 1))
+    else:
+        path = read_numbers(threshold, "threshold", 0, 1e300)
+    sizes = centroids.path_sizes(path)
+    if check_flag(remove_zeros, "remove_zeros") and not sizes.all():
+        path, sizes = path[: sizes.argmin() + 1], sizes[: sizes.argmin() + 1]
+    scores = centroids.path_scores(training.x, path, settings.prior)
+    call = call_text("pamr_train", x=x, y=y, data=data)
+    return PamrFit(
+        path,
+        call,
+        sizes,
+        scores,
+        labels,
+        given.index,
+        centroids,
+        training.means,
+        origin,
+        settings,
+        subsets,
+        given.x,
+    )
+
+
+def pamr_predict(
+    fit: PamrFit,
+    newx: Any,
+    threshold: float,
+    type: str = "class",
+    prior: Any = None,
+    threshold_scale: Any = None,
+) -> Any:
+    """Predict from shrunken centroids at one threshold, as R's ``pamr.predict`` does.
+
+    Parameters
+    ----------
+    fit : PamrFit
+    newx : array or data frame of shape (samples, genes)
+        Named columns are matched by name.
+    threshold : float
+        Any value; it need not be on the fit's path.
+    type : {"class", "posterior", "centroid", "nonzero"}
+    prior, threshold_scale : array-like or dict by class, optional
+        The fit's by default.
+
+    Returns
+    -------
+    Series, DataFrame or array
+        The classes; the (samples, classes) probabilities; the (genes, classes) shrunken centroids; or the
+        positions, from 0, of the surviving genes among those in use.
+
+    Examples
+    --------
+    >>> from hdda import datasets
+    >>> x, y = datasets.khan2001()
+    >>> fit = pamr_train(x, y)
+    >>> len(pamr_predict(fit, x, threshold=4, type="nonzero"))
+    XX
+    """
+    return check_fit(fit).predict(newx, threshold, type, prior, threshold_scale)
+
+
+def _read_class(label: Any, labels: Labels) -> int:
+    if level_name(label) not in labels.levels:
+        raise ValueError(f"hetero must be one of the classes {quoted(labels.levels)}, not {label!r}")
+    return labels.levels.index(level_name(label))
