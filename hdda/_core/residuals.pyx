@@ -1,6 +1,6 @@
 """Blocks of scaled within-class residuals, and their fourth powers.
 
-These run on one thread: each call comes between two BLAS calls, whose idle pool would spin against OpenMP's.
+These run on one thread: each comes between two BLAS calls, whose idle pool would spin against OpenMP's.
 """
 
 from hdda._core.simd cimport LANES, out_ptr, simd_void
@@ -74,7 +74,9 @@ def add_fourth_powers_by_row(const double[:, ::1] block, const double[::1] weigh
             add_run(&block[i, 0], weights[i], block.shape[1], &out[0])
 
 
-cdef simd_void add_column(const double* values, const double* weights, Py_ssize_t n, out_ptr out) noexcept nogil:
+cdef simd_void add_column(
+    const double* values, const double* weights, Py_ssize_t n, out_ptr out
+) noexcept nogil:
     cdef double totals[LANES]
     cdef double square, total = 0.0
     cdef Py_ssize_t i, lane, whole = n // LANES

@@ -99,7 +99,7 @@ def fit_discriminant(
     -------
     Discriminant
     """
-    screens = _screens(score, select)
+    screens = list_screens(score, select)
     constants: Sequence[float] = (0,)
     if covariance == "ridge":
         constants = _ALPHAS
@@ -115,14 +115,15 @@ def fit_discriminant(
     screen, constant = screens[best // len(constants)], constants[best % len(constants)]
     (rule,) = _fit_rules(training, screen, covariance, [constant], prior)
 
-    chosen = [_describe(screen)] * (len(screens) > 1)
+    chosen = [describe_screen(screen)] * (len(screens) > 1)
     chosen += [f"{'alpha' if covariance == 'ridge' else 'q'} = {constant:g}"] * (len(constants) > 1)
     notes = [f"Chosen by {INNER_FOLDS}-fold cross-validation: {', '.join(chosen)}."] * tuned
     fallback = screen and select_features(training, *screen).note
     return Discriminant(rule, screen, (*notes, fallback) if fallback else tuple(notes))
 
 
-def _screens(score: Score | Literal["auto"], select: Selector | Literal["auto"] | None) -> list[Screen]:
+def list_screens(score: Score | Literal["auto"], select: Selector | Literal["auto"] | None) -> list[Screen]:
+    """Return the ways of selecting features that the two arguments leave open."""
     if select is None:
         return [None]
     scores: Sequence[Score] = ("t", "cat") if score == "auto" else (score,)
@@ -147,5 +148,6 @@ def _fit_rules(
     return [rule.on_features(kept) for rule in rules]
 
 
-def _describe(screen: Screen) -> str:
+def describe_screen(screen: Screen) -> str:
+    """Name a way of selecting features, for a printout."""
     return "all features" if screen is None else f"score = {screen[0]}, select = {screen[1]}"

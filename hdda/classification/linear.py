@@ -8,6 +8,7 @@ import numpy as np
 
 from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.covariance.form import Covariance, solve_each
+from hdda.classification.moments import class_moments
 from hdda.classification.training import Training
 
 # Folding the centre into the intercepts costs about this many times the machine precision.
@@ -95,3 +96,19 @@ def fit_linear_each(
     with np.errstate(divide="ignore"):
         intercepts = np.log(prior) - np.einsum("akj,kj->ak", weights, contrasts) / 2
     return [LinearRule(center, *parts) for parts in zip(weights, intercepts, strict=True)]
+
+
+def discriminant_axes(projections: Matrix, labels: Positions) -> Matrix:
+    """Turn class scores, less their intercepts, into coordinates on ``K - 1`` discriminant axes.
+
+    The scores' class means, centred both ways, are the inner products ``G covariance^-1 G'`` of
+    the centred class means. Its eigenpairs ``(e, u)`` give the axes ``projections @ u / sqrt(e)``,
+    on which the covariance is the identity.
+    """
+    n_classes = projections.shape[1]
+    centering = np.eye(n_classes) - 1 / n_classes
+    inner = centering @ class_moments(projections, labels, n_classes).means @ centering
+    values, vectors = np.linalg.eigh((inner + inner.T) / 2)
+    values, vectors = values[:0:-1], vectors[:, :0:-1]
+    spanned = values > 1e-12 * values[0]
+    return np.asarray(projections @ centering @ vectors * spanned / np.sqrt(np.where(spanned, values, 1)))

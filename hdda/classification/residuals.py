@@ -128,6 +128,14 @@ class Residuals:
             out[:, columns] += vectors[:, rows] @ block
         return out
 
+    def cross_product(self, multipliers: Vector) -> Matrix:
+        """Return the p-by-p matrix ``diag(multipliers) Y'Y diag(multipliers)``."""
+        if not self._wide:
+            return self.gram * np.outer(multipliers, multipliers)
+        scaled = self.dense()
+        scaled *= multipliers
+        return scaled.T @ scaled
+
     @cached_property
     def gram(self) -> Matrix:
         """The smaller of ``YY'`` and ``Y'Y``; they have the same norm, trace and spectrum."""

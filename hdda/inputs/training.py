@@ -25,6 +25,10 @@ class Encoder(Protocol):
     def names(self) -> list[str] | None:
         """The columns' names, or None for a bare array."""
 
+    @property
+    def columns(self) -> pd.Index | None:
+        """The columns' labels, to put on results; None for a bare array."""
+
     def encode(self, newdata: Any, name: str = "newdata") -> Features:
         """One row for each input row. Under a formula, a row with a missing value holds NaN."""
 
@@ -40,6 +44,10 @@ class FormulaEncoder:
         return [
             name for name, term in zip(self.encoding.column_names, self.encoding.assign, strict=True) if term
         ]
+
+    @property
+    def columns(self) -> pd.Index:
+        return pd.Index(self.names)
 
     @property
     def width(self) -> int:

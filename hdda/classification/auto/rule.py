@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from hdda._typing import Vector
-from hdda.classification.discriminant import _describe, _screens
+from hdda.classification.discriminant import describe_screen, list_screens
 from hdda.classification.ensemble.blend import Blend, Recipe, fit_blend
 from hdda.classification.ensemble.members import EVERY_FEATURE, Features, Member, feature_choices
 from hdda.classification.ranking import Score
@@ -57,7 +57,9 @@ def fit_auto(
         recipes = [Recipe(_members(n, p, feature_choices(p)), views)]
     else:
         members = _members(n, p, EVERY_FEATURE)
-        recipes = [Recipe(members, Views if s else views, s, _describe(s)) for s in _screens(score, select)]
+        recipes = [
+            Recipe(members, Views if s else views, s, describe_screen(s)) for s in list_screens(score, select)
+        ]
     return fit_blend(training, recipes, prior, rng)[0]
 
 
@@ -68,7 +70,6 @@ def _members(n: int, p: int, choices: Sequence[Features]) -> dict[Member, float]
     if p <= n:
         members |= {Member("plain", "logistic", "all", penalty): _SMOOTH for penalty in _LOGISTIC_PENALTIES}
     if p > 1 and n <= _MOST_SAMPLES_FOR_SPARSE * p:
-        members |= {
-            Member("innovated", "shrinkage", features): _SPARSE * w for features, w in weights.items()
-        }
+        for view in ("innovated", "marginal"):
+            members |= {Member(view, "shrinkage", features): _SPARSE * w for features, w in weights.items()}
     return members

@@ -1,0 +1,280 @@
+"""``discriminant``: a linear rule from any covariance, score and selector."""
+
+import textwrap
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.auto.rule import fit_auto
+from hdda.classification.covariance.classical import diagonal
+from hdda.classification.discriminant import COVARIANCES, Discriminant, fit_discriminant
+from hdda.classification.ensemble.blend import Blend
+from hdda.classification.linear import LinearRule, discriminant_axes
+from hdda.classification.posterior import best_class, softmax
+from hdda.classification.ranking import adjusted_scores, feature_scores
+from hdda.classification.sparse.rule import fit_sparse
+from hdda.classification.training import Training
+from hdda.inputs.arguments import check_count, match_arg
+from hdda.inputs.discriminant import pooled_training
+from hdda.inputs.labels import Labels, read_prior
+from hdda.inputs.training import Encoder, read_training
+from hdda.printing.layout import WIDTH, format_vector
+from hdda.r.result import Printable
+from hdda.selection.selectors import rank_features
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_NAMES_PRINTED = 8
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The checked options of `discriminant`."""
+
+    covariance: str
+    score: Any
+    select: Any
+    q: int | None
+    seed: int
+
+    @classmethod
+    def read(cls, covariance: Any, score: Any, select: Any, q: Any, seed: Any) -> "Settings":
+        """Check the user's options."""
+        covariance = match_arg(covariance, ("auto", *COVARIANCES, "sparse"), "covariance")
+        if isinstance(select, str):
+            select = match_arg(select, ("auto", "hc", "fndr", "fdr"), "select")
+        elif select is not None:
+            select = check_count(select, "select")
+        if q is not None and covariance != "factor":
+            raise ValueError(f"q is the number of factors, which covariance='{covariance}' does not have")
+        q = None if q is None else check_count(q, "q", 0)
+        return cls(
+            covariance,
+            match_arg(score, ("auto", "t", "cat"), "score"),
+            select,
+            q,
+            check_count(seed, "seed", 0),
+        )
+
+    def fit(self, training: Training, prior: Vector | None) -> Discriminant | Blend:
+        """Fit the rule that these options name."""
+        shared = {"score": self.score, "select": self.select, "prior": prior}
+        rng = np.random.default_rng(self.seed)
+        if self.covariance in COVARIANCES:
+            return fit_discriminant(training, covariance=self.covariance, q=self.q, rng=rng, **shared)
+        return (fit_auto if self.covariance == "auto" else fit_sparse)(training, rng=rng, **shared)
+
+    def __str__(self) -> str:
+        covariance = self.covariance if self.q is None else f"{self.covariance} (q = {self.q})"
+        selection = "none" if self.select is None else f"score = {self.score}, select = {self.select}"
+        return f"Covariance: {covariance}\nSelection:  {selection}"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class DiscriminantFit(Printable):
+    """A fitted linear discriminant rule.
+
+    Attributes
+    ----------
+    selected : array of int
+        The positions of the features kept, from 0, the best first. If all are kept, their
+        order may be that of the columns.
+    prior : Series
+    notes : tuple of str
+        What was chosen from the data, and why.
+    settings : Settings
+        The options as given.
+    """
+
+    selected: Positions
+    notes: tuple[str, ...]
+    settings: Settings
+    _rule: LinearRule
+    _prior: Vector
+    _score_name: str
+    _feature_scores: Matrix
+    _projections: Matrix
+    _labels: Labels
+    _encoder: Encoder
+    _index: pd.Index | None
+
+    @cached_property
+    def prior(self) -> pd.Series:
+        """The classes' prior probabilities."""
+        return self._labels.by_class(self._prior.copy())
+
+    def coef(self) -> pd.DataFrame:
+        """Return each class's linear score: the intercept, then a row for each feature it reads."""
+        rule = self._rule
+        read = np.arange(rule.n_features) if rule.features is None else rule.features
+        values = np.vstack([rule.intercepts - rule.weights @ rule.center, rule.weights.T])
+        return self._labels.columns_by_class(values, ["(Intercept)", *self._names(read)])
+
+    def predict(self, newdata: Any = None, type: str = "class") -> pd.Series | pd.DataFrame:
+        """Classify rows.
+
+        Parameters
+        ----------
+        newdata : array or data frame, optional
+            All the training columns, not only those selected. By default, the training rows.
+        type : {"class", "posterior", "scores"}
+            The most probable class, each class's probability, or its linear score.
+
+        Returns
+        -------
+        Series or DataFrame
+            One row for each input row.
+        """
+        type = match_arg(type, ("class", "posterior", "scores"), "type")
+        if newdata is None:
+            scores, index = self._projections + self._rule.intercepts, self._index
+        else:
+            rows = self._encoder.encode(newdata)
+            scores, index = self._rule.scores(rows.values), rows.index
+        if type == "class":
+            return self._labels.decode(best_class(scores), index)
+        return self._labels.columns_by_class(softmax(scores) if type == "posterior" else scores, index)
+
+    def plot(self, type: str = "scores", *, top: int = 40, ax: Any = None) -> "Axes | list[Axes]":
+        """Draw the training rows on the discriminant axes, or the leading features.
+
+        Parameters
+        ----------
+        type : {"scores", "ranking"}
+            The rows were used in the fit, so their scores overstate the separation of new ones.
+        top : int
+            How many features the ranking shows.
+        ax : Axes, optional
+            For the ranking, one for each class.
+
+        Returns
+        -------
+        Axes, or a list with one for each class
+        """
+        from hdda.plots.ranking import plot_ranking
+        from hdda.plots.scores import plot_scores
+
+        levels = self._labels.levels
+        if match_arg(type, ("scores", "ranking"), "type") == "scores":
+            points = discriminant_axes(self._projections, self._labels.codes)
+            return plot_scores(points, self._labels.codes, levels, ["LD1", "LD2"], ax)
+        leading = self._ranked[: check_count(top, "top")]
+        return plot_ranking(
+            self._feature_scores[:, leading], self._names(leading), levels, self._score_name, axes=ax
+        )
+
+    def __str__(self) -> str:
+        n, p, kept = len(self._projections), self._encoder.width, len(self.selected)
+        names = [str(name) for name in self._names(self._ranked[:_NAMES_PRINTED])]
+        where = "" if self._encoder.columns is not None else " (columns from 0)"
+        features = f"Features:   {kept} of {p}; leading{where}: {', '.join(names)}"
+        return "\n".join(
+            [
+                f"Linear discriminant rule for {self._labels.n_classes} classes, from {n} samples\n",
+                str(self.settings),
+                textwrap.fill(features, WIDTH, subsequent_indent=" " * 12),
+                *(f"\n{textwrap.fill(note, WIDTH)}" for note in self.notes),
+                "\nPrior probabilities:",
+                format_vector(self._prior, self._labels.levels, digits=4),
+            ]
+        )
+
+    @cached_property
+    def _ranked(self) -> Positions:
+        """The selected features, best first."""
+        if np.array_equal(self.selected, np.arange(self._encoder.width)):
+            return rank_features(self._feature_scores, self._labels.counts / len(self._projections)).order
+        return self.selected
+
+    def _names(self, features: Positions) -> list[Any]:
+        columns = self._encoder.columns
+        return list((features if columns is None else columns[features]).tolist())
+
+
+def discriminant(
+    x: Any,
+    y: Any = None,
+    covariance: str = "auto",
+    score: str = "auto",
+    select: str | int | None = "auto",
+    *,
+    q: int | None = None,
+    prior: Any = None,
+    seed: int = 0,
+    data: Any = None,
+    subset: Any = None,
+    na_action: str = "na.omit",
+) -> DiscriminantFit:
+    """Fit a linear discriminant rule, for any number of features and classes.
+
+    The features are scored, some are kept, and their common covariance is estimated. Whatever is
+    left ``"auto"`` is settled by cross-validation within the training data, and the printout
+    says how.
+
+    Parameters
+    ----------
+    x : array or data frame of shape (n, p), or str
+        The features, or a formula.
+    y : array-like of shape (n,)
+        The classes, or the table of a formula.
+    covariance : str
+        ``"auto"`` blends several rules. ``"diagonal"`` ignores correlations. ``"full"`` is
+        Fisher's rule, by pseudo-inverse. ``"thomaz"`` raises the small eigenvalues to the mean.
+        ``"ridge"``, ``"ledoit_wolf"``, ``"fisher_sun"`` and ``"shrinkage"`` (that of `sda`) shrink
+        towards a diagonal. ``"factor"`` fits a factor model, and ``"sparse"`` a sparse inverse.
+    score : {"auto", "t", "cat"}
+        Rank the features by t-scores, or by correlation-adjusted t-scores.
+    select : {"auto", "hc", "fndr", "fdr"}, int or None
+        Keep features by Higher Criticism, while their local false discovery rate is under 0.8
+        (``"fndr"``) or 0.2 (``"fdr"``), or by number. None keeps all. At least one is kept.
+    q : int, optional
+        The number of factors of ``"factor"``; by default the best of 1, 2 and 3.
+    prior : sequence, dict or Series, optional
+        The classes' probabilities; by default their proportions.
+    seed : int
+        Deals the folds of the cross-validation. R's random stream is not touched.
+    data, subset, na_action
+        As in R, for a formula.
+
+    Returns
+    -------
+    DiscriminantFit
+
+    Examples
+    --------
+    >>> from hdda import datasets
+    >>> x, y = datasets.singh2002()
+    >>> fit = discriminant(x, y, covariance="shrinkage", score="cat", select="hc")
+    >>> len(fit.selected)
+    116
+    >>> fit.predict(x[:2]).tolist()
+    ['healthy', 'healthy']
+    """
+    settings = Settings.read(covariance, score, select, q, seed)
+    read = read_training(x, y, data=data, subset=subset, na_action=na_action)
+    training, probabilities = pooled_training(read), read_prior(prior, read.labels)
+    model = settings.fit(training, probabilities)
+    screen = model.screen if isinstance(model, Discriminant) else None
+    if screen is None:
+        name, scores = "t", adjusted_scores(training, diagonal(training), training.proportions)
+    else:
+        name, scores = screen[0], feature_scores(training, screen[0])
+    projections = replace(model.rule, intercepts=np.zeros(training.n_classes)).scores(read.x)
+    return DiscriminantFit(
+        model.selected.copy(),
+        model.notes,
+        settings,
+        model.rule,
+        probabilities,
+        name,
+        scores,
+        projections,
+        read.labels,
+        read.encoder,
+        read.index,
+    )

@@ -1,0 +1,226 @@
+"""corpcor: shrinkage estimates of variances, correlations, covariances and their inverse."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hdda._typing import Matrix, Vector
+from hdda.classification.covariance.shrinkage import (
+    correlation_intensity,
+    shrink_variances,
+    shrunken_covariance,
+)
+from hdda.classification.residuals import Residuals
+from hdda.classification.training import Training
+from hdda.inputs.features import Features, describe_columns, read_features
+from hdda.inputs.memory import check_fits
+from hdda.inputs.training import check_paired
+from hdda.r.intensities import Intensity, warn_if_singular, warn_of_zero_scales
+
+
+def var_shrink(x: Any, lambda_var: float | None = None, w: Any = None, verbose: bool = False) -> pd.Series:
+    """Shrink the variances of the columns towards their median, as R's ``var.shrink`` does.
+
+    Parameters
+    ----------
+    x : array or data frame of shape (n, p)
+    lambda_var : float, optional
+        The intensity, from 0 to 1; estimated by default.
+    w : array of shape (n,), optional
+        The rows' weights.
+    verbose : bool
+        Print the intensity.
+
+    Returns
+    -------
+    Series
+        With ``"lambda.var"`` in its ``attrs``.
+
+    Examples
+    --------
+    >>> var_shrink([[1, 0, 0], [2, 2, 4], [3, 4, 8]], lambda_var=0.5).tolist()
+    [2.5, 4.0, 10.0]
+    """
+    sample = _read_sample(x, w, explicit=False)
+    values, attributes = sample.shrunken_variances(lambda_var, verbose)
+    out = pd.Series(values, index=sample.columns)
+    out.attrs = attributes
+    return out
+
+
+def cor_shrink(x: Any, lambda_: float | None = None, w: Any = None, verbose: bool = False) -> pd.DataFrame:
+    """Shrink the correlation matrix towards the identity, as R's ``cor.shrink`` does.
+
+    Parameters
+    ----------
+    x : array or data frame of shape (n, p)
+    lambda_ : float, optional
+        The intensity, from 0 to 1; estimated by default.
+    w : array of shape (n,), optional
+        The rows' weights.
+    verbose : bool
+        Print the intensity.
+
+    Returns
+    -------
+    DataFrame of shape (p, p)
+        With ``"lambda"`` in its ``attrs``. One too large for the free memory is refused.
+
+    Examples
+    --------
+    >>> cor_shrink([[1, 2], [2, 4], [3, 6]], lambda_=0.25).round(4)
+          0     1
+    0  1.00  0.75
+    1  0.75  1.00
+    """
+    sample = _read_sample(x, w)
+    intensity, attributes = sample.correlation_intensity(lambda_, verbose)
+    return sample.frame(sample.covariances(np.ones_like(sample.variances), intensity), attributes)
+
+
+def cov_shrink(
+    x: Any,
+    lambda_: float | None = None,
+    lambda_var: float | None = None,
+    w: Any = None,
+    verbose: bool = False,
+) -> pd.DataFrame:
+    """Join `var_shrink` and `cor_shrink` into a covariance matrix, as R's ``cov.shrink`` does.
+
+    Parameters
+    ----------
+    x : array or data frame of shape (n, p)
+    lambda_, lambda_var : float, optional
+        The intensities for the correlations and the variances; estimated by default.
+    w : array of shape (n,), optional
+        The rows' weights.
+    verbose : bool
+        Print the intensities.
+
+    Returns
+    -------
+    DataFrame of shape (p, p)
+        With both intensities in its ``attrs``. One too large for the free memory is refused.
+
+    Examples
+    --------
+    >>> cov_shrink([[1, 2], [2, 4], [3, 6]], lambda_=0.25, lambda_var=0).round(4)
+         0    1
+    0  1.0  1.5
+    1  1.5  4.0
+    """
+    sample = _read_sample(x, w)
+    variances, of_variances = sample.shrunken_variances(lambda_var, verbose)
+    intensity, of_correlations = sample.correlation_intensity(lambda_, verbose)
+    return sample.frame(sample.covariances(variances, intensity), of_correlations | of_variances)
+
+
+def invcov_shrink(
+    x: Any,
+    lambda_: float | None = None,
+    lambda_var: float | None = None,
+    w: Any = None,
+    verbose: bool = False,
+) -> pd.DataFrame:
+    """Invert `cov_shrink` in O(np^2) time, as R's ``invcov.shrink`` does.
+
+    Parameters
+    ----------
+    x : array or data frame of shape (n, p)
+    lambda_, lambda_var : float, optional
+        The intensities for the correlations and the variances; estimated by default.
+    w : array of shape (n,), optional
+        The rows' weights.
+    verbose : bool
+        Print the intensities.
+
+    Returns
+    -------
+    DataFrame of shape (p, p)
+        With both intensities in its ``attrs``. One too large for the free memory is refused.
+
+    Examples
+    --------
+    >>> invcov_shrink([[1, 2], [2, 4], [3, 6]], lambda_=0.5, lambda_var=0).round(4)
+            0       1
+    0  1.3333 -0.3333
+    1 -0.3333  0.3333
+    """
+    sample = _read_sample(x, w)
+    variances, of_variances = sample.shrunken_variances(lambda_var, verbose)
+    if not variances.all():
+        constant = describe_columns(np.flatnonzero(variances == 0), sample.columns)
+        raise ValueError(f"the covariance has no inverse, for the shrunken variance is zero in {constant}")
+    intensity, of_correlations = sample.correlation_intensity(lambda_, verbose)
+    covariance = shrunken_covariance(sample.residuals, variances, intensity)
+    warn_if_singular(covariance)
+    return sample.frame(covariance.inverse(), of_correlations | of_variances)
+
+
+@dataclass(frozen=True)
+class _Sample:
+    """The standardised columns of the data, with their variances and labels."""
+
+    residuals: Residuals
+    variances: Vector
+    columns: pd.Index | None
+
+    def shrunken_variances(self, given: Any, verbose: Any) -> tuple[Vector, dict[str, Any]]:
+        intensity = Intensity.read("lambda.var", given, verbose)
+        intensity.check_size(self.residuals.shape[0], "x")
+        shrunk = shrink_variances(self.residuals, self.variances, intensity.given)
+        return shrunk.values, intensity.report(shrunk.intensity)
+
+    def correlation_intensity(self, given: Any, verbose: Any) -> tuple[float, dict[str, Any]]:
+        intensity = Intensity.read("lambda", given, verbose)
+        intensity.check_size(self.residuals.shape[0], "x")
+        warn_of_zero_scales(len(self.residuals.flat))
+        value = correlation_intensity(self.residuals) if intensity.given is None else intensity.given
+        return value, intensity.report(value)
+
+    def covariances(self, variances: Vector, intensity: float) -> Matrix:
+        out = self.residuals.cross_product(np.sqrt((1 - intensity) * variances))
+        np.fill_diagonal(out, variances)
+        return out
+
+    def frame(self, values: Matrix, attributes: dict[str, Any]) -> pd.DataFrame:
+        out = pd.DataFrame(values, index=self.columns, columns=self.columns, copy=False)
+        out.attrs = attributes
+        return out
+
+
+def _read_sample(x: Any, w: Any, explicit: bool = True) -> _Sample:
+    features = read_features(x)
+    n, p = features.values.shape
+    if n < 2:
+        raise ValueError("x needs at least two rows")
+    if explicit:
+        check_fits(
+            p, p, "the result", "select fewer columns, or use sda or discriminant, which never form it"
+        )
+    if w is not None:
+        return _weighted_sample(features, w)
+    training = Training(features.values, np.zeros(n, np.intp), 1)
+    return _Sample(training.residuals(), training.variances, features.columns)
+
+
+def _weighted_sample(features: Features, w: Any) -> _Sample:
+    """Put the roots of the weights into the centred rows, whose cross-product is then the weighted one."""
+    check_paired(features.values.shape, features.index, w, ("x", "w"))
+    weights = read_features(w, "w").values.ravel()
+    if weights.min() < 0 or np.count_nonzero(weights) < 2 or len(weights) != len(features.values):
+        raise ValueError("w must be one weight for each row: none negative, and at least two positive")
+    rows = features.values[weights > 0]
+    weights = weights[weights > 0] / weights.sum()
+    rows -= rows[0].copy()  # leaves a constant column exactly zero
+    rows -= weights @ rows
+    rows *= np.sqrt(weights)[:, None]
+    squares = np.einsum("ij,ij->j", rows, rows)
+    lengths = np.sqrt(np.where(squares > 0, squares, 1))
+    n, p = rows.shape
+    residuals = Residuals(
+        rows, np.arange(n), np.zeros(n, np.intp), np.zeros((1, p)), lengths, (squares > 0) / lengths, weights
+    )
+    return _Sample(residuals, squares / (1 - weights @ weights), features.columns)
