@@ -47,7 +47,7 @@ from .r.hidimda.select import SelectV
 from .r.locfdr import locfdr
 from .r.mass.lda import lda
 from .r.mass.qda import qda
-from .r.nnet import multinom
+from .r.nnet.multinom import multinom
 from .r.pamr.adaptthresh import pamr_adaptthresh
 from .r.pamr.cv import pamr_cv
 from .r.pamr.fdr import pamr_fdr

@@ -82,3 +82,11 @@ def shuffled_fold_ids(n: int, n_folds: int, *, whole_rounds: bool = False) -> Po
 
 def _shuffled_classes(labels: Positions, rng: np.random.Generator) -> Folds:
     return [rng.permutation(rows) for rows in folds_from_ids(labels)]
+
+
+def swapped_folds(n: int, n_folds: int) -> Folds:
+    """libsvm's folds: each row in turn is swapped with a random later one, and the order is cut into runs."""
+    order = np.arange(n)
+    for place, step in enumerate((uniform(n) * np.arange(n, 0, -1)).astype(int)):
+        order[place], order[place + step] = order[place + step], order[place]
+    return [fold for fold in np.split(order, np.arange(1, n_folds) * n // n_folds) if len(fold)]

@@ -1,0 +1,9 @@
+from hdda._core.lasso_state import State
+
+class Solver:
+    passes: int
+    def __init__(
+        self, state: State, capacity: int, newton_tolerance: float, sweep_tolerance: float
+    ) -> None: ...
+    def aim(self, l1: float, l2: float) -> None: ...
+    def advance(self) -> bool: ...

@@ -1,0 +1,8 @@
+from hdda._typing import Matrix, Vector
+
+ROW_MULTIPLE: int
+
+def standardize(
+    x: Matrix, w: Vector, weighted_row: int, centre: bool, z: Matrix, mean: Vector, sd: Vector, n_threads: int
+) -> None: ...
+def deviations(z: Matrix, w: Vector, weighted_row: int, sd: Vector) -> None: ...

@@ -1,0 +1,22 @@
+"""Multinomial logistic regression as a classifier."""
+
+import numpy as np
+
+from hdda.classification.linear import LinearRule
+from hdda.classification.scaling import standardized
+from hdda.classification.training import Training
+from hdda.regression.multinomial import fit_multinomial
+
+
+def fit_multinomial_rule(training: Training) -> LinearRule:
+    """The maximum-likelihood rule.
+
+    Separated classes, as with more features than samples, have none. Newton's method then stops once the
+    likelihood no longer rises, with the shortest standardised coefficients that give its scores.
+    """
+    standard, centre, inverse_scale = standardized(training.x)
+    design = np.column_stack([np.ones(len(standard)), standard])
+    indicators = np.eye(training.n_classes)[training.labels]
+    fit = fit_multinomial(design, indicators, np.ones(len(design)), intercept=True, relative_tolerance=1e-8)
+    coefficients = np.pad(fit.coefficients.T, ((1, 0), (0, 0)))
+    return LinearRule(centre, coefficients[:, 1:] * inverse_scale, coefficients[:, 0])

@@ -1,0 +1,160 @@
+"""Features with a response that need not be classes, and with weights and an offset."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hdda._typing import Matrix, Vector
+from hdda.conditions import quoted
+from hdda.formulas.frame import ModelFrame, build_frame
+from hdda.frames.columns import Factor, read_column
+from hdda.frames.tables import as_frame, index_of, is_table
+from hdda.inputs.features import LARGEST_VALUE, ColumnEncoder, Features, check_values, read_features
+from hdda.inputs.training import Encoder, FormulaEncoder, check_paired, is_formula
+
+
+@dataclass(frozen=True)
+class Supervised:
+    """Finite features, which may be the user's own memory, and a response that is not yet read.
+
+    No column of ``x`` is an intercept. The response is a DataFrame exactly if it has several columns.
+    """
+
+    x: Matrix
+    response: Any
+    response_name: str
+    weights: Vector | None
+    offset: Vector | None
+    encoder: Encoder
+    index: pd.Index | None
+    frame: ModelFrame | None = None
+
+    @property
+    def intercept(self) -> bool:
+        """False if a formula removed the intercept."""
+        return self.frame is None or self.frame.encoding.terms.intercept
+
+
+def read_supervised(
+    x: Any,
+    y: Any,
+    *,
+    data: Any = None,
+    weights: Any = None,
+    offset: Any = None,
+    subset: Any = None,
+    na_action: str = "na.omit",
+    contrasts: Any = None,
+    needs_response: bool = True,
+) -> Supervised:
+    """Check ``(x, y)``, or a formula in ``x`` with its table in ``data`` or ``y``."""
+    rows = {"weights": weights, "offset": offset, "subset": subset}
+    if not is_formula(x):
+        if data is not None or contrasts is not None:
+            raise TypeError("data and contrasts go with a formula, but x is not one")
+        given = _read_arrays(x, y, rows, needs_response)
+    elif (y is None) == (data is None):
+        raise TypeError("a formula takes its table once, as the second argument or as data=")
+    else:
+        table = data if y is None else y
+        given = _read_frame(
+            build_frame(x, table, na_action=na_action, contrasts=contrasts, drop_unused_classes=False, **rows)
+        )
+        if given.response is None and needs_response:
+            raise ValueError(f"the formula {x} needs a response to the left of ~")
+    weights = None if given.weights is None else read_numbers(given.weights, "weights")
+    if weights is not None and (weights.min() < 0 or not weights.any()):
+        raise ValueError("weights must not be negative, nor all zero")
+    return replace(
+        given, weights=weights, offset=None if given.offset is None else read_numbers(given.offset, "offset")
+    )
+
+
+def read_new_rows(
+    encoder: Encoder, newdata: Any, name: str, newoffset: Any = None
+) -> tuple[Features, Vector | None]:
+    """New rows with their offset, which is ``newoffset`` or else the formula's. An incomplete row is all NaN."""
+    offset = None
+    if isinstance(encoder, FormulaEncoder):
+        has_array = encoder.encoding.offset is True and newoffset is not None
+        frame = (replace(encoder.encoding, offset=False) if has_array else encoder.encoding).replay(newdata)
+        rows, offset = encoder.features(frame, name), frame.offset
+        rows.values[np.isnan(rows.values).any(axis=1)] = np.nan
+    else:
+        rows = encoder.encode(newdata, name)
+    if newoffset is not None:
+        check_paired(rows.values.shape[:1], rows.index, newoffset, (name, "newoffset"))
+        offset = read_numbers(newoffset, "newoffset")
+    return rows, offset
+
+
+def read_numbers(values: Any, name: str) -> Vector:
+    """A copy of a vector of finite numbers. Logical values count as 0 and 1."""
+    column = read_column(values, name)
+    if isinstance(column, Factor):
+        if column.kind != "logical":
+            raise TypeError(f"{name} must be numbers, but holds the labels {quoted(column.levels, most=3)}")
+        column = np.where(column.codes < 0, np.nan, column.codes)
+    if not (np.abs(column) <= LARGEST_VALUE).all():
+        raise ValueError(f"{name} has {'missing' if np.isnan(column).any() else 'infinite or huge'} values")
+    return column.copy()
+
+
+def read_counts(table: pd.DataFrame, name: str) -> tuple[Matrix, Vector, Factor]:
+    """From a column of counts for each class: each row's proportions and total, and the classes."""
+    counts = read_features(table, name).values
+    if counts.min() < 0 or not counts.any() or table.columns.has_duplicates:
+        raise ValueError(f"{name} must hold counts, in columns with different names")
+    totals = counts.sum(axis=1)
+    classes = read_column(pd.Categorical(table.columns, categories=table.columns), name)
+    assert isinstance(classes, Factor)
+    return counts / np.where(totals > 0, totals, 1)[:, None], totals, classes
+
+
+def _read_frame(frame: ModelFrame) -> Supervised:
+    encoder, response = FormulaEncoder(frame.encoding), frame.response
+    values = encoder.features(frame, "data").values
+    if frame.na_action == "na.pass":
+        check_values(values, encoder.names, "data")
+    if isinstance(response, np.ndarray) and response.ndim == 2:
+        names = [name or str(k + 1) for k, name in enumerate(frame.response_columns)]
+        response = pd.DataFrame(response, columns=names)
+    name = f"the response {frame.response_name}"
+    return Supervised(values, response, name, frame.weights, frame.offset, encoder, frame.index, frame)
+
+
+def _read_arrays(x: Any, y: Any, rows: dict[str, Any], needs_response: bool) -> Supervised:
+    features = read_features(x, allow_nan=rows["subset"] is not None)
+    values, index = features.values, features.index
+    columns = {name: column for name, column in {"y": y, **rows}.items() if column is not None}
+    if needs_response:
+        check_paired(values.shape, index, y, ("x", "y"))
+    for name, column in columns.items():
+        check_paired(values.shape, index, column, ("x", name))
+        index = index_of(column) if index is None else index
+    subset = columns.pop("subset", None)
+    columns = {name: _vector_or_table(column, name) for name, column in columns.items()}
+    if subset is not None:
+        kept = np.asarray(subset)
+        if kept.dtype != bool or not kept.any():
+            raise ValueError("subset must be logical, and keep at least one row")
+        values, index = values[kept], None if index is None else index[kept]
+        columns = {name: column[kept] for name, column in columns.items()}
+        check_values(values, features.columns, "x")
+    encoder = ColumnEncoder(values.shape[1], features.columns)
+    return Supervised(
+        values, columns.get("y"), "y", columns.get("weights"), columns.get("offset"), encoder, index
+    )
+
+
+def _vector_or_table(values: Any, name: str) -> Any:
+    """Whatever can be indexed by a mask, with labels left as the user gave them."""
+    if is_table(values):
+        table = as_frame(values, name)
+    elif np.ndim(values) == 2:
+        table = pd.DataFrame(values).rename(columns=lambda k: k + 1)
+    else:
+        return values if isinstance(values, np.ndarray | pd.Series) else pd.Series(values)
+    return table if table.shape[1] > 1 else table.iloc[:, 0]

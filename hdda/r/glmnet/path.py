@@ -1,0 +1,153 @@
+"""R's ``glmnet``."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+from hdda.inputs.arguments import check_flag, match_arg
+from hdda.r.glmnet.fit import GlmnetFit
+from hdda.r.glmnet.sample import Sample, read_sample
+from hdda.r.glmnet.settings import is_logistic, read_settings
+from hdda.r.result import call_text
+from hdda.regression.lasso.fit import fit_path
+from hdda.regression.lasso.problem import Settings
+
+_IN_CONTROL = ("thresh", "dfmax", "pmax", "maxit")
+_WITH_ROWS = ("data", "weights", "offset", "subset", "na_action")
+_TUNING = (
+    "alpha",
+    "lambda_min_ratio",
+    "lambda_",
+    "standardize",
+    "exclude",
+    "penalty_factor",
+    "lower_limits",
+    "upper_limits",
+)
+
+
+def glmnet(
+    x: Any,
+    y: Any = None,
+    family: str = "gaussian",
+    weights: Any = None,
+    offset: Any = None,
+    alpha: float = 1,
+    nlambda: int = 100,
+    lambda_min_ratio: float | None = None,
+    lambda_: Any = None,
+    standardize: bool = True,
+    intercept: bool = True,
+    thresh: float | None = None,
+    dfmax: int | None = None,
+    pmax: int | None = None,
+    exclude: Any = None,
+    penalty_factor: Any = None,
+    lower_limits: Any = None,
+    upper_limits: Any = None,
+    maxit: int | None = None,
+    type_gaussian: str = "covariance",
+    type_logistic: str = "Newton",
+    *,
+    relax: bool = False,
+    trace_it: int = 0,
+    control: Mapping[str, Any] | None = None,
+    data: Any = None,
+    subset: Any = None,
+    na_action: str = "na.omit",
+    nlambda_: int | None = None,
+) -> GlmnetFit:
+    """Fit the lasso, ridge regression or the elastic net for a decreasing sequence of penalties.
+
+    Parameters
+    ----------
+    x : DataFrame, array or str
+        The features, or a formula, whose model matrix is used.
+    y : vector, two columns of counts, or DataFrame
+        The response, or a formula's table. The second class or column is the one whose odds are modelled.
+    family : {"gaussian", "binomial"}
+    weights, offset : vector, or with a formula an expression over its table, optional
+    alpha : float
+        1 for the lasso, 0 for ridge regression.
+    nlambda : int
+        The most penalties on the path, which ends early once the fit stops improving.
+    lambda_min_ratio : float, optional
+        The last penalty over the first: 0.01 with fewer samples than features, otherwise 0.0001.
+    lambda_ : sequence of float, optional
+        Penalties of your own.
+    standardize : bool
+        Penalise the coefficients of standardised features. Those returned are in the data's units.
+    intercept : bool
+    thresh, dfmax, pmax, maxit : optional
+        The same as those keys of ``control``.
+    exclude : names, positions from 0, or a mask, optional
+        Columns to leave out.
+    penalty_factor, lower_limits, upper_limits : float, one for each column, or dict by name, optional
+        Multipliers of the penalty, and limits on the coefficients.
+    type_gaussian, type_logistic : str
+        R's choices of algorithm. They have the same optimum, and hdda finds it in its own way.
+    relax, trace_it
+        Only False and 0 are supported.
+    control : dict, optional
+        ``thresh`` (the tolerance), ``maxit``, ``dfmax`` and ``pmax`` (the most features in a fit, and in all
+        fits together), and ``fdev``, ``devmax`` and ``mnlam`` (when the path ends).
+    data, subset, na_action
+        A formula's table, the rows to use, and what to do with incomplete ones.
+    nlambda_ : int, optional
+        A second spelling of ``nlambda``.
+
+    Returns
+    -------
+    GlmnetFit
+
+    Examples
+    --------
+    >>> from hdda import coef, datasets
+    >>> x, y = datasets.singh2002()
+    >>> fit = glmnet(x, y, family="binomial", nlambda=3)
+    >>> fit.df.tolist()
+    [0, 63, 72]
+    >>> coef(fit, s=0.1).shape
+    (6034, 1)
+    """
+    arguments = dict(locals())
+    sample, settings = read_call(arguments)
+    return GlmnetFit.of(fit_path(sample.problem(), settings), sample, settings, echo("glmnet", arguments))
+
+
+DEFAULTS = {name: parameter.default for name, parameter in inspect.signature(glmnet).parameters.items()}
+
+
+def read_call(arguments: Mapping[str, Any]) -> tuple[Sample, Settings]:
+    """Check a value for each argument of `glmnet`."""
+    for name in ("relax", "trace_it"):
+        if check_flag(arguments[name], name):
+            raise ValueError(f"{name} is not supported")
+    match_arg(arguments["type_gaussian"], ("covariance", "naive"), "type_gaussian")
+    match_arg(arguments["type_logistic"], ("Newton", "modified.Newton"), "type_logistic")
+    if not isinstance(arguments["control"], Mapping | None):
+        raise TypeError("control must be a dict")
+    if arguments["nlambda_"] is not None and arguments["nlambda"] != DEFAULTS["nlambda"]:
+        raise TypeError("nlambda and nlambda_ are one argument; give it once")
+    logistic, intercept = is_logistic(arguments["family"]), check_flag(arguments["intercept"], "intercept")
+    rows = {name: arguments[name] for name in _WITH_ROWS}
+    sample = read_sample(arguments["x"], arguments["y"], logistic, intercept, **rows)
+    control = {name: arguments[name] for name in _IN_CONTROL if arguments[name] is not None}
+    return sample, read_settings(
+        sample.encoder,
+        logistic,
+        nlambda=arguments["nlambda" if arguments["nlambda_"] is None else "nlambda_"],
+        control={**control, **(arguments["control"] or {})},
+        **{name: arguments[name] for name in _TUNING},
+    )
+
+
+def echo(function: str, arguments: Mapping[str, Any]) -> str:
+    """The call, less the arguments of `glmnet` that have their defaults."""
+
+    def is_default(name: str, value: Any) -> bool:
+        return isinstance(value, str | int | float) and value == DEFAULTS.get(name)
+
+    return call_text(
+        function, **{name: value for name, value in arguments.items() if not is_default(name, value)}
+    )

@@ -1,0 +1,68 @@
+"""The data of a call to glmnet, checked."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hdda._typing import Matrix, Vector
+from hdda.conditions import quoted, warn
+from hdda.inputs.labels import Labels, read_labels
+from hdda.inputs.supervised import read_counts, read_numbers, read_supervised
+from hdda.inputs.training import Encoder
+from hdda.regression.lasso.problem import Problem, make_problem
+
+_FEW = 8
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Finite features and a response, which for two classes is the share of the second."""
+
+    x: Matrix
+    y: Vector
+    weights: Vector
+    offset: Vector | None
+    labels: Labels | None
+    encoder: Encoder
+    index: pd.Index | None
+    intercept: bool
+
+    def problem(self) -> Problem:
+        """A standardised copy."""
+        problem = make_problem(self.x, self.y, self.weights, self.offset, self.intercept)
+        if not problem.spread.any():
+            raise ValueError("all the columns of x have zero variance")
+        return problem
+
+
+def read_sample(x: Any, y: Any, logistic: bool, intercept: bool, **columns: Any) -> Sample:
+    """Read ``(x, y)`` or a formula; ``columns`` are as for `read_supervised`."""
+    given = read_supervised(x, y, **columns)
+    weights = np.ones(len(given.x)) if given.weights is None else given.weights
+    labels = None
+    if not logistic:
+        response = read_numbers(given.response, given.response_name)
+    elif isinstance(given.response, pd.DataFrame) and given.response.shape[1] == 2:
+        shares, totals, classes = read_counts(given.response, given.response_name)
+        response, weights, labels = shares[:, 1], weights * totals, Labels(classes)
+    else:
+        labels = _read_two_classes(given.response, given.response_name)
+        response = labels.codes.astype(float)
+    if not weights.any() or not given.encoder.width:
+        raise ValueError("glmnet needs at least one feature, and one row with weight")
+    intercept = intercept and given.intercept
+    return Sample(given.x, response, weights, given.offset, labels, given.encoder, given.index, intercept)
+
+
+def _read_two_classes(y: Any, name: str) -> Labels:
+    labels = read_labels(y, name)
+    if labels.n_classes > 2:
+        raise ValueError(f'{name} has more than two classes ({quoted(labels.levels)}) for family="binomial"')
+    smallest = labels.counts.argmin()
+    if labels.counts[smallest] == 1:
+        raise ValueError(f"class '{labels.levels[smallest]}' of {name} has 1 observation; not allowed")
+    if labels.counts[smallest] < _FEW:
+        warn(f"one multinomial or binomial class has fewer than {_FEW}  observations; dangerous ground")
+    return labels

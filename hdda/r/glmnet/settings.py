@@ -1,0 +1,163 @@
+"""glmnet's tuning arguments, checked and translated."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hdda._typing import Mask, Vector
+from hdda.conditions import quoted, warn
+from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
+from hdda.inputs.training import Encoder
+from hdda.regression.lasso.problem import Settings
+
+_FAMILIES = ("gaussian", "binomial", "poisson", "multinomial", "cox", "mgaussian")
+_CONTROL = {
+    "thresh": 1e-7,
+    "maxit": 10**5,
+    "dfmax": None,
+    "pmax": None,
+    "fdev": 1e-5,
+    "devmax": 0.999,
+    "mnlam": 5,
+}
+_MOST_LAMBDAS = 10**6
+
+
+def is_logistic(family: Any) -> bool:
+    """Whether the family is the binomial and not the Gaussian. Any other is refused."""
+    name = match_arg(family, _FAMILIES, "family") if isinstance(family, str) else None
+    if name not in _FAMILIES[:2]:
+        raise ValueError(
+            f'family must be the text "gaussian" or "binomial"; {name or "an object"} is not supported'
+        )
+    return name == "binomial"
+
+
+def read_settings(
+    encoder: Encoder,
+    logistic: bool,
+    *,
+    alpha: Any,
+    nlambda: Any,
+    lambda_min_ratio: Any,
+    lambda_: Any,
+    standardize: Any,
+    exclude: Any,
+    penalty_factor: Any,
+    lower_limits: Any,
+    upper_limits: Any,
+    control: Mapping[str, Any],
+) -> Settings:
+    """The arguments of `glmnet`, with those that ``control`` can hold merged into it."""
+    unknown = set(control) - set(_CONTROL)
+    if unknown:
+        raise ValueError(
+            f"control takes {quoted(_CONTROL, most=9)}; {quoted(sorted(unknown))} is not supported"
+        )
+    control = {**_CONTROL, **control}
+    lower = _by_feature(lower_limits, encoder, "lower_limits", -np.inf)
+    upper = _by_feature(upper_limits, encoder, "upper_limits", np.inf)
+    if (lower > 0).any() or (upper < 0).any():
+        raise ValueError("lower_limits must not be positive, nor upper_limits negative")
+    penalty, excluded = _penalty_factors(penalty_factor, exclude, encoder)
+    dfmax = encoder.width + 1 if control["dfmax"] is None else check_number(control["dfmax"], "dfmax", 0)
+    if lambda_min_ratio is not None:
+        lambda_min_ratio = max(
+            1e-6, check_number(lambda_min_ratio, "lambda_min_ratio", 0, np.nextafter(1, 0))
+        )
+    return Settings(
+        logistic=logistic,
+        alpha=_read_alpha(alpha),
+        standardize=check_flag(standardize, "standardize"),
+        penalty=penalty,
+        lower=np.where(excluded, 0, lower),
+        upper=np.where(excluded, 0, upper),
+        lambdas=None if lambda_ is None else -np.sort(-read_lambdas(lambda_, "lambda_")),
+        n_lambdas=check_count(nlambda, "nlambda", 1, _MOST_LAMBDAS),
+        min_ratio=lambda_min_ratio,
+        min_length=check_count(control["mnlam"], "mnlam"),
+        # Under a sign constraint the fit can stand still for a while before it moves again.
+        min_gain=check_number(control["fdev"], "fdev", 0) if lower.all() and upper.all() else 0.0,
+        max_explained=check_number(control["devmax"], "devmax", 0),
+        max_nonzero=dfmax,
+        max_used=2 * dfmax + 20 if control["pmax"] is None else check_number(control["pmax"], "pmax", 0),
+        tolerance=check_number(control["thresh"], "thresh", 0, 1),
+        max_passes=check_count(control["maxit"], "maxit"),
+    )
+
+
+def read_lambdas(values: Any, name: str) -> Vector:
+    """One or more penalties."""
+    lambdas = _numbers(values, name)
+    if not len(lambdas) or (lambdas < 0).any() or np.isinf(lambdas).any():
+        raise ValueError(f"{name} must be one or more finite numbers that are not negative")
+    return lambdas
+
+
+def _read_alpha(value: Any) -> float:
+    alpha = check_number(value, "alpha")
+    if not 0 <= alpha <= 1:
+        warn("alpha >1; set to 1" if alpha > 1 else "alpha<0; set to 0")
+    return min(max(alpha, 0.0), 1.0)
+
+
+def _penalty_factors(factors: Any, exclude: Any, encoder: Encoder) -> tuple[Vector, Mask]:
+    """Factors that average 1, in which an excluded feature counts as 1, and which features those are."""
+    penalty = _by_feature(factors, encoder, "penalty_factor", 1.0)
+    if (penalty < 0).any():
+        raise ValueError("penalty_factor must not be negative")
+    excluded = np.isinf(penalty)
+    if exclude is not None:
+        excluded[_positions(exclude, encoder)] = True
+    if not penalty[~excluded].any():
+        raise ValueError("exclude and penalty_factor leave no column with a penalty")
+    penalty[excluded] = 1
+    return penalty / penalty.mean(), excluded
+
+
+def _positions(exclude: Any, encoder: Encoder) -> Any:
+    chosen, p = np.ravel(exclude), encoder.width
+    if chosen.dtype == bool and len(chosen) == p:
+        return chosen
+    if all(isinstance(name, str) for name in chosen):
+        return _named(chosen.tolist(), encoder, "exclude")
+    if chosen.dtype.kind not in "iu" or chosen.min() < 0 or chosen.max() >= p:
+        raise ValueError(f"exclude must hold names of columns, or positions from 0 to {p - 1}")
+    return chosen
+
+
+def _named(names: list[Any], encoder: Encoder, argument: str) -> list[int]:
+    places = {name: j for j, name in enumerate(encoder.names or [])}
+    unknown = [name for name in names if str(name) not in places]
+    if unknown:
+        raise ValueError(f"{argument} names {quoted(unknown)}, which x lacks")
+    if names and len(places) < encoder.width:
+        raise ValueError(f"{argument} cannot go by name, because the names of x's columns repeat")
+    return [places[str(name)] for name in names]
+
+
+def _by_feature(values: Any, encoder: Encoder, name: str, default: float) -> Vector:
+    """One number for all features, one for each in order, or some by name."""
+    out = np.full(encoder.width, default)
+    if isinstance(values, pd.Series) and encoder.names and not isinstance(values.index, pd.RangeIndex):
+        values = values.to_numpy() if values.index.astype(str).tolist() == encoder.names else values.to_dict()
+    if isinstance(values, Mapping):
+        out[_named(list(values), encoder, name)] = _numbers(list(values.values()), name)
+    elif values is not None:
+        numbers = _numbers(values, name)
+        if len(numbers) not in (1, len(out)):
+            raise ValueError(f"{name} has {len(numbers)} values, but x has {len(out)} columns")
+        out[:] = numbers
+    return out
+
+
+def _numbers(values: Any, name: str) -> Vector:
+    try:
+        numbers = np.array(values, dtype=np.float64).ravel()
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} must be numbers, not {values!r}") from None
+    if np.isnan(numbers).any():
+        raise ValueError(f"{name} has missing values")
+    return numbers

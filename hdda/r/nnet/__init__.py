@@ -1,0 +1,1 @@
+"""The nnet package: multinomial logistic regression."""

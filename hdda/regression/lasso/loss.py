@@ -1,0 +1,102 @@
+"""The lasso's two losses, in the form that the kernel takes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg.lapack import dpstrf
+from scipy.special import entr, logit
+
+from hdda._core.lasso import Solver
+from hdda._core.lasso_state import State, aligned_rows
+from hdda._typing import Matrix, Vector
+from hdda.regression.lasso.problem import Problem, padded, padded_length, row_norms
+
+_MAX_GRAM = 2500
+_GRAM_BLOCK = 1 << 17
+
+
+@dataclass(frozen=True)
+class Loss:
+    """A weighted sum over samples. The predictor in the data's units is ``origin + unit * z'beta``."""
+
+    logistic: bool
+    z: Matrix
+    norms: Vector
+    y: Vector
+    w: Vector
+    offset: Vector
+    origin: float
+    unit: float
+    null: float  # the loss of the intercept alone
+    saturated: float  # the loss of a perfect fit
+
+    def start(self, lasso_weight: Vector, ridge_weight: Vector, lower: Vector, upper: Vector) -> State:
+        """The objective with this penalty, at zero."""
+        data = self.z, self.norms, self.y, self.w, self.offset
+        return State(*data, self.logistic, lasso_weight, ridge_weight, lower, upper)
+
+    def with_columns(self, z: Matrix) -> "Loss":
+        """The same loss in other features."""
+        return replace(self, z=z, norms=row_norms(z))
+
+
+def logistic_loss(problem: Problem) -> Loss:
+    """The negative mean log likelihood of proportions."""
+    y, w = problem.y, problem.weights / problem.weights.sum()
+    share = float(np.sum(w * y))
+    if not 0 < share < 1 or np.ptp(y[w > 0]) == 0:
+        raise ValueError("y takes only one value in the rows that have weight")
+    origin = float(logit(share)) if problem.intercept else 0.0
+    mixed = np.flatnonzero(y * (1 - y))
+    saturated = float(np.sum(w[mixed] * (entr(y[mixed]) + entr(1 - y[mixed]))))
+    loss = Loss(True, problem.z, problem.norms, y, w, problem.offset + origin, origin, 1.0, np.nan, saturated)
+    limit = np.array([np.inf if problem.intercept else 0.0])
+    null = loss.with_columns(problem.z[-1:]).start(np.zeros(1), np.zeros(1), -limit, limit)
+    solver = Solver(null, 1, 1, 0.0, 0.0)
+    solver.aim(0.0, 0.0)
+    while not solver.advance() and solver.passes < 100:
+        pass
+    return replace(loss, null=null.loss)
+
+
+def squared_loss(problem: Problem, checkpoint: Callable[[], None]) -> Loss:
+    """Half the mean squared error of the standardised response."""
+    w = problem.weights / problem.weights.sum()
+    y = problem.y - problem.offset
+    typical = y[w.argmax()]
+    origin = float(typical + np.sum(w * (y - typical))) if problem.intercept else 0.0
+    y = np.where(w > 0, y - origin, 0.0)
+    largest = np.abs(y).max()
+    if largest == 0:
+        raise ValueError("y is constant; gaussian glmnet fails at standardization step")
+    unit = float(largest * np.sqrt(np.sum(w * (y / largest) ** 2)))
+    loss = Loss(False, problem.z, problem.norms, y / unit, w, np.zeros(len(y)), origin, unit, 0.5, 0.0)
+    is_tall = len(problem.z) <= min(_MAX_GRAM, problem.n_rows / 2 - 50)
+    return _compressed(loss, checkpoint) if is_tall else loss
+
+
+def _compressed(loss: Loss, checkpoint: Callable[[], None]) -> Loss:
+    """The same squared loss from p + 2 samples: the rows of a square root of [Z y]'W[Z y].
+
+    This gives covariance updates: no later step costs more for a larger n.
+    """
+    size, roots = len(loss.z) + 1, np.sqrt(loss.w)
+    width = max(512, _GRAM_BLOCK // size)
+    gram = np.zeros((size, size))
+    for start in range(0, len(roots), width):
+        part = slice(start, start + width)
+        block = np.vstack([loss.z[:, part], loss.y[part]])
+        block *= roots[part]
+        gram += block @ block.T
+        checkpoint()
+    lengths = np.sqrt(gram.diagonal())
+    lengths[lengths == 0] = 1
+    root, pivots, rank, _ = dpstrf(gram / np.outer(lengths, lengths))
+    height = padded_length(rank)
+    z = aligned_rows(size, height)
+    z[:, rank:] = 0
+    z[pivots - 1, :rank] = np.triu(root[:rank]).T * lengths[pivots - 1, None]
+    return replace(
+        loss.with_columns(z[:-1]), y=z[-1], w=padded(np.ones(rank), height), offset=np.zeros(height)
+    )

@@ -1,0 +1,156 @@
+"""Multinomial logistic regression by Newton's method.
+
+Class 0 scores 0 and class k scores x'b_k. The fit minimises -sum_i w_i sum_k y_ik log p_ik + decay sum_k |b_k|^2.
+It works in an orthonormal basis of the design's columns, so their units, offsets and dependence do not matter.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve, qr, svd
+
+from hdda._core.threads import single_blas_thread
+from hdda._typing import Matrix, Vector
+
+MAX_PARAMETERS = 5000
+_DEPENDENT = 1e-7  # a singular value of the standardised design this small, relatively, is zero
+_JITTER = 1e-13
+_BLOCK = 1 << 18
+_HALVINGS = 40
+
+
+@dataclass(frozen=True)
+class MultinomialFit:
+    """The optimum. Where columns are dependent, the coefficients are those of least length."""
+
+    coefficients: Matrix  # (p, K - 1)
+    probabilities: Matrix  # (n, K)
+    objective: float
+    iterations: int
+    converged: bool
+    separated: bool  # the likelihood rises for ever as some coefficients grow
+    basis: Matrix  # (p, rank); x @ basis is orthonormal
+    information: Matrix  # in that basis, class by class
+
+    def covariance(self) -> Matrix:
+        """The pseudo-inverse of the information, class by class."""
+        basis = np.kron(np.eye(self.coefficients.shape[1]), self.basis)
+        covariance: Matrix = basis @ _solve(self.information, basis.T)
+        return covariance
+
+
+def fit_multinomial(
+    x: Matrix,
+    y: Matrix,
+    weights: Vector,
+    *,
+    intercept: bool,
+    offset: Vector | float = 0.0,
+    decay: float = 0.0,
+    max_iterations: int = 100,
+    relative_tolerance: float = 1e-10,
+    absolute_tolerance: float = 1e-4,
+) -> MultinomialFit:
+    """Fit proportions ``y`` (n, K). With ``intercept``, the first column of ``x`` is all ones.
+
+    The last step is the one that promises less than ``relative_tolerance`` times the objective. A perfect
+    fit ends once the objective is below ``absolute_tolerance`` times the mean weight.
+    """
+    with single_blas_thread():
+        z, basis = _orthonormal_design(x, weights, intercept, y.shape[1] - 1)
+        counts = np.ascontiguousarray(y.T * weights)
+        ridge = 2 * decay * basis.T @ basis if decay else np.zeros((len(z), len(z)))
+
+        def evaluate(theta: Matrix) -> tuple[Matrix, float]:
+            log_p = _log_probabilities(theta @ z + offset)
+            return np.exp(log_p), float(np.sum(theta @ ridge * theta) / 2 - np.vdot(counts, log_p))
+
+        theta = np.zeros((len(counts) - 1, len(z)))
+        p, objective = evaluate(theta)
+        iterations, converged, step = 0, False, theta
+        while iterations < max_iterations and not converged:
+            iterations += 1
+            slope = (counts[1:] - weights * p[1:]) @ z.T - theta @ ridge
+            hessian = _information(z, p, weights) + (np.kron(np.eye(len(theta)), ridge) if decay else 0.0)
+            step = _solve(hessian, slope.ravel()).reshape(theta.shape)
+            converged = bool(np.vdot(slope, step) <= max(relative_tolerance, 1e-15) * objective)
+            for _ in range(_HALVINGS):
+                p, value = evaluate(theta + step)
+                if value <= objective * (1 + 1e-13):
+                    break
+                step /= 2
+            theta, objective = theta + step, value
+            converged |= bool(objective < absolute_tolerance * weights.mean())
+        # At a true optimum the last step is negligible; on the way to infinity it still moves scores by about 1.
+        separated = converged and bool(np.abs(step @ z)[:, weights > 0].max() > 0.1)
+        information = _information(z, p, weights)
+    return MultinomialFit(
+        basis @ theta.T, p.T, objective, iterations, converged, separated, basis, information
+    )
+
+
+def _orthonormal_design(x: Matrix, weights: Vector, intercept: bool, n_scores: int) -> tuple[Matrix, Matrix]:
+    """Return z and the basis B with z = (x B)' and z W z' = I, W holding the weights over their sum."""
+    if min(x.shape) * n_scores > MAX_PARAMETERS:
+        raise ValueError(
+            f"too many ({min(x.shape) * n_scores}) free coefficients for a multinomial fit; "
+            f"the limit is {MAX_PARAMETERS}"
+        )
+    shares = weights / weights.sum()
+    centre = np.zeros(x.shape[1])
+    if intercept:
+        typical = x[weights.argmax(), 1:]
+        centre[1:] = typical + shares @ (x[:, 1:] - typical)
+    standard = np.subtract(x, centre, order="F")
+    scale = np.abs(standard).max(axis=0)
+    scale[scale == 0] = 1
+    standard /= scale
+    triangle = qr(standard * np.sqrt(shares)[:, None], mode="raw", overwrite_a=True, check_finite=False)[1]
+    _, values, directions = svd(triangle, full_matrices=False, check_finite=False)
+    kept = values > _DEPENDENT * values[0]
+    if not kept.any():
+        raise ValueError("every column of the design is zero")
+    rotation = directions[kept].T / values[kept]
+    basis = rotation / scale[:, None]
+    basis[0] -= centre @ basis
+    if kept.sum() < x.shape[1]:
+        spanning = directions[kept].T * scale[:, None]
+        row_space = qr(spanning + np.outer(centre, spanning[0]), mode="economic")[0]
+        basis = row_space @ (row_space.T @ basis)
+    return rotation.T @ standard.T, basis
+
+
+def _log_probabilities(scores: Matrix) -> Matrix:
+    """From the scores (K - 1, n) of all classes but the first."""
+    shifted = np.vstack([np.zeros(scores.shape[1]), scores])
+    shifted -= shifted.max(axis=0)
+    shifted -= np.log(np.exp(shifted).sum(axis=0))
+    return shifted
+
+
+def _information(z: Matrix, p: Matrix, weights: Vector) -> Matrix:
+    """Block (k, l) is sum_i w_i p_ik ([k = l] - p_il) z_i z_i'."""
+    n_scores, (rank, n) = len(p) - 1, z.shape
+    size = n_scores * rank
+    between, within = np.zeros((size, size)), np.zeros((n_scores, rank, rank))
+    width = max(256, _BLOCK // size)
+    for start in range(0, n, width):
+        part = slice(start, start + width)
+        columns, chance = z[:, part] * np.sqrt(weights[part]), p[1:, None, part]
+        if n_scores > 1:
+            stacked = (chance * columns).reshape(size, -1)
+            between -= stacked @ stacked.T
+        scaled = np.sqrt(chance * (1 - chance)) * columns
+        within += scaled @ scaled.transpose(0, 2, 1)
+    classes = np.arange(n_scores)
+    between.reshape(n_scores, rank, n_scores, rank)[classes, :, classes] = within
+    return between
+
+
+def _solve(hessian: Matrix, right: Matrix) -> Matrix:
+    """Separation leaves the Hessian singular to rounding, so a trace of the identity is added."""
+    padded = hessian.copy()
+    padded.flat[:: len(padded) + 1] += _JITTER * hessian.trace() + 1e-100
+    factor = cho_factor(padded.T, overwrite_a=True, check_finite=False)
+    solution: Matrix = cho_solve(factor, right, check_finite=False)
+    return solution
