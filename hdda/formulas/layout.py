@@ -75,7 +75,8 @@ class TermLayout:
         except ValueError as error:
             raise ValueError(f"the term {self.label} is too large: {error}") from None
         with np.errstate(all="ignore"):
-            return list(reduce(_products, map(_as_rows, self.parts, variables)))
+            products = reduce(_products, map(_as_rows, self.parts, variables))
+        return list(products)
 
 
 def _cross(fast: Coding, slow: Coding) -> Coding:

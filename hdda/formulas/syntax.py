@@ -30,7 +30,7 @@ CONSTANTS: dict[str, float | bool | None] = {
 NAME_PATTERN = r"(?:[^\W\d_]|\.(?!\d))[\w.]*"
 ESCAPES = {"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 
-_UNSPACED = {"/", "^", ":", "%%", "%/%"}
+UNSPACED = {"/", "^", ":", "%%", "%/%"}
 _RESERVED = {*CONSTANTS, "if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
 _is_plain_name = re.compile(NAME_PATTERN).fullmatch
 
@@ -70,7 +70,7 @@ class Name:
     at: int | None = field(default=None, compare=False)
     height: ClassVar[int] = 0
 
-    @property
+    @cached_property
     def text(self) -> str:
         """The node as R prints it."""
         return quote_name(self.name)
@@ -129,7 +129,7 @@ class Chain:
     def text(self) -> str:
         """The node as R prints it."""
         return self.operands[0].text + "".join(
-            (operator if operator in _UNSPACED else f" {operator} ") + operand.text
+            (operator if operator in UNSPACED else f" {operator} ") + operand.text
             for operator, operand in self.links()
         )
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from hdda.formulas.algebra import Expansion, Term
 from hdda.formulas.parser import formula_text, parse_formula
@@ -29,7 +30,7 @@ class Terms:
     Attributes
     ----------
     source
-        The text that was parsed.
+        The text that was parsed; empty after `revised`.
     variables
         Every column or call that is mentioned, in order; the response, if any, is first.
     members
@@ -73,7 +74,7 @@ class Terms:
     @cached_property
     def formula(self) -> str:
         """The formula as R prints it, with the dot written out."""
-        left, right = parse_formula(self.source)
+        left, right = parse_formula(self.source or self.written_out())
         return formula_text(left, replace_dot(right, _sum(self.dot)) if self.dot else right)
 
     @cached_property
@@ -101,10 +102,35 @@ class Terms:
         candidates = min((self._terms_with[i] for i in rest), key=len)
         return any(j < position and rest.issubset(self.members[j]) for j in candidates)
 
+    def nodes(self, position: int) -> tuple[Node, ...]:
+        """Return the variables of a term."""
+        return tuple(self.variables[i] for i in self.members[position])
+
+    def revised(self, keep: Iterable[int] | None = None, add: Iterable[tuple[Node, ...]] = ()) -> Terms:
+        """Keep some terms, or all, and add others, ordered and labelled as `update_formula` would."""
+        known = dict(zip(self.texts, range(len(self.texts)), strict=True))
+        variables = list(self.variables)
+        members = list(self.members) if keep is None else [self.members[j] for j in keep]
+        for term in add:
+            for node in term:
+                if known.setdefault(node.text, len(variables)) == len(variables):
+                    variables.append(node)
+            members.append(tuple(sorted(known[node.text] for node in term)))
+        members.sort(key=len)
+        mentioned = dict.fromkeys(chain(range(self.has_response), *members, self.offsets))
+        number = dict(zip(mentioned, range(len(mentioned)), strict=True))
+        return replace(
+            self,
+            source="",
+            variables=tuple(variables[i] for i in mentioned),
+            members=tuple(tuple(sorted(number[i] for i in term)) for term in members),
+            offsets=tuple(number[i] for i in self.offsets),
+            dot=(),
+        )
+
     def written_out(self) -> str:
         """Write the formula as a plain sum of its terms, as R's ``update`` does."""
-        tight = BINARY_PRECEDENCE[":"]
-        texts = [parenthesize(variable, tight).text for variable in self.variables]
+        texts = [parenthesize(variable, BINARY_PRECEDENCE["+"]).text for variable in self.variables]
         parts = [":".join([texts[i] for i in term]) for term in self.members]
         right = " + ".join(parts + [texts[i] for i in self.offsets]) or "1"
         left = f"{self.variables[0].text} ~ " if self.has_response else "~"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -221,7 +222,7 @@ def _add_na(x: Value) -> Factor:
 def _with_contrasts(object: Value, contr: Value = None, *, base: Value = None) -> Factor:
     if not isinstance(object, Factor):
         raise TypeError("object not interpretable as a factor")
-    contrast: object = numbers(contr) if isinstance(contr, Columns) else contr
+    contrast: Any = numbers(contr) if isinstance(contr, Columns) else contr
     if isinstance(contr, Factor):
         contrast = "contr." + word(contr, "contr").removeprefix("contr.")
     if base is not None:

@@ -83,9 +83,5 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> pd.DataFrame | pd.Se
 class _Attribute(pd.Series):
     """A Series that can sit in ``attrs``, which pandas compares with ``==`` when it joins frames."""
 
-    def __bool__(self) -> bool:
-        return bool(self.all())
-
-    @property
-    def _constructor(self) -> type[pd.Series]:
-        return _Attribute
+    def __eq__(self, other: object) -> Any:
+        return self.equals(other) if isinstance(other, _Attribute) else super().__eq__(other)

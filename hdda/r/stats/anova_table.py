@@ -1,0 +1,54 @@
+"""The table that ``anova``, ``drop1`` and ``add1`` return, and the tail areas of their tests."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from hdda._typing import Vector
+from hdda.printing.coefficients import format_anova
+from hdda.r.result import Printable
+
+
+class AnovaTable(Printable, pd.DataFrame):
+    """A data frame that prints as R's ``anova`` objects do. Its heading is in ``attrs``.
+
+    Whatever is selected or computed from it is a plain data frame.
+    """
+
+    def __str__(self) -> str:
+        values, names = self.to_numpy(dtype=float), list(map(str, self.columns))
+        undefined = np.zeros(values.shape, dtype=bool)
+        if "Mean Sq" in names and not values[-1, 0]:
+            # Without residual degrees of freedom, R shows 0/0 as NaN and not as a blank.
+            undefined[:-1, 3:] = undefined[-1, 2] = True
+        heading = self.attrs.get("heading", ())
+        return format_anova(values, self.index, names, heading=heading, undefined=undefined)
+
+
+def anova_table(columns: Mapping[str, Vector], rows: Sequence[Any], heading: Sequence[str]) -> AnovaTable:
+    """Make a table from its columns."""
+    table = AnovaTable(np.column_stack(list(columns.values())), pd.Index(rows), list(columns))
+    table.attrs["heading"] = tuple(heading)
+    return table
+
+
+def after_blank(values: Any) -> Vector:
+    """Put a missing value first, for the row that has nothing to be compared with."""
+    return np.concatenate([[np.nan], values])
+
+
+def chi_square_tail(statistic: Vector, df: Vector) -> Vector:
+    """The p-values of chi-squared tests; NaN without degrees of freedom."""
+    return np.where(df > 0, special.chdtrc(np.where(df > 0, df, 1), statistic), np.nan)
+
+
+def f_tail(statistic: Vector, df: Vector, df_residual: Vector | float) -> Vector:
+    """The p-values of F tests. Infinite ``df_residual`` means that the dispersion is known."""
+    if np.isinf(df_residual).all():
+        return chi_square_tail(statistic * df, df)
+    return np.asarray(special.fdtrc(df, df_residual, statistic))

@@ -1,0 +1,189 @@
+"""R's ``drop1`` and ``add1`` for the fits of ``lm`` and ``glm``."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hdda._typing import Vector
+from hdda.conditions import quoted, warn
+from hdda.formulas.scopes import addable, droppable, lacking
+from hdda.formulas.terms import Terms, expand_formula, update_formula
+from hdda.formulas.wrapping import wrap_formula
+from hdda.inputs.arguments import check_number, match_arg
+from hdda.printing.numbers import format_number
+from hdda.r.stats.anova_table import AnovaTable, anova_table, chi_square_tail, f_tail
+from hdda.r.stats.glm_fit import GlmFit
+from hdda.r.stats.neighbours import Neighbours, with_each, without_each
+from hdda.r.stats.regression_fit import AnyFit, RegressionFit
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """How models are compared: a known variance or 0, the penalty per coefficient, and a test."""
+
+    scale: float
+    k: float
+    test: str
+
+    @classmethod
+    def read(cls, fit: AnyFit, scale: Any, k: Any, test: Any) -> Criterion:
+        """Check the arguments."""
+        tests = ("none", "Rao", "LRT", "Chisq", "F") if isinstance(fit, GlmFit) else ("none", "Chisq", "F")
+        test = match_arg("none" if test is None else test, tests, "test")
+        if test == "F" and not fit.family.estimates_dispersion:
+            warn(f"F test assumes 'quasi{fit.family.family}' family")
+        return cls(check_number(scale, "scale", 0), check_number(k, "k"), test)
+
+    def columns(self, fit: AnyFit, models: Neighbours, adding: bool) -> dict[str, Vector]:
+        """Compute the columns of the table; the first row is the fit's own."""
+        sign = 1 if adding else -1
+        df = sign * (models.ranks - models.ranks[0]) + 0.0
+        change = sign * (models.deviances[0] - models.deviances)
+        df[0] = change[0] = np.nan
+        dispersion = self.scale or fit.dispersion
+        with np.errstate(all="ignore"):
+            misfit = self._misfit(fit, models, dispersion)
+            criterion = misfit + self.k * models.ranks
+            if isinstance(fit, GlmFit):
+                criterion += fit.extractAIC(k=self.k)[1] - criterion[0]
+                columns = {"Df": df, "Deviance": models.deviances}
+                columns |= {} if np.isnan(criterion).all() else {"AIC": criterion}
+            else:
+                columns = {"Df": df, "Sum of Sq": change, "RSS": models.deviances}
+                columns["Cp" if self.scale else "AIC"] = criterion
+            if self.test == "F":
+                df_residual = fit.df_residual - (df if adding else 0)
+                variance = (models.deviances if adding else models.deviances[0]) / df_residual
+                ratio = np.maximum(change, 0) / np.where(df > 0, df, np.nan) / variance
+                return columns | {"F value": ratio, "Pr(>F)": f_tail(ratio, df, df_residual)}
+            if self.test == "none":
+                return columns
+            gain = models.scores / dispersion if self.test == "Rao" else sign * (misfit[0] - misfit)
+        statistic = np.where(np.isnan(df), np.nan, np.maximum(gain, 0))
+        if isinstance(fit, GlmFit):
+            names = ("Rao score", "scaled Rao sc.") if self.test == "Rao" else ("LRT", "scaled dev.")
+            columns[names[dispersion != 1]] = statistic
+        return columns | {"Pr(>Chi)": chi_square_tail(statistic, df)}
+
+    def _misfit(self, fit: AnyFit, models: Neighbours, dispersion: float) -> Vector:
+        """Minus twice each log-likelihood, up to a constant."""
+        n = models.n_rows
+        if fit.family.family != "gaussian":
+            return models.deviances / dispersion
+        return models.deviances / self.scale - n if self.scale else n * np.log(models.deviances / n)
+
+
+def scope_terms(fit: AnyFit, scope: Any) -> Terms:
+    """Read a scope: a formula, whose dot is the fit's right side; another fit; or labels of terms."""
+    if isinstance(scope, RegressionFit):
+        scope = scope.formula
+    elif not _is_formula(scope):
+        labels = [scope] if isinstance(scope, str) else scope
+        if not hasattr(labels, "__iter__") or not all(isinstance(label, str) for label in labels):
+            raise TypeError("scope must be a formula, a fit or a list of term labels")
+        return expand_formula(f"~ {' + '.join(f'({label})' for label in labels) or 1}")
+    return expand_formula(update_formula(fit.formula, scope))
+
+
+def _is_formula(scope: Any) -> bool:
+    return isinstance(scope, RegressionFit) or (isinstance(scope, str) and "~" in scope)
+
+
+def check_upper(model: Terms, upper: Terms) -> None:
+    """Refuse an upper scope that does not hold the model."""
+    if absent := lacking(upper, model):
+        raise ValueError(f"upper scope does not include model term {quoted(absent)}")
+
+
+def _table(
+    title: str, fit: AnyFit, labels: list[str], columns: dict[str, Vector], scale: float
+) -> AnovaTable:
+    heading = [f"Single term {title}", "\nModel:", wrap_formula(fit.formula)]
+    if scale:
+        heading.append(f"\nscale:  {format_number(scale)} \n")
+    return anova_table(columns, ["<none>", *labels], heading)
+
+
+def drop1(fit: AnyFit, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
+    """Compare a fit with each model that lacks one of its terms.
+
+    Parameters
+    ----------
+    fit : LmFit or GlmFit
+    scope : str or list of str, optional
+        The terms to try, as a formula or by label. By default, those that no other term contains.
+    scale : float
+        A known variance or dispersion; 0 estimates it. For ``lm`` it turns the AIC into Mallows's Cp.
+    test : {"none", "F", "Chisq", "LRT", "Rao"}
+        The last two are for ``glm``.
+    k : float
+        The penalty for each coefficient: 2 for the AIC, ``log(n)`` for the BIC.
+
+    Returns
+    -------
+    AnovaTable
+
+    Examples
+    --------
+    >>> from hdda import lm
+    >>> fit = lm("y ~ x + z", {"y": [1, 3, 2, 6, 4], "x": [1, 2, 3, 4, 5], "z": [0, 1, 0, 1, 0]})
+    >>> drop1(fit)["RSS"].round(2).to_dict()
+    {'<none>': 1.07, 'x': 9.17, 'z': 6.7}
+    """
+    criterion, terms = Criterion.read(fit, scale, k, test), fit.frame.encoding.terms
+    if scope is None:
+        chosen = droppable(terms)
+    else:
+        wanted = scope_terms(fit, scope)
+        if absent := lacking(terms, wanted):
+            raise ValueError(f"scope is not a subset of term labels: the model has no {quoted(absent)}")
+        position = {key: j for j, key in enumerate(terms.keys)}
+        chosen = [position[key] for key in wanted.keys]
+    columns = criterion.columns(fit, without_each(fit, chosen, rao=criterion.test == "Rao"), adding=False)
+    return _table("deletions", fit, [terms.labels[j] for j in chosen], columns, criterion.scale)
+
+
+def add1(fit: AnyFit, scope: Any = None, scale: float = 0, test: str = "none", *, k: float = 2) -> AnovaTable:
+    """Compare a fit with each model that has one more term.
+
+    Parameters
+    ----------
+    fit : LmFit or GlmFit
+    scope : str or list of str
+        A formula that holds the model, such as ``"~ . + z"`` or ``"~ .^2"``: its other terms are
+        tried if the model has their margins. Or the labels of the terms to try.
+    scale, test, k
+        As in `drop1`.
+
+    Returns
+    -------
+    AnovaTable
+
+    Examples
+    --------
+    >>> from hdda import lm
+    >>> fit = lm("y ~ x", {"y": [1, 3, 2, 6, 4], "x": [1, 2, 3, 4, 5], "z": [0, 1, 0, 1, 0]})
+    >>> add1(fit, "~ . * z")["RSS"].round(2).to_dict()
+    {'<none>': 6.7, 'z': 1.07}
+    """
+    if scope is None:
+        raise ValueError("no terms in scope")
+    criterion, terms, upper = (
+        Criterion.read(fit, scale, k, test),
+        fit.frame.encoding.terms,
+        scope_terms(fit, scope),
+    )
+    if _is_formula(scope):
+        check_upper(terms, upper)
+        chosen = addable(terms, upper)
+    else:
+        present = set(terms.keys)
+        chosen = [j for j, key in enumerate(upper.keys) if key not in present]
+    if not chosen:
+        raise ValueError("no terms in scope for adding to object")
+    models = with_each(fit, [upper.nodes(j) for j in chosen], rao=criterion.test == "Rao")
+    columns = criterion.columns(fit, models, adding=True)
+    return _table("additions", fit, [upper.labels[j] for j in chosen], columns, criterion.scale)

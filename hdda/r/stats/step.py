@@ -1,0 +1,239 @@
+"""R's ``step``: choosing a model by AIC, one term at a time."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hdda._typing import Vector
+from hdda.conditions import quoted
+from hdda.formulas.frame import ModelFrame
+from hdda.formulas.scopes import addable, droppable, lacking
+from hdda.formulas.terms import Terms
+from hdda.formulas.wrapping import wrap_formula
+from hdda.inputs.arguments import check_count, check_number, match_arg
+from hdda.printing.coefficients import format_anova
+from hdda.printing.layout import format_frame
+from hdda.printing.numbers import format_number
+from hdda.r.result import Printable
+from hdda.r.stats.anova import anova
+from hdda.r.stats.anova_table import AnovaTable, after_blank
+from hdda.r.stats.glm_fit import GlmFit
+from hdda.r.stats.neighbours import fit_terms, frame_of, refit, with_each, without_each
+from hdda.r.stats.regression_fit import AnyFit
+from hdda.r.stats.single_terms import Criterion, check_upper, scope_terms
+
+
+class StepPath(Printable, pd.DataFrame):
+    """The steps that led to a model, as R's ``fit$anova``. Calling it is the fit's ``anova`` method."""
+
+    _metadata: ClassVar[list[str]] = ["_fit"]
+
+    def __call__(self, *others: Any, **options: Any) -> AnovaTable:
+        return anova(self._fit, *others, **options)
+
+    def __str__(self) -> str:
+        return format_frame(self)
+
+
+class _Visit(NamedTuple):
+    change: str
+    df_residual: float
+    deviance: float
+    criterion: float
+
+
+@dataclass(frozen=True, eq=False)
+class _Search:
+    """The rules of a search.
+
+    ``source`` has every variable in reach, on rows that all the models share. It is None if missing
+    values put that in doubt; each model is then fitted from the data.
+    """
+
+    start: AnyFit
+    backward: bool
+    lower: Terms | None
+    upper: Terms | None
+    source: ModelFrame | None
+    criterion: Criterion
+    trace: bool
+
+    def visit(self, fit: Any, change: str) -> _Visit:
+        """Score a model."""
+        df, value = fit.extractAIC(self.criterion.scale, self.criterion.k).tolist()
+        if self.trace:
+            title = "\nStep" if change else "Start"
+            print(f"{title}:  AIC={format_number(round(value, 2))}\n{wrap_formula(fit.formula)}\n")
+        return _Visit(change, self.start.nobs() - df, fit.deviance(), value)
+
+    def choose(self, fit: AnyFit) -> tuple[str, Terms] | None:
+        """Find the best change, if any beats the model. A term that is wholly aliased goes first."""
+        terms, rao = fit.frame.encoding.terms, self.criterion.test == "Rao"
+        drops = droppable(terms, self.lower) if self.backward else []
+        labels, tables = ["<none>", *(f"- {terms.labels[j]}" for j in drops)], []
+        if drops:
+            tables.append(self.criterion.columns(fit, without_each(fit, drops, rao=rao, warm=True), False))
+            if len(aliased := np.flatnonzero(tables[0]["Df"] == 0)):
+                return labels[aliased[-1]], _without(terms, drops[aliased[-1] - 1])
+        additions = []
+        if self.upper is not None and (adds := addable(terms, self.upper)):
+            labels += [f"+ {self.upper.labels[j]}" for j in adds]
+            additions = [self.upper.nodes(j) for j in adds]
+            models = with_each(fit, additions, self.source, rao=rao, warm=not rao)
+            tables.append(self.criterion.columns(fit, models, True))
+        best = self._rank(labels, tables) if tables else 0
+        if not best:
+            return None
+        if best <= len(drops):
+            return labels[best], _without(terms, drops[best - 1])
+        return labels[best], terms.revised(add=[additions[best - len(drops) - 1]])
+
+    def _rank(self, labels: list[str], tables: list[dict[str, Vector]]) -> int:
+        columns = tables[0]
+        if len(tables) > 1:
+            columns = {
+                name: np.concatenate([column, tables[1][name][1:]]) for name, column in columns.items()
+            }
+        rows = np.flatnonzero(columns["Df"] != 0)
+        rows = rows[np.argsort(columns["Cp" if "Cp" in columns else "AIC"][rows], kind="stable")]
+        if self.trace:
+            values = np.column_stack(list(columns.values()))[rows]
+            print(format_anova(values, [labels[row] for row in rows], list(columns)))
+        return int(rows[0])
+
+    def move(self, fit: AnyFit, terms: Terms) -> AnyFit:
+        """Fit the next model."""
+        if self.source is not None:
+            frame = self.source.with_terms(terms)
+            return replace(
+                fit, frame=frame, estimate=refit(fit, frame.design(), self.criterion.test != "Rao")
+            )
+        following = fit_terms(self.start, terms)
+        if not np.array_equal(following.frame.omitted, self.start.frame.omitted):
+            raise ValueError("number of rows in use has changed: remove missing values?")
+        return following
+
+
+def _without(terms: Terms, position: int) -> Terms:
+    return terms.revised(keep=[j for j in range(len(terms.members)) if j != position])
+
+
+def _read_scope(fit: AnyFit, scope: Any) -> tuple[Terms | None, Terms | None]:
+    bounds = scope if isinstance(scope, Mapping) else {"upper": scope}
+    if unknown := set(bounds) - {"lower", "upper"}:
+        raise ValueError(f"scope takes 'lower' and 'upper', not {quoted(unknown)}")
+    lower, upper = (
+        None if bounds.get(end) is None else scope_terms(fit, bounds[end]) for end in ("lower", "upper")
+    )
+    terms = fit.frame.encoding.terms
+    if lower is not None and (absent := lacking(terms, lower)):
+        raise ValueError(f"lower scope has term {quoted(absent)} not included in model")
+    if upper is not None:
+        check_upper(terms, upper)
+    return lower, upper
+
+
+def _shared_frame(fit: AnyFit, upper: Terms | None) -> ModelFrame | None:
+    """Evaluate every variable in reach, unless some model could have more or fewer rows than the fit."""
+    frame, terms = fit.frame, fit.frame.encoding.terms
+    if len(frame.omitted) and frame_of(fit, terms.revised(keep=())).n_rows != frame.n_rows:
+        return None
+    wanted = [] if upper is None else [upper.variables[i] for i in upper.predictors]
+    if any(node.text not in frame.variables for node in wanted):
+        frame = frame_of(fit, terms.revised(keep=(), add=[(node,) for node in wanted]))
+    return frame if frame.n_rows == fit.frame.n_rows else None
+
+
+def _path(visits: list[_Visit], name: str, fit: AnyFit) -> StepPath:
+    changes, df, deviances, criteria = zip(*visits, strict=True)
+    columns = {
+        "Step": changes,
+        "Df": after_blank(np.diff(df)),
+        "Deviance": after_blank(np.abs(np.diff(deviances))),
+        "Resid. Df": np.array(df),
+        "Resid. Dev": np.array(deviances),
+        name: np.array(criteria),
+    }
+    path = StepPath(columns, copy=False)
+    path._fit = fit
+    return path
+
+
+def step(
+    fit: AnyFit,
+    scope: Any = None,
+    scale: float = 0,
+    direction: str | None = None,
+    trace: float = 0,
+    *,
+    steps: int = 1000,
+    k: float = 2,
+    test: str = "none",
+) -> AnyFit:
+    """Drop or add the term that lowers the AIC most, until none lowers it.
+
+    Parameters
+    ----------
+    fit : LmFit or GlmFit
+        The first model.
+    scope : str or dict, optional
+        The largest model, or ``{"lower": ..., "upper": ...}``. Each is a formula, whose dot is the
+        fit's right side, or a fit.
+    scale : float
+        For ``lm``, a known variance, which turns the AIC into Mallows's Cp.
+    direction : {"both", "backward", "forward"}, optional
+        By default both ways if there is a scope, and backward if not.
+    trace : int or bool
+        If positive, print each step as R does.
+    steps : int
+        The most steps to take.
+    k : float
+        The penalty for each coefficient: 2 for the AIC, ``log(n)`` for the BIC.
+    test : str
+        A test to show in the trace, as in `drop1`.
+
+    Returns
+    -------
+    LmFit or GlmFit
+        The last model, with the steps in its ``anova`` field.
+
+    Examples
+    --------
+    >>> from hdda import lm
+    >>> data = {"y": [1, 2, 4, 4, 5, 7], "x": [1, 2, 3, 4, 5, 6], "z": [0, 1, 1, 0, 1, 0]}
+    >>> best = step(lm("y ~ x + z", data))
+    >>> best.formula, best.anova["Step"].tolist()
+    ('y ~ x', ['', '- z'])
+    """
+    direction = ("backward" if scope is None else "both") if direction is None else direction
+    direction = match_arg(direction, ("both", "backward", "forward"), "direction")
+    lower, upper = (None, fit.frame.encoding.terms) if scope is None else _read_scope(fit, scope)
+    upper = None if direction == "backward" else upper
+    shown = trace if isinstance(trace, bool) else check_number(trace, "trace") > 0
+    criterion = Criterion.read(fit, scale, k, test)
+    search = _Search(fit, direction != "forward", lower, upper, _shared_frame(fit, upper), criterion, shown)
+    current, visits = fit, [search.visit(fit, "")]
+    if not visits[0].criterion > -math.inf:
+        fault = "not defined" if math.isnan(visits[0].criterion) else "-infinity"
+        raise ValueError(f"AIC is {fault} for this model, so 'step' cannot proceed")
+    for _ in range(check_count(steps, "steps", 0)):
+        if (choice := search.choose(current)) is None:
+            break
+        following = search.move(current, choice[1])
+        visit = search.visit(following, choice[0])
+        if visit.criterion >= visits[-1].criterion + 1e-7:
+            break
+        current = following
+        visits.append(visit)
+    final = fit if current is fit else fit_terms(fit, current.frame.encoding.terms)
+    result = copy.copy(final)
+    uses_cp = criterion.scale and not isinstance(fit, GlmFit)
+    vars(result)["anova"] = _path(visits, "Cp" if uses_cp else "AIC", final)
+    return result

@@ -1,0 +1,94 @@
+"""The ranks and deviances of models that differ from a fitted one by a few columns."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+from scipy.linalg import lapack
+
+from hdda._core.design_columns import DesignColumns
+from hdda._core.threads import single_blas_thread
+from hdda._typing import Positions, Vector
+from hdda.regression.design import Design
+from hdda.regression.families import GAUSSIAN
+from hdda.regression.irls import Control, GlmEstimate, Problem, fit_glm
+from hdda.regression.least_squares import LeastSquaresEstimate, fit_least_squares
+
+Estimate: TypeAlias = GlmEstimate | LeastSquaresEstimate
+
+# A difference of squares below this share of them has lost too many digits to be used.
+_CANCELLATION = 1e-5
+
+
+def sequential_squares(estimate: Estimate) -> Vector:
+    """The sum of squares that each kept column of a linear model adds to those before it."""
+    factorization = estimate.factorization
+    return np.einsum("ij,j->i", factorization.root, estimate.standard[factorization.kept]) ** 2
+
+
+def score_statistic(smaller: Estimate, larger: Design) -> float:
+    """Rao's statistic: what the larger design explains of the smaller fit's working residuals."""
+    weights = smaller.working_weights
+    residuals = np.where(weights > 0, smaller.working_residuals, 0.0)
+    regression = fit_least_squares(Problem.of(larger, residuals, GAUSSIAN, weights))
+    return float(sequential_squares(regression)[int(larger.intercept) :].sum())
+
+
+@single_blas_thread()
+def squares_lost(estimate: Estimate, groups: list[Positions]) -> Vector:
+    """The rise in a full-rank linear model's residual sum of squares as each group of columns leaves.
+
+    With ``B = R^-1`` and effects ``e = R b``, it is the squared projection of e on the group's rows of B.
+    """
+    root = estimate.factorization.root
+    inverse = lapack.dtrtri(root)[0]
+    singly = estimate.standard**2 / np.einsum("ij,ij->i", inverse, inverse)
+
+    def jointly(group: Positions) -> float:
+        basis = np.linalg.qr(inverse[group].T).Q
+        return float(np.sum(((root @ estimate.standard) @ basis) ** 2))
+
+    return np.array([singly[group[0]] if len(group) == 1 else jointly(group) for group in groups])
+
+
+@single_blas_thread()
+def squares_gained(estimate: Estimate, candidates: Design) -> Vector:
+    """The fall in a linear model's residual sum of squares as each column joins it alone.
+
+    For residuals r and an orthonormal basis Q of the model, a column z gains
+    ``(z'r)^2 / (z'z - |Q'z|^2)``. It is NaN if z is all but aliased, or leaves all but no residual.
+    """
+    design, factorization = estimate.problem.columns.design, estimate.factorization
+    columns = DesignColumns(replace(candidates, intercept=design.intercept))
+    weights, residuals = estimate.working_weights, estimate.working_residuals
+    width = columns.design.n_columns
+    norms, scores, overlaps = np.zeros(width), np.zeros(width), np.zeros((estimate.rank, width))
+    if not estimate.rank:
+        return np.full(width, np.nan)
+    for rows, basis in factorization.whitened(design):
+        z = (columns.design.take_rows(rows).dense() - columns.centre) * columns.scale
+        weighted = z * weights[rows, None]
+        norms += np.einsum("ij,ij->j", weighted, z)
+        scores += residuals[rows] @ weighted
+        overlaps += basis.T @ weighted
+    rest = norms - np.einsum("ij,ij->j", overlaps, overlaps)
+    # A column that varies little for its size may be aliased although the centred one is not.
+    size = norms + 1e-7 * weights.sum() * (columns.centre * columns.scale) ** 2
+    gains = scores**2 / np.where(rest > _CANCELLATION * size, rest, np.nan)
+    gains[gains > (1 - _CANCELLATION) * estimate.deviance] = np.nan
+    return gains[int(design.intercept) :]
+
+
+def fit_nearby(estimate: GlmEstimate, design: Design, control: Control) -> GlmEstimate:
+    """Fit another design, starting from a fit's linear predictor.
+
+    That takes about half the iterations. If they do not descend all the way, the usual start is used.
+    """
+    problem = replace(estimate.problem, columns=DesignColumns(design))
+    nearby = fit_glm(problem, control, eta=estimate.linear_predictor)
+    deviances = nearby.deviances
+    if nearby.converged and (not deviances or deviances[-1] <= min(deviances) * (1 + control.epsilon)):
+        return nearby
+    return fit_glm(problem, control)
