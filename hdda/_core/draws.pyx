@@ -9,6 +9,8 @@ from hdda._core.twister cimport WORDS, Twister, next_uniform
 
 cdef enum:
     BLOCK = 256
+    BINS = 1024
+    NEAR = 20
 
 
 def seed_state(uint32_t[::1] state, uint32_t seed):
@@ -105,9 +107,12 @@ cdef struct Binomial:
     int64_t n
     double p, q, odds, scaled_odds  # f(k) / f(k - 1) = scaled_odds / k - odds, with p <= 1/2
     double at_zero
+    int64_t uses
+    signed char outcome[BINS]  # of inversion, in each bin of u that has only one; else -1
     int64_t mode
     double variance, middle, left, right, height, left_rate, right_rate
     double area[4]  # cumulative: triangle, parallelograms, left tail, right tail
+    double ratio[2 * NEAR + 1]  # f(k) / f(mode) near the mode; 0 until it is first needed
 
 
 def fill_binomial(uint32_t[::1] state, const int64_t[:] size, const double[:] prob, int64_t[::1] out):
@@ -131,6 +136,7 @@ def fill_binomial(uint32_t[::1] state, const int64_t[:] size, const double[:] pr
 
 cdef inline void prepare(Binomial* law, int64_t n, double p) noexcept nogil:
     law.n, law.p, law.q = n, p, 1.0 - p
+    law.uses = 0
     law.odds = p / law.q
     law.scaled_odds = law.odds * (n + 1)
     if n * p < 30.0:
@@ -151,6 +157,7 @@ cdef inline double power(double base, int64_t exponent) noexcept nogil:
 
 cdef void prepare_hat(Binomial* law) noexcept nogil:
     cdef double peak = law.n * law.p + law.p
+    memset(law.ratio, 0, sizeof(law.ratio))
     law.mode = <int64_t> peak
     law.variance = law.n * law.p * law.q
     law.area[0] = <int64_t> (2.195 * sqrt(law.variance) - 4.6 * law.q) + 0.5
@@ -166,21 +173,43 @@ cdef void prepare_hat(Binomial* law) noexcept nogil:
     law.area[3] = law.area[2] + law.height / law.right_rate
 
 
-cdef inline int64_t by_inversion(const Binomial* law, Twister* stream) noexcept nogil:
-    cdef int64_t k
-    cdef double u, mass
+cdef inline int64_t by_inversion(Binomial* law, Twister* stream) noexcept nogil:
+    cdef int k = -1
+    cdef double u
     if law.n == 1:
         return next_uniform(stream) >= law.at_zero
-    while True:
-        u, mass = next_uniform(stream), law.at_zero
-        for k in range(112):
-            if u < mass:
-                return k
-            u -= mass
-            mass *= law.scaled_odds / (k + 1) - law.odds
+    law.uses += 1
+    if law.uses == BINS:
+        tabulate_outcomes(law)
+    while k < 0:
+        u = next_uniform(stream)
+        k = law.outcome[<int> (u * BINS)] if law.uses >= BINS else -1
+        if k < 0:
+            k = invert(law, u)
+    return k
 
 
-cdef int64_t by_rejection(const Binomial* law, Twister* stream) noexcept nogil:
+cdef void tabulate_outcomes(Binomial* law) noexcept nogil:
+    """Inversion is monotone, so a bin whose two ends give one count gives it throughout."""
+    cdef int j, low, high = 0
+    for j in range(BINS):
+        low, high = high, invert(law, (j + 1.0) / BINS)
+        law.outcome[j] = low if low == high else -1
+
+
+cdef inline int invert(const Binomial* law, double u) noexcept nogil:
+    """The quantile of u, or -1 if rounding has left it beyond every count that is tried."""
+    cdef double mass = law.at_zero
+    cdef int k
+    for k in range(112):
+        if u < mass:
+            return k
+        u -= mass
+        mass *= law.scaled_odds / (k + 1) - law.odds
+    return -1
+
+
+cdef int64_t by_rejection(Binomial* law, Twister* stream) noexcept nogil:
     cdef double u, v, x
     while True:
         u = next_uniform(stream) * law.area[3]
@@ -202,16 +231,15 @@ cdef int64_t by_rejection(const Binomial* law, Twister* stream) noexcept nogil:
             return <int64_t> x
 
 
-cdef inline bint accepts(const Binomial* law, int64_t k, double v) noexcept nogil:
+cdef inline bint accepts(Binomial* law, int64_t k, double v) noexcept nogil:
     """Whether v <= f(k) / f(mode): by recurrence near the mode, else by a squeeze and Stirling's series."""
-    cdef double distance = fabs(<double> (k - law.mode)), ratio = 1.0
-    cdef int64_t i
-    if distance <= 20 or distance >= law.variance / 2 - 1:
-        for i in range(law.mode + 1, k + 1):
-            ratio *= law.scaled_odds / i - law.odds
-        for i in range(k + 1, law.mode + 1):
-            ratio /= law.scaled_odds / i - law.odds
-        return v <= ratio
+    cdef double distance = fabs(<double> (k - law.mode))
+    if distance <= NEAR:
+        if law.ratio[k - law.mode + NEAR] == 0.0:
+            law.ratio[k - law.mode + NEAR] = ratio_to_mode(law, k)
+        return v <= law.ratio[k - law.mode + NEAR]
+    if distance >= law.variance / 2 - 1:
+        return v <= ratio_to_mode(law, k)
     cdef double log_v = log(v), normal = -distance * distance / (2.0 * law.variance)
     cdef double slack = distance / law.variance * (
         (distance * (distance / 3.0 + 0.625) + 0.1666666666666) / law.variance + 0.5
@@ -224,6 +252,16 @@ cdef inline bint accepts(const Binomial* law, int64_t k, double v) noexcept nogi
         + (k - law.mode) * log(w * law.p / (x * law.q))
         + stirling(f) + stirling(z) + stirling(x) + stirling(w)
     )
+
+
+cdef double ratio_to_mode(const Binomial* law, int64_t k) noexcept nogil:
+    cdef double ratio = 1.0
+    cdef int64_t i
+    for i in range(law.mode + 1, k + 1):
+        ratio *= law.scaled_odds / i - law.odds
+    for i in range(k + 1, law.mode + 1):
+        ratio /= law.scaled_odds / i - law.odds
+    return ratio
 
 
 cdef inline double stirling(double x) noexcept nogil:

@@ -116,6 +116,11 @@ def factorize(values: Any, name: str) -> Factor:
         if isinstance(column, Factor):
             return column
         values = column
+    elif isinstance(values, np.ndarray) and len(values) and 0 <= values.min() <= values.max() < len(values):
+        # Small counts index a table of their codes, which is quicker than hashing them.
+        used = np.bincount(values.astype(np.intp, copy=False)) > 0
+        codes = (np.cumsum(used, dtype=np.int32) - 1).take(values.astype(np.intp, copy=False))
+        return _labelled(codes, np.flatnonzero(used).tolist())
     codes, distinct = pd.factorize(values, sort=True)
     return _labelled(codes, distinct.tolist())
 

@@ -2,11 +2,11 @@
 
 import math
 import sys
-from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hdda._core.digits import measure_digits
 from hdda._typing import Array
 
 
@@ -36,7 +36,7 @@ def format_number(value: float, digits: int = 7, *, nsmall: int = 0, na: str = "
     """
     if not math.isfinite(value):
         return _non_finite(value, na)
-    return format(value + 0.0, _common_format([value], digits, nsmall, 0)).lstrip()
+    return (_common_format([value], digits, nsmall, 0) % (value + 0.0)).lstrip()
 
 
 def format_numbers(
@@ -81,8 +81,10 @@ def format_numbers(
         cells = list(map(as_character if array.dtype == bool else str, array.ravel().tolist()))
     else:
         numbers = (array.ravel().astype(float) + 0.0).tolist()  # Adding zero drops the sign of -0.
-        spec = _common_format(filter(math.isfinite, set(numbers)), digits, nsmall, scipen)
-        cells = [format(x, spec) if math.isfinite(x) else _non_finite(x, na) for x in numbers]
+        spec = _common_format(numbers, digits, nsmall, scipen)
+        if all(map(math.isfinite, numbers)) and not trim:
+            return ((spec + "\n") * len(numbers) % tuple(numbers)).splitlines()
+        cells = [spec % x if math.isfinite(x) else _non_finite(x, na) for x in numbers]
     return list(map(str.lstrip, cells)) if trim else _same_width(cells)
 
 
@@ -162,35 +164,16 @@ def zapsmall(values: ArrayLike, digits: int = 7) -> Array:
     return round_decimals(x, math.floor(decimals + 0.5))
 
 
-def _common_format(finite: Iterable[float], digits: int, nsmall: int, scipen: int) -> str:
-    """Choose the narrower of fixed and scientific notation, as a Python format specification."""
-    rounding = f".{max(digits, 1) - 1}e"
-    whole, decimals, significant, sign, exponent_width = 1, 0, 1, 0, 4
-    for x in finite:
-        mantissa, _, power = format(abs(x), rounding).partition("e")
-        exponent = int(power)
-        needed = len(mantissa.rstrip("0")) - 1 or 1
-        left = max(exponent + 1, 1)
-        if needed == 1 and _widened_by_rounding(abs(x), exponent, digits):
-            left -= 1
-        if x < 0:
-            sign, left = 1, left + 1
-        whole = max(whole, left)
-        decimals = max(decimals, needed - exponent - 1)
-        significant = max(significant, needed)
-        if len(power) > 3:
-            exponent_width = 5
-    fixed_width = whole + decimals + (decimals > 0)
-    scientific_width = sign + significant + (significant > 1) + exponent_width
-    if fixed_width <= scientific_width + scipen:
-        decimals = max(decimals, nsmall)
-        return f"{whole + decimals + (decimals > 0)}.{decimals}f"
-    return f"{scientific_width}.{significant - 1}e"
-
-
-def _widened_by_rounding(size: float, exponent: int, digits: int) -> bool:
-    """Tell whether rounding gave a digit that fixed notation lacks, as 9996 to 1e+04."""
-    return 0 < exponent <= 27 and size < 10.0**exponent - 0.5 / 10.0 ** max(digits - exponent, 0)
+def _common_format(numbers: list[float], digits: int, nsmall: int, scipen: int) -> str:
+    """Choose the narrower of fixed and scientific notation, as a ``%`` format."""
+    if not 0 <= digits <= 22:
+        raise ValueError(f"digits must be from 0 to 22, not {digits}")
+    whole, decimals, sign, significant, exponent_digits = measure_digits(numbers, max(digits, 1))
+    scientific_width = sign + significant + (significant > 1) + 2 + exponent_digits
+    if whole + decimals + (decimals > 0) > scientific_width + scipen:
+        return f"%{scientific_width}.{significant - 1}e"
+    decimals = max(decimals, nsmall)
+    return f"%{whole + decimals + (decimals > 0)}.{decimals}f"
 
 
 def _bound(eps: float, digits: int, widest: int | None) -> str:

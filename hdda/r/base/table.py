@@ -203,12 +203,14 @@ def _dimension(factor: Factor, excluded: set[str], use_na: str) -> tuple[Codes, 
 def _count_cells(codes: Sequence[Codes], shape: list[int]) -> NDArray[np.intp]:
     if math.prod(shape) > _MOST_CELLS:
         raise ValueError(f"attempt to make a table with >= 2^31 elements: its dimensions are {shape}")
-    cell, counted = codes[0].astype(np.intp), codes[0] >= 0
+    cell, counted = codes[0].astype(np.int32), codes[0] >= 0
     for column, extent in zip(codes[1:], shape[1:], strict=True):
         cell *= extent
         cell += column
         counted &= column >= 0
-    return np.bincount(cell if counted.all() else cell[counted], minlength=math.prod(shape)).reshape(shape)
+    counts = np.zeros(shape, np.intp)
+    np.add.at(counts.ravel(), cell if counted.all() else cell[counted], 1)
+    return counts
 
 
 def _margin_axis(margin: Any, titles: list[Any], ndim: int) -> int:

@@ -10,9 +10,7 @@ import pandas as pd
 from hdda.frames.columns import factorize
 
 CLASSES = ("character", "factor", "numeric", "double", "integer", "logical", "Date", "POSIXct", "NULL")
-_LOGICAL = dict.fromkeys(["T", "TRUE", "true", "True"], True) | dict.fromkeys(
-    ["F", "FALSE", "false", "False"], False
-)
+_LOGICAL = {"T": True, "TRUE": True, "F": False, "FALSE": False}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
 _HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F]+")
 
@@ -64,6 +62,8 @@ def as_factor(column: Any, name: str) -> pd.Categorical:
 
 def _typed(words: list[str | None], kind: str | None, dec: str) -> Any:
     complete = None not in words
+    if kind == "logical":  # Asked for by name, it may be in any letter case.
+        words = [word and word.upper() for word in words]
     if kind in (None, "logical") and all(word is None or word in _LOGICAL for word in words):
         return pd.array([_LOGICAL.get(word or "") for word in words], dtype="boolean")
     if kind == "logical":

@@ -8,7 +8,7 @@ import lzma
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -83,16 +83,33 @@ def records(text: str, sep: str, strip: bool = False) -> Iterator[tuple[int, lis
         raise ValueError(f"line {line} has a quote that is never closed, or a field of over 128 kB") from None
 
 
-def parse_rows(text: str, sep: str, width: int, first_line: int, **options: Any) -> pd.DataFrame:
+def parse_rows(
+    text: str, sep: str, width: int, first_line: int, textual: Iterable[int], **options: Any
+) -> pd.DataFrame:
     """The rows from ``first_line`` on, in columns 0 to ``width - 1``; short rows end in empty fields.
 
-    A column is numeric or logical if all its fields plainly are, else text. ``options`` go to pandas.
+    A column is numeric if all its fields plainly are and it is not among ``textual``; else it is text.
+    ``options`` go to pandas.
     """
-    skipped = first_line - 1
-    body = plain_lines(text, skipped)
+    body = plain_lines(text, first_line - 1).encode()
+    types = dict.fromkeys(textual, str)
+    frame = _parse(body, sep, width, first_line, dtype=types or None, **options)
+    # pandas has its own idea of logical words and of huge integers, which cannot be switched off.
+    guessed = [
+        j
+        for j, dtype in enumerate(frame.dtypes.tolist())
+        if dtype.kind in "bu"
+        or (dtype == object and pd.api.types.infer_dtype(frame[j]) not in ("string", "empty"))
+    ]
+    if guessed:
+        return _parse(body, sep, width, first_line, dtype=types | dict.fromkeys(guessed, str), **options)
+    return frame
+
+
+def _parse(body: bytes, sep: str, width: int, first_line: int, **options: Any) -> pd.DataFrame:
     try:
         frame = pd.read_csv(
-            io.BytesIO(body.encode()),
+            io.BytesIO(body),
             sep=sep or r"\s+",
             header=None,
             names=range(width),
@@ -103,7 +120,7 @@ def parse_rows(text: str, sep: str, width: int, first_line: int, **options: Any)
         )
     except pd.errors.ParserError as error:
         if found := re.search(r"line (\d+), saw (\d+)", str(error)):
-            line = skipped + int(found[1])
+            line = first_line - 1 + int(found[1])
             raise ValueError(f"line {line} has {found[2]} fields, but the table has {width}") from None
         raise ValueError(f"a quote is never closed: {str(error).rpartition(': ')[2].strip()}") from None
     if not isinstance(frame.index, pd.RangeIndex):

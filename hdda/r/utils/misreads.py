@@ -6,7 +6,7 @@ from hdda.conditions import warn
 from hdda.r.utils.convert import read_number
 
 _SEPARATORS = {";": "read_csv2 or sep=';'", "\t": "sep='\\t'", ",": "read_csv or sep=','", "|": "sep='|'"}
-_SAMPLE = 200
+_SAMPLE = 30
 
 
 def check_head(head: list[tuple[int, list[str]]], sep: str, header: bool | None) -> None:

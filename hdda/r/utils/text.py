@@ -111,17 +111,17 @@ def read_table(
         sep,
         len(names),
         first_line,
+        [*kinds, *[0] * labelled],
         na_values=missing,
         decimal=dec,
         nrows=rows if rows > 0 else None,
         skipinitialspace=strip,
         skip_blank_lines=blank_lines_skip,
-        dtype=dict.fromkeys([*kinds, *[0] * labelled], str),
     )
     if not (not blank_lines_skip if fill is None else check_flag(fill, "fill")):
         _refuse_short_lines(raw, content, sep, first_line)
 
-    for j in [j for j, dtype in enumerate(raw.dtypes) if dtype.kind not in "fib" and kinds.get(j) != "NULL"]:
+    for j in [j for j, dtype in enumerate(raw.dtypes) if dtype.kind not in "fi" and kinds.get(j) != "NULL"]:
         kind = "character" if labelled and j == 0 else kinds.get(j)
         column = convert_text(raw[j], names[j], kind, na_strings=missing, dec=dec, strip=strip)
         if kind is None and column.dtype.kind == "O":
