@@ -21,7 +21,7 @@ CutoffRule = Literal["fndr", "locfdr"] | float
 RELIABLE_COUNT = 200
 """The fewest statistics from which an empirical null can be trusted."""
 
-_STOREY_LEVELS = np.arange(19) * 0.05
+_STOREY_LEVELS: Vector = np.arange(19, dtype=np.float64) * 0.05
 
 
 class NullFitError(ValueError):
@@ -72,7 +72,7 @@ def fit_null(x: Vector, u: Vector, family: NullFamily, rule: CutoffRule) -> Empi
     if len(inside) == 0 or not cutoff > 0:
         raise NullFitError("no null distribution can be fitted: no statistics lie near zero")
 
-    summary = family.summarize(inside)
+    summary = family.summarize(inside, cutoff)
     scale = family.maximize(summary, cutoff, (guess / 1000, guess * 1000))
     step = 1e-3 * scale
     below, at, above = (family.loss(scale + h, summary, cutoff) for h in (-step, 0, step))

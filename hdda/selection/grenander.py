@@ -12,10 +12,11 @@ from typing import Literal
 
 import numpy as np
 
+from hdda._core.majorant import pvalue_corners
 from hdda._typing import Positions, Vector
 from hdda.selection.empirical_null import CutoffRule, EmpiricalNull, fit_null, fit_uniform_null
 from hdda.selection.null_families import NullFamily
-from hdda.selection.order_statistics import tie_runs, unsort
+from hdda.selection.order_statistics import unsort
 
 _SMALLEST_P = np.finfo(float).eps
 
@@ -32,34 +33,20 @@ class Majorant:
         """Evaluate the distribution function."""
         return np.interp(p, self.knots, self.heights)
 
-    def density(self, ascending: Vector) -> Vector:
-        """Evaluate the right-hand slope at sorted points."""
+    def spread(self, values: Vector, ascending: Vector) -> Vector:
+        """Give each sorted point the value of its segment, reading the floor of p-values as 0."""
         edges = np.searchsorted(ascending, self.knots)
         edges[-1] = len(ascending)
-        return np.repeat(self.slopes, edges[1:] - edges[:-1])
-
-
-def least_concave_majorant(x: Vector, y: Vector) -> Majorant:
-    """Find the least concave function above the points (x, y), with x increasing."""
-    from scipy.optimize import isotonic_regression
-
-    widths = np.maximum(x[1:] - x[:-1], 1e-300)
-    pooled = isotonic_regression((y[1:] - y[:-1]) / widths, weights=widths, increasing=False)
-    corners = pooled.blocks
-    return Majorant(x[corners], y[corners], pooled.x[corners[:-1]])
+        out = np.repeat(values, edges[1:] - edges[:-1])
+        out[ascending == _SMALLEST_P] = values[0]
+        return out
 
 
 def fit_pvalue_distribution(ascending: Vector, eta0: float) -> Majorant:
     """Estimate the distribution of sorted p-values, a share ``eta0`` of which are uniform."""
-    ranks, _ = tie_runs(ascending)
-    p = np.concatenate(([0.0], ascending[ranks - 1], [1.0]))
-    empirical = np.concatenate(([0.0], ranks / len(ascending), [1.0]))
-    distinct = slice(int(p[1] == 0), len(p) - int(p[-2] == 1))
-    p, empirical = p[distinct], empirical[distinct]
-    ceiling = 1 - eta0 * (1 - p)
-    clamped = np.maximum(np.minimum(empirical, ceiling), eta0 * p)
-    clamped[-2] = ceiling[-2]
-    return least_concave_majorant(p, clamped)
+    room = np.empty((2, len(ascending) + 2))
+    knots, heights = room[:, : pvalue_corners(ascending, eta0, *room)].copy()
+    return Majorant(knots, heights, np.diff(heights) / np.maximum(np.diff(knots), 1e-300))
 
 
 @dataclass(frozen=True)
@@ -81,12 +68,16 @@ class TwoGroups:
 
     def local_rates(self, ascending: Vector) -> Vector:
         """Return the local false discovery rate at sorted p-values."""
-        density = self.distribution.density(np.where(ascending <= _SMALLEST_P, 0, ascending))
-        return self.null.eta0 / np.maximum(density, max(self.null.eta0, 1e-300))
+        eta0 = self.null.eta0
+        rates = eta0 / np.maximum(self.distribution.slopes, max(eta0, 1e-300))
+        return self.distribution.spread(rates, ascending)
 
     def tail_rates(self, p: Vector) -> Vector:
         """Return the tail-area false discovery rate at the p-values ``p``."""
-        return np.minimum(1, self.null.eta0 * p / np.maximum(self.distribution.cdf(p), 1e-300))
+        rates = self.distribution.cdf(p)
+        np.divide(p, np.maximum(rates, 1e-300, out=rates), out=rates)
+        rates *= self.null.eta0
+        return np.minimum(rates, 1, out=rates)
 
     @property
     def pvalues(self) -> Vector:
@@ -107,12 +98,13 @@ class TwoGroups:
 def fit_two_groups(x: Vector, family: NullFamily, rule: CutoffRule = "fndr") -> TwoGroups:
     """Fit the mixture to statistics whose null is symmetric about zero."""
     magnitudes = np.abs(x)
-    order = np.argsort(-magnitudes)
-    descending = magnitudes[order]
-    null = fit_null(x, descending[::-1].copy(), family, rule)
-    # The running maximum undoes rounding that would put near ties out of order.
-    sorted_p = np.maximum.accumulate(np.maximum(family.tail(descending, null.scale), _SMALLEST_P))
-    return TwoGroups(null, order, sorted_p)
+    order = np.argsort(magnitudes)
+    magnitudes = magnitudes[order]
+    null = fit_null(x, magnitudes, family, rule)
+    p = family.tail(magnitudes[::-1], null.scale)
+    p[0] = max(p[0], _SMALLEST_P)
+    # The running maximum spreads that floor, and undoes rounding that would put near ties out of order.
+    return TwoGroups(null, order[::-1], np.maximum.accumulate(p, out=p))
 
 
 def fit_pvalue_groups(p: Vector, rule: Literal["fndr"] | float = "fndr") -> TwoGroups:

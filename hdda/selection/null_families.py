@@ -31,7 +31,7 @@ class NullFamily(Protocol):
     def match_iqr(self, iqr: float) -> float:
         """Return the scale at which X has the given interquartile range."""
 
-    def summarize(self, u: Vector) -> float:
+    def summarize(self, u: Vector, cutoff: float) -> float:
         """Return the mean of the statistic that is sufficient for the scale."""
 
     def loss(self, scale: float, summary: float, cutoff: float) -> float:
@@ -64,13 +64,13 @@ class NormalNull:
         """Return the scale at which X has the given interquartile range."""
         return iqr / NORMAL_IQR
 
-    def summarize(self, u: Vector) -> float:
-        """Return the mean square."""
-        return float(np.square(u).sum()) / len(u)
+    def summarize(self, u: Vector, cutoff: float) -> float:
+        """Return the mean square, in units of the cutoff."""
+        return float(np.square(u / cutoff).sum()) / len(u)
 
     def loss(self, scale: float, summary: float, cutoff: float) -> float:
         """Return minus the mean log-likelihood, truncated at ``cutoff``, up to a constant."""
-        return 0.5 * summary / scale**2 + math.log(scale * self.cdf(cutoff, scale))
+        return 0.5 * summary * (cutoff / scale) ** 2 + math.log(scale / cutoff * self.cdf(cutoff, scale))
 
     def maximize(self, summary: float, cutoff: float, bounds: Bounds) -> float:
         """Match the truncated mean square, scale^2 P(chi2_3 <= a) / P(chi2_1 <= a).
@@ -80,7 +80,7 @@ class NormalNull:
 
         def excess(scale: float) -> float:
             within = special.gammainc(1.5, 0.5 * (cutoff / scale) ** 2)
-            return float(scale**2 * within / self.cdf(cutoff, scale) - summary)
+            return float((scale / cutoff) ** 2 * within / self.cdf(cutoff, scale) - summary)
 
         return _increasing_root(excess, bounds)
 
@@ -113,7 +113,7 @@ class CorrelationNull:
         """Return the kappa, at least 3, at which X has the given interquartile range."""
         return _increasing_root(lambda kappa: self.cdf(iqr / 2, kappa) - 0.5, (3, 1e9))
 
-    def summarize(self, u: Vector) -> float:
+    def summarize(self, u: Vector, cutoff: float) -> float:
         """Return the mean of log(1 - r^2), a perfect correlation counting as the nearest one."""
         return float(np.log1p(-np.minimum(u * u, 1 - 2.0**-53)).mean())
 

@@ -1,0 +1,3 @@
+from hdda._typing import Vector
+
+def pvalue_corners(p: Vector, eta0: float, x: Vector, y: Vector) -> int: ...
