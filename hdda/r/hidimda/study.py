@@ -1,0 +1,93 @@
+"""The steps that HiDimDA's classifiers share: check the arguments, select, and report the rule."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from hdda._typing import Positions, Vector
+from hdda.classification.covariance.form import Covariance
+from hdda.classification.linear import fit_linear
+from hdda.classification.training import Training
+from hdda.conditions import quoted
+from hdda.inputs.arguments import match_arg
+from hdda.inputs.labels import Labels, read_prior
+from hdda.inputs.training import TrainingData
+from hdda.inputs.vectors import read_positions
+from hdda.r.hidimda.forms import CanonicalFit, ClassificationFit
+from hdda.r.hidimda.select import SelectV, read_groups
+from hdda.r.result import call_text
+
+Fit = CanonicalFit | ClassificationFit
+Selector = Callable[..., Any] | str
+
+
+def read_group_prior(prior: Any, labels: Labels) -> Vector:
+    """Check class probabilities, where ``"proportions"`` means the sample's."""
+    return read_prior(None if isinstance(prior, str) and prior == "proportions" else prior, labels)
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """The checked arguments that the four classifiers share."""
+
+    call: str
+    given: TrainingData
+    training: Training
+    prior: Vector
+    selector: Callable[..., Any] | None
+    options: Mapping[str, Any]
+    form: type[Fit]
+
+    @classmethod
+    def read(
+        cls,
+        name: str,
+        inputs: tuple[Any, Any, Any],
+        prior: Any,
+        selector: Selector,
+        ldafun: str,
+        options: Any,
+    ) -> "Study":
+        """Check the arguments of the classifier ``name``; ``inputs`` are its x, grouping and data."""
+        if isinstance(selector, str) and selector == "none":
+            if options:
+                raise TypeError(f'{name}() with VSelfunct="none" has no use for {quoted(options)}')
+        elif not callable(selector):
+            raise TypeError(f'VSelfunct must be a function or "none", not {selector!r}')
+        canonical = match_arg(ldafun, ["canonical", "classification"], "ldafun") == "canonical"
+        given, training = read_groups(*inputs)
+        shown = dict(zip(("x", "grouping", "data"), inputs, strict=True)) | {"ldafun": ldafun} | options
+        return cls(
+            call_text(name, **shown),
+            given,
+            training,
+            read_group_prior(prior, given.labels),
+            selector if callable(selector) else None,
+            options,
+            CanonicalFit if canonical else ClassificationFit,
+        )
+
+    def select(self, training: Training) -> tuple[Positions | None, Training]:
+        """Return the positions that the selector keeps, and the training set on them."""
+        if self.selector is None:
+            return None, training
+        if self.selector is SelectV:
+            kept = SelectV(training, **self.options).vkptInd
+        else:
+            features = pd.DataFrame(training.x, columns=self.given.encoder.columns)
+            rows = features.to_numpy() if self.given.encoder.columns is None else features
+            chosen = self.selector(rows, self.given.labels.decode(training.labels), **self.options)
+            positions = (
+                chosen.get("vkptInd") if isinstance(chosen, Mapping) else getattr(chosen, "vkptInd", [])
+            )
+            kept = read_positions(positions, "the vkptInd that VSelfunct returns", training.n_features)
+        return kept, training.take_columns(kept)
+
+    def finish(self, kept: Positions | None, part: Training, covariance: Covariance, **fields: Any) -> Fit:
+        """Solve for the rule on the features kept, and put it in the chosen form."""
+        rule = fit_linear(part, covariance).on_features(kept)
+        return self.form(
+            self.call, rule, part.means, self.prior, self.given.labels, self.given.encoder, **fields
+        )
