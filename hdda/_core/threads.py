@@ -10,6 +10,7 @@ from typing import Any
 from hdda._core.runtime import max_threads
 
 WORK_PER_THREAD = 100_000
+BLAS_WORK_FOR_THREADS = 1e9
 WORK_PER_CALL = 2**30
 _forked = False
 
@@ -56,6 +57,11 @@ def single_blas_thread() -> Iterator[None]:
             shared.holders -= 1
             if shared.holders == 0:
                 shared.limit.restore_original_limits()
+
+
+def blas_threads_for(work: float) -> contextlib.AbstractContextManager[None]:
+    """Hold BLAS to one thread, unless ``work`` multiply-adds repay the spinning of its idle threads."""
+    return single_blas_thread() if work < BLAS_WORK_FOR_THREADS else contextlib.nullcontext()
 
 
 @functools.cache
