@@ -112,7 +112,7 @@ class DiscriminantFit(Printable):
         """Return each class's linear score: the intercept, then a row for each feature it reads."""
         rule = self._rule
         read = np.arange(rule.n_features) if rule.features is None else rule.features
-        values = np.vstack([rule.intercepts - rule.weights @ rule.center, rule.weights.T])
+        values = np.vstack([rule.intercepts_at_zero, rule.weights.T])
         return self._labels.columns_by_class(values, ["(Intercept)", *self._names(read)])
 
     def predict(self, newdata: Any = None, type: str = "class") -> pd.Series | pd.DataFrame:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from hdda._core.threads import blas_threads_for
 from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.covariance.form import Covariance, solve_each
 from hdda.classification.moments import class_moments
@@ -48,22 +49,31 @@ class LinearRule:
 
     def scores(self, x: Matrix) -> Matrix:
         """Score each row of ``x`` for each class, without a copy of ``x``."""
-        if self.features is None and self._near_origin:
-            out = x @ self.weights.T
-            out += self.intercepts - self.weights @ self.center
-            return out
+        with blas_threads_for(len(x) * self.weights.size):
+            if self.features is None and self._near_origin:
+                out, intercepts = x @ self.weights.T, self.intercepts_at_zero
+            else:
+                out, intercepts = self._centered_products(x), self.intercepts
+        out += intercepts
+        return out
+
+    @cached_property
+    def intercepts_at_zero(self) -> Vector:
+        """The intercepts of the same rule written without a centre."""
+        return np.asarray(self.intercepts - np.einsum("kj,j->k", self.weights, self.center))
+
+    @cached_property
+    def _near_origin(self) -> bool:
+        return bool(np.einsum("kj,j->k", np.abs(self.weights), np.abs(self.center)).max() < _HARMLESS_OFFSET)
+
+    def _centered_products(self, x: Matrix) -> Matrix:
         out = np.empty((len(x), len(self.weights)))
-        step = max(_BLOCK_ENTRIES // max(self.n_features, 1), 16)
+        step = max(_BLOCK_ENTRIES // max(self.n_features, 1), 8)
         columns = slice(None) if self.features is None else self.features
         for start in range(0, len(x), step):
             rows = slice(start, start + step)
             np.matmul(x[rows, columns] - self.center, self.weights.T, out=out[rows])
-        out += self.intercepts
         return out
-
-    @cached_property
-    def _near_origin(self) -> bool:
-        return bool((np.abs(self.weights) @ np.abs(self.center)).max() < _HARMLESS_OFFSET)
 
 
 def fit_linear(training: Training, covariance: Covariance, prior: Vector | None = None) -> LinearRule:

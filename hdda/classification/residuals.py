@@ -1,17 +1,22 @@
 """The scaled within-class residuals as an operator, with their Gram matrix and spectrum."""
 
+import math
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from hdda._core import residuals as kernel
+from hdda._core.residuals import Tiles
+from hdda._core.threads import single_blas_thread, thread_count
 from hdda._typing import Matrix, Positions, Vector
 
 # Entries in one block of residuals: it stays in the last-level cache, yet keeps BLAS busy.
 _BLOCK_ENTRIES = 2**20
-_SHORTEST_SIDE = 512
+# Up to this size a Gram matrix is the kernel's work. BLAS's threads gain little on it or on its
+# eigenvectors, and would go on spinning against the kernels that come next.
+_SMALL_GRAM = 512
 _EVERY = slice(None)
 
 
@@ -45,12 +50,14 @@ class Spectrum:
 
     def coordinates(self, rows: Matrix) -> Matrix:
         """Return ``rows @ V``."""
-        return (rows if self.through is None else self.through.project(rows)) @ self.vectors
+        with single_blas_thread():
+            return (rows if self.through is None else self.through.project(rows)) @ self.vectors
 
     def combine(self, coordinates: Matrix) -> Matrix:
         """Return ``coordinates @ V'``."""
-        rows = coordinates @ self.vectors.T
-        return rows if self.through is None else self.through.combine(rows)
+        with single_blas_thread():
+            rows = coordinates @ self.vectors.T
+            return rows if self.through is None else self.through.combine(rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +65,12 @@ class Residuals:
     """The n-by-p matrix ``Y`` with ``y_ij = (x_ij - m_kj) factor_j``, for row i of class k.
 
     The factors are chosen so that the pooled covariance is
-    ``S = diag(scale) Y'Y diag(scale)``. A large ``Y`` is never held whole: each product makes
-    it block by block, centring before it multiplies, so an offset in the data costs no accuracy.
+    ``S = diag(scale) Y'Y diag(scale)``. ``Y`` is not stored: each product makes
+    it tile by tile, centring before it multiplies, so an offset in the data costs no accuracy.
 
     Attributes
     ----------
-    x : C- or Fortran-contiguous array
+    x : array
         The data, of which only ``rows`` are read.
     rows, labels : (n,) arrays
         The rows of ``x`` that take part, and their classes.
@@ -95,38 +102,32 @@ class Residuals:
         return np.flatnonzero(self.factors == 0)
 
     def dense(self) -> Matrix:
-        """Return ``Y`` as an array of its own."""
-        return self._fill(_EVERY, _EVERY, np.empty(self.shape[0] * self.shape[1]))
+        """Return ``Y`` as an array of its own, contiguous along its longer side."""
+        out = np.empty(sorted(self.shape))
+        self._tiles().fill(0, out)
+        return out if self._wide else out.T
 
     def blocks(self) -> Iterator[tuple[slice, slice, Matrix]]:
         """Yield ``(rows, columns, Y[rows, columns])``, cutting the longer side.
 
-        A block is overwritten by the next, and must not be changed.
+        Each block is overwritten by the next.
         """
         short, long = sorted(self.shape)
-        step = max(_BLOCK_ENTRIES // short, _SHORTEST_SIDE)
-        if step >= long:
-            yield _EVERY, _EVERY, self._whole
-            return
-        buffer = np.empty(step * short)
+        step = min(max(_BLOCK_ENTRIES // short, 2 * _SMALL_GRAM), long)
+        tiles, buffer = self._tiles(), np.empty(short * step)
         for start in range(0, long, step):
-            cut = slice(start, start + step)
-            rows, columns = (_EVERY, cut) if self._wide else (cut, _EVERY)
-            yield rows, columns, self._fill(rows, columns, buffer)
+            cut = slice(start, min(start + step, long))
+            block = buffer[: short * (cut.stop - start)].reshape(short, -1)
+            tiles.fill(start, block)
+            yield (_EVERY, cut, block) if self._wide else (cut, _EVERY, block.T)
 
     def project(self, vectors: Matrix) -> Matrix:
         """Return ``vectors @ Y'``, for one vector of p entries in each row."""
-        out = np.zeros((self.shape[0], len(vectors)))
-        for rows, columns, block in self.blocks():
-            out[rows] += block @ vectors[:, columns].T
-        return out.T
+        return self._multiply(vectors, along_long_side=self._wide)
 
     def combine(self, vectors: Matrix) -> Matrix:
         """Return ``vectors @ Y``, for one vector of n entries in each row."""
-        out = np.zeros((len(vectors), self.shape[1]))
-        for rows, columns, block in self.blocks():
-            out[:, columns] += vectors[:, rows] @ block
-        return out
+        return self._multiply(vectors, along_long_side=not self._wide)
 
     def cross_product(self, multipliers: Vector) -> Matrix:
         """Return the p-by-p matrix ``diag(multipliers) Y'Y diag(multipliers)``."""
@@ -139,7 +140,10 @@ class Residuals:
     @cached_property
     def gram(self) -> Matrix:
         """The smaller of ``YY'`` and ``Y'Y``; they have the same norm, trace and spectrum."""
-        out = np.zeros((min(self.shape),) * 2)
+        short, long = sorted(self.shape)
+        if short <= _SMALL_GRAM:
+            return self._tiles().gram(thread_count(short * long * (1 + short / 32)))
+        out = np.zeros((short, short))
         for _, _, block in self.blocks():
             out += block @ block.T if self._wide else block.T @ block
         return out
@@ -154,19 +158,14 @@ class Residuals:
         """``sum_j y_ij^2`` for each row."""
         if self._wide:
             return np.diagonal(self.gram)
-        return np.concatenate([np.einsum("ij,ij->i", b, b) for _, _, b in self.blocks()])
+        squares: Vector = self._multiply(np.ones((1, self.shape[1])), along_long_side=False, squarings=1)[0]
+        return squares
 
     @cached_property
     def fourth_moments(self) -> Vector:
         """``sum_i y_ij^4 / weight_i`` for each column: its kurtosis, if it has length 1."""
-        out = np.zeros(self.shape[1])
-        emphasis = 1 / self.weights
-        for rows, columns, block in self.blocks():
-            if block.flags.c_contiguous:
-                kernel.add_fourth_powers_by_row(block, emphasis[rows], out[columns])
-            else:
-                kernel.add_fourth_powers_by_column(block.T, emphasis[rows], out[columns])
-        return out
+        moments: Vector = self._multiply(1 / self.weights[None], not self._wide, squarings=2)[0]
+        return moments
 
     @property
     def spectrum(self) -> Spectrum:
@@ -177,7 +176,8 @@ class Residuals:
     @cached_property
     def _eigenpairs(self) -> tuple[Vector, Matrix]:
         """An eigenpair ``(e, u)`` of ``YY'`` gives the pair ``(e, Y'u / sqrt(e))`` of ``Y'Y``."""
-        values, vectors = np.linalg.eigh(self.gram)
+        with single_blas_thread() if len(self.gram) <= _SMALL_GRAM else nullcontext():
+            values, vectors = np.linalg.eigh(self.gram)
         values, vectors = values[::-1].copy(), vectors[:, ::-1]
         n = self.shape[0]
         above_noise = np.count_nonzero(values > n * np.finfo(float).eps * values[0])
@@ -191,19 +191,12 @@ class Residuals:
     def _wide(self) -> bool:
         return self.shape[1] > self.shape[0]
 
-    @cached_property
-    def _whole(self) -> Matrix:
-        return self.dense()
+    def _tiles(self) -> Tiles:
+        return Tiles(self.x, self.rows, self.labels, self.means, self.factors)
 
-    def _fill(self, rows: slice, columns: slice, buffer: Vector) -> Matrix:
-        """Write ``Y[rows, columns]`` into ``buffer``, in the memory order of ``x``."""
-        positions, labels = self.rows[rows], self.labels[rows]
-        start, stop, _ = columns.indices(self.shape[1])
-        room = buffer[: len(positions) * (stop - start)]
-        if self.x.flags.c_contiguous:
-            out = room.reshape(len(positions), -1)
-            kernel.center_by_row(self.x, positions, labels, self.means, self.factors, start, out)
-            return out
-        out = room.reshape(-1, len(positions))
-        kernel.center_by_column(self.x.T, positions, labels, self.means, self.factors, start, out)
-        return out.T
+    def _multiply(self, vectors: Matrix, along_long_side: bool, squarings: int = 0) -> Matrix:
+        """Sum along one side of ``Y``, its entries squared so many times, with each row as weights."""
+        tiles = self._tiles()
+        product = tiles.reduce if along_long_side else tiles.expand
+        with single_blas_thread():
+            return product(np.ascontiguousarray(vectors), squarings, thread_count(math.prod(self.shape)))

@@ -43,7 +43,7 @@ def problem(request, monkeypatch):
     n, p, order, cut = request.param
     if cut:
         monkeypatch.setattr(residuals_module, "_BLOCK_ENTRIES", 1)
-        monkeypatch.setattr(residuals_module, "_SHORTEST_SIDE", 4)
+        monkeypatch.setattr(residuals_module, "_SMALL_GRAM", 2)
     return Problem(n, p, order)
 
 

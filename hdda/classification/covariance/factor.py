@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Matrix, Vector
 from hdda.classification.covariance.form import Covariance, blend
 from hdda.classification.residuals import Residuals, Spectrum
@@ -75,7 +76,8 @@ def fit_factor_model(training: Training, q: int, standardize: bool = True) -> Fa
         used = min(q, spectrum.rank)
         start = spectrum.combine(np.eye(used, len(spectrum.values)) * np.sqrt(spectrum.values))
         penalty = _PENALTY * float(np.clip(varying.max() * unit**2, 1e-2, 1e6))
-        factors[:used] = _minimise(residuals, start, variances, bound, penalty)
+        with single_blas_thread():
+            factors[:used] = _minimise(residuals, start, variances, bound, penalty)
     specific = np.maximum(variances - np.sum(factors**2, axis=0), bound / 10)
     return FactorModel(factors.T * unit, specific * unit**2, residuals.scale / unit)
 

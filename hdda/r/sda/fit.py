@@ -95,7 +95,7 @@ class SdaFit(Printable):
     @cached_property
     def alpha(self) -> pd.Series:
         """The intercepts."""
-        return self._labels.by_class(self._rule.intercepts - self._rule.weights @ self._rule.center)
+        return self._labels.by_class(self._rule.intercepts_at_zero.copy())
 
     @cached_property
     def beta(self) -> pd.DataFrame:
