@@ -71,7 +71,17 @@ class Factor:
         if levels == self.levels:
             return self.codes, []
         position = {level: k for k, level in enumerate(levels)}
-        renumbered = np.array([*(position.get(level, -1) for level in self.levels), -1], dtype=np.int32)
+        found = [position.get(level, -1) for level in self.levels]
+        for k, value in enumerate(self.originals or ()):
+            # R names 100000 one way as an integer and another as a double.
+            if (
+                found[k] < 0
+                and type(value) in (int, float)
+                and float(value).is_integer()
+                and abs(value) < 1e15
+            ):
+                found[k] = position.get(level_name(int(value)), position.get(level_name(float(value)), -1))
+        renumbered = np.array([*found, -1], dtype=np.int32)
         unseen = [self.levels[k] for k in np.flatnonzero(renumbered[:-1] < 0) if self.counts[k]]
         return renumbered.take(self.codes), unseen
 
