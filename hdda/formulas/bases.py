@@ -20,11 +20,12 @@ class Polynomials:
     h: Matrix
 
     def __call__(self, x: Vector) -> Matrix:
-        """Evaluate the polynomials of degree 0, 1, ... at ``x``."""
+        """Evaluate 1 and the polynomials of degree 1, 2, ... at ``x``."""
         q = np.full((len(x), len(self.h)), self.constant, order="F")
         x = x - self.centre
         for k in range(len(self.h) - 1):
             q[:, k + 1] = (x * q[:, k] - q[:, : k + 1] @ self.h[: k + 1, k]) / self.h[k + 1, k]
+        q[:, 0] = 1.0
         return q
 
 

@@ -85,9 +85,8 @@ CONTRASTS: dict[str, Callable[[Sequence[str]], Coding]] = {
 
 
 def _given_matrix(levels: Sequence[str], contrast: object) -> Coding:
-    """Read a user's contrasts; too few are completed by their orthogonal complement, as in R."""
     given = pd.DataFrame(contrast)
-    n, width = len(levels), given.shape[1]
+    n = len(levels)
     if not isinstance(given.index, pd.RangeIndex):
         if sorted(map(str, given.index)) != sorted(levels):
             raise ValueError(f"the contrast matrix's rows must be the levels {quoted(levels)}")
@@ -97,14 +96,20 @@ def _given_matrix(levels: Sequence[str], contrast: object) -> Coding:
     table = given.to_numpy(dtype=float, copy=True)[:, : n - 1]
     if not np.isfinite(table).all():
         raise ValueError("the contrast matrix must be finite")
-    if width < n - 1:
-        spanned = np.column_stack([np.ones(n), table])
-        if np.linalg.matrix_rank(spanned) <= width:
+    named = not isinstance(given.columns, pd.RangeIndex)
+    return Coding(table, tuple(map(str, given.columns))[: n - 1] if named else numbered(table.shape[1]))
+
+
+def resized(coding: Coding, width: int) -> Coding:
+    """Keep the first contrasts; or complete too few by their orthogonal complement, as R does."""
+    table, given = coding.matrix(), len(coding.names)
+    if width > given:
+        spanned = np.column_stack([np.ones(len(table)), table])
+        if np.linalg.matrix_rank(spanned) <= given:
             raise ValueError("singular contrast matrix")
-        table = np.hstack([table, np.linalg.qr(spanned, mode="complete").Q[:, width + 1 :]])
-    if isinstance(given.columns, pd.RangeIndex):
-        return Coding(table, numbered(n - 1))
-    return Coding(table, (*map(str, given.columns), *[""] * n)[: n - 1])
+        table = np.hstack([table, np.linalg.qr(spanned, mode="complete").Q[:, given + 1 :]])
+    plain = tuple(coding.names) == numbered(given)
+    return Coding(table[:, :width], numbered(width) if plain else (*coding.names, *[""] * width)[:width])
 
 
 def contrast_coding(levels: Sequence[str], contrast: object) -> Coding:

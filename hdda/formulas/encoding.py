@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hdda._typing import Positions
+from hdda._typing import Matrix, Positions
 from hdda.conditions import warn
 from hdda.formulas.contrasts import Coding, contrast_coding, indicators
 from hdda.formulas.evaluation import Memory, nearest_name, without_rows
 from hdda.formulas.layout import Part, TermLayout
 from hdda.formulas.terms import Terms
-from hdda.formulas.values import Columns, ContrastedFactor, Variable
+from hdda.formulas.values import Columns, ContrastedFactor, Variable, check_size
 from hdda.frames.columns import Factor
 from hdda.regression.design import Block, Design
 
@@ -136,6 +136,7 @@ class Encoding:
         """Build the design from variables that have this encoding's levels."""
         blocks: list[Block] = []
         layouts = self.layouts
+        check_size(n_rows, sum(layout.n_blocks for layout in layouts.values()))
         for position, label in enumerate(self.terms.labels):
             if position in layouts:
                 layout = layouts[position]
@@ -143,6 +144,21 @@ class Encoding:
             else:
                 blocks.append(variables[label])
         return Design(n_rows, self.terms.intercept, tuple(blocks))
+
+    def matrix(self, variables: Mapping[str, Any], n_rows: int) -> Matrix:
+        """Build the same columns as a column-major matrix, writing each in place."""
+        check_size(n_rows, len(self.assign))
+        out, start = np.empty((len(self.assign), n_rows)), int(self.terms.intercept)
+        out[:start] = 1.0
+        for position, label in enumerate(self.terms.labels):
+            if layout := self.layouts.get(position):
+                layout.write(
+                    [variables[part.text] for part in layout.parts], out[start : start + layout.width]
+                )
+            else:
+                out[start] = variables[label]
+            start += layout.width if layout else 1
+        return out.T
 
     def replay(self, newdata: Any, *, lenient: bool = False) -> ModelFrame:
         """Code new rows as the training rows were; every row is kept, with NaN where it is missing.
@@ -168,11 +184,7 @@ def learn_encoding(
     shaped = {text: value for text, value in variables.items() if type(value) is not np.ndarray}
     factors = {text: without_rows(value) for text, value in shaped.items() if isinstance(value, Factor)}
     matrices = {text: value.names for text, value in shaped.items() if isinstance(value, Columns)}
-    asked = {
-        t: f.contrast
-        for t, f in factors.items()
-        if isinstance(f, ContrastedFactor) and f.contrast is not None
-    }
+    asked = {t: f.contrast for t, f in factors.items() if isinstance(f, ContrastedFactor)}
     if contrasts is not None:
         asked |= _by_text(contrasts, terms, factors)
     codings = {text: _coding(text, factors[text].levels, contrast) for text, contrast in asked.items()}

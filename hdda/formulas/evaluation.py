@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hdda._typing import Codes, Mask
 from hdda.conditions import quoted, warn
 from hdda.formulas.contrasts import CONTRASTS
 from hdda.formulas.functions.factors import FACTOR_LEARNERS, FACTOR_MAKERS, RECODERS, match_levels
@@ -22,12 +23,12 @@ from hdda.formulas.functions.rowwise import ROWWISE, bind_columns
 from hdda.formulas.functions.smooth import SMOOTH_LEARNERS
 from hdda.formulas.functions.statistics import ACROSS_ROWS, STATISTICS
 from hdda.formulas.syntax import Call, Chain, FormulaError, Literal, Name, Node, Unary
-from hdda.formulas.values import Columns, Value, Variable, constant, missing
+from hdda.formulas.values import Columns, Value, Variable, as_factor, constant, missing
 from hdda.frames.columns import Column, Factor, factorize, read_column
 from hdda.frames.tables import column_names, column_values
 
 _LEARNERS = FACTOR_LEARNERS | SMOOTH_LEARNERS | {"cut": learn_cut}
-_FUNCTIONS = ROWWISE | RECODERS | STATISTICS | ACROSS_ROWS | _LEARNERS | {"[": subscript}
+FUNCTIONS = ROWWISE | RECODERS | STATISTICS | ACROSS_ROWS | _LEARNERS | {"[": subscript}
 _PACKAGES = ("base", "stats", "splines")
 _CONSTANTS: dict[str, float | bool] = {"pi": np.pi, "T": True, "F": False}
 _FLOAT = np.dtype(np.float64)
@@ -92,6 +93,12 @@ class Scope:
             raise FormulaError(message, node.at)
         return value
 
+    def gaps(self, node: Node, source: str) -> Mask:
+        """Mark the rows where a variable is missing. A plain column may be of any type."""
+        if isinstance(node, Name) and node.name in self._positions:
+            return np.asarray(pd.isna(column_values(self.data, self._positions[node.name])))
+        return missing(self.variables([node], source)[0])
+
     def _read(self, node: Name) -> Column:
         position = self._positions.get(node.name)
         if position is None:
@@ -108,7 +115,7 @@ class Scope:
     def _absent(self, node: Name) -> Column:
         message = f"'{node.name}' is not a column of {'data' if self.learning else 'newdata'}"
         if not self.lenient:
-            raise FormulaError(message + nearest_name(node.name, self.names), node.at)
+            raise FormulaError(message + nearest_name(node.name, [*self.names, "TRUE", "FALSE"]), node.at)
         warn(f"{message}, so it counts as missing")
         return np.full(self.n_rows, np.nan)
 
@@ -141,7 +148,7 @@ class Scope:
             return replace(model, codes=self.known_codes(factor, model, node.name))
         return match_levels(factor, model)
 
-    def known_codes(self, factor: Factor, model: Factor, name: str) -> Any:
+    def known_codes(self, factor: Factor, model: Factor, name: str) -> Codes:
         """Code a factor among the levels of ``model``. Any other is an error or, if lenient, missing."""
         codes, unseen = factor.recode(model.levels)
         if unseen:
@@ -190,8 +197,10 @@ class Scope:
         if name == "cbind":
             given = zip(node.keywords, node.operands, strict=True)
             return bind_columns(values, [k or (o.name if isinstance(o, Name) else "") for k, o in given])
-        function = _FUNCTIONS[name]
+        function = FUNCTIONS[name]
         leading, extra, named = match_arguments(function, node.keywords, values)
+        if name in FACTOR_MAKERS:
+            leading[0] = as_factor(leading[0])
         if name in _LEARNERS:
             if node.text not in results:
                 results[node.text] = function(*leading, *extra, **named)
@@ -227,7 +236,7 @@ def _has_numeric_level(factor: Factor) -> bool:
 
 def _function_name(node: Call) -> str:
     package, _, name = node.function.rpartition("::")
-    if (name in _FUNCTIONS or name == "cbind") and package in ("", *_PACKAGES):
+    if (name in FUNCTIONS or name == "cbind") and package in ("", *_PACKAGES):
         return name
-    hint = nearest_name(name, [*_FUNCTIONS, "cbind"]) or "; compute it as a column of the data"
+    hint = nearest_name(name, [*FUNCTIONS, "cbind"]) or "; compute it as a column of the data"
     raise FormulaError(f"'{node.function}' is not a function that a formula can use{hint}", node.at)

@@ -27,7 +27,7 @@ from hdda.formulas.values import (
     vector,
 )
 from hdda.frames.columns import Factor, read_column
-from hdda.frames.tables import as_frame, check_same_index, snapshot
+from hdda.frames.tables import as_frame, check_same_index, column_names, column_values, snapshot
 from hdda.regression.design import Design
 
 _NA_ACTIONS = ("na.omit", "na.exclude", "na.fail", "na.pass")
@@ -45,7 +45,7 @@ class ModelFrame:
     data
         The whole table that they came from.
     variables
-        Their values, by their text. New data have only the predictors and offsets.
+        The values of those that the model uses, by their text. New data lack the response.
     rows
         The positions in ``data`` of the rows kept, or None for all.
     omitted
@@ -70,6 +70,11 @@ class ModelFrame:
     def index(self) -> pd.Index:
         """The labels of the rows kept."""
         return self.data.index if self.rows is None else self.data.index[self.rows]
+
+    @property
+    def kept(self) -> Positions | slice:
+        """The rows kept, as an index into ``data``."""
+        return slice(None) if self.rows is None else self.rows
 
     @property
     def response_name(self) -> str:
@@ -115,8 +120,12 @@ class ModelFrame:
         return {terms.names[i]: self.variables[terms.texts[i]] for i in terms.predictors}
 
     def design(self) -> Design:
-        """Build the model matrix; its plain numeric columns are not copied."""
+        """Build the model matrix as blocks; its plain numeric columns are not copied."""
         return self.encoding.design(self.variables, self.n_rows)
+
+    def matrix(self) -> Matrix:
+        """Build the model matrix as a new column-major array."""
+        return self.encoding.matrix(self.variables, self.n_rows)
 
     def with_terms(self, terms: Terms) -> ModelFrame:
         """Keep the rows and variables, but make other terms of them."""
@@ -136,9 +145,13 @@ class ModelFrame:
         terms = self.encoding.terms
         names = dict(zip(terms.texts, terms.names, strict=True))
         columns: dict[str, Any] = {}
-        for text, value in self.variables.items():
-            name = names.get(text, text.strip())
-            if isinstance(value, Columns) and len(value.names) > 1:
+        positions = {name: j for j, name in enumerate(column_names(self.data))}
+        for text in dict.fromkeys([*terms.texts, *self.variables]):
+            name, value = names.get(text, text.strip()), self.variables.get(text)
+            if value is None:
+                if name in positions:
+                    columns[name] = column_values(self.data, positions[name])[self.kept]
+            elif isinstance(value, Columns) and len(value.names) > 1:
                 labels = (f"{name}.{label or j + 1}" for j, label in enumerate(value.names))
                 columns.update(zip(labels, value.values.T, strict=True))
             elif isinstance(value, Factor):
@@ -172,15 +185,17 @@ def build_frame(
         raise ValueError(f"na_action must be one of {quoted(_NA_ACTIONS)}, not {na_action!r}")
     scope = Scope(snapshot(as_frame(data)))
     terms = expand_formula(formula, scope.names)
-    variables = dict(zip(terms.texts, scope.variables(terms.variables, formula), strict=True))
+    variables = _evaluate(scope, terms, terms.used)
     for text, name, given in ((_WEIGHTS, "weights", weights), (_OFFSET, "offset", offset)):
         if given is not None:
             variables[text] = _numeric_argument(scope, given, name)
     doubtful = _not_surely_finite(variables)
-    rows, omitted = _choose_rows(scope, subset, {text: variables[text] for text in doubtful}, na_action)
+    gaps = {text: missing(variables[text]) for text in doubtful}
+    gaps |= {terms.texts[i]: scope.gaps(terms.variables[i], formula) for i in terms.removed}
+    rows, omitted = _choose_rows(scope, subset, {} if na_action == "na.pass" else gaps, na_action)
     if rows is not None:
         variables = {text: value[rows] for text, value in variables.items()}
-    _check_values(terms, variables, doubtful)
+    _check_values(variables, doubtful)
     for text, value in variables.items():
         if isinstance(value, Factor) and value.kind != "logical":
             is_response = terms.has_response and text == terms.texts[0]
@@ -199,15 +214,18 @@ def replay_frame(encoding: Encoding, newdata: Any, lenient: bool) -> ModelFrame:
             "give it as text, or as offset() in the formula"
         )
     scope, terms = Scope(as_frame(newdata, "newdata"), encoding.memory, lenient), encoding.terms
-    needed = (*terms.predictors, *terms.offsets)
-    values = scope.variables([terms.variables[i] for i in needed], terms.source)
-    variables = dict(zip([terms.texts[i] for i in needed], values, strict=True))
+    variables = _evaluate(scope, terms, terms.predictors + terms.offsets)
     for text, model in encoding.factors.items():
         if text in variables:
             variables[text] = replace(model, codes=scope.known_codes(as_factor(variables[text]), model, text))
     if isinstance(encoding.offset, str):
         variables[_OFFSET] = _numeric_argument(scope, encoding.offset, "offset")
     return ModelFrame(encoding, scope.data, variables)
+
+
+def _evaluate(scope: Scope, terms: Terms, positions: tuple[int, ...]) -> dict[str, Variable]:
+    nodes = [terms.variables[i] for i in positions]
+    return dict(zip([terms.texts[i] for i in positions], scope.variables(nodes, terms.source), strict=True))
 
 
 def _argument(scope: Scope, given: Any, name: str) -> Variable:
@@ -255,15 +273,14 @@ def _read_subset(scope: Scope, subset: Any) -> Factor:
 
 
 def _choose_rows(
-    scope: Scope, subset: Any, doubtful: dict[str, Variable], na_action: str
+    scope: Scope, subset: Any, gaps: dict[str, Mask], na_action: str
 ) -> tuple[Positions | None, Positions]:
     """Find the rows to keep, or None for all, and the rows lost to missing values."""
     if not scope.n_rows:
         raise ValueError("data has no rows")
-    if subset is None and not doubtful:
+    if subset is None and not gaps:
         return None, np.empty(0, dtype=np.intp)
     wanted: Mask = np.ones(scope.n_rows, dtype=bool)
-    gaps = {} if na_action == "na.pass" else {text: missing(value) for text, value in doubtful.items()}
     if subset is not None:
         chosen = _read_subset(scope, subset)
         wanted, gaps["subset "] = chosen.codes != 0, missing(chosen)
@@ -279,16 +296,9 @@ def _choose_rows(
     return (None if len(rows) == scope.n_rows else rows), omitted
 
 
-def _check_values(terms: Terms, variables: dict[str, Variable], doubtful: list[str]) -> None:
-    """Refuse negative weights, and infinite values in the variables that the model uses."""
+def _check_values(variables: dict[str, Variable], doubtful: list[str]) -> None:
     if _WEIGHTS in variables and (vector(variables[_WEIGHTS]) < 0).any():
         raise ValueError("negative weights not allowed")
-    if doubtful:
-        unused = set(terms.texts[terms.has_response :]) - {
-            terms.texts[i] for i in terms.predictors + terms.offsets
-        }
-        numeric = (
-            text for text in doubtful if text not in unused and not isinstance(variables[text], Factor)
-        )
-        if infinite := [text.strip() for text in numeric if np.isinf(numbers(variables[text])).any()]:
-            raise ValueError(f"infinite values in {quoted(infinite)}")
+    numeric = (text for text in doubtful if not isinstance(variables[text], Factor))
+    if infinite := [text.strip() for text in numeric if np.isinf(numbers(variables[text])).any()]:
+        raise ValueError(f"infinite values in {quoted(infinite)}")

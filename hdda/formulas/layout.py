@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -11,7 +12,7 @@ import numpy as np
 from hdda._typing import Matrix
 from hdda.formulas.contrasts import Coding
 from hdda.formulas.functions.factors import MAX_LEVELS, cell_codes
-from hdda.formulas.values import Variable, check_size, numbers
+from hdda.formulas.values import Variable, as_factor, check_size, numbers
 from hdda.frames.columns import Factor
 from hdda.regression.design import Block, FactorBlock
 
@@ -35,9 +36,7 @@ class TermLayout:
     @cached_property
     def width(self) -> int:
         """The number of columns."""
-        width = 1
-        for part in self.parts:
-            width *= len(part.suffixes)
+        width = math.prod(len(part.suffixes) for part in self.parts)
         if width > MAX_LEVELS:
             raise ValueError(
                 f"the term {self.label} would have {width:,} columns; the limit is {MAX_LEVELS:,}"
@@ -47,7 +46,7 @@ class TermLayout:
     @cached_property
     def n_blocks(self) -> int:
         """The number of blocks: one for a term of factors alone, else one for each column."""
-        return self.width if self._cell_coding is None else 1
+        return 1 if self._of_factors else self.width
 
     @property
     def names(self) -> list[str]:
@@ -59,30 +58,37 @@ class TermLayout:
             ]
         return names
 
+    @property
+    def _of_factors(self) -> bool:
+        return all(part.coding is not None for part in self.parts)
+
     @cached_property
-    def _cell_coding(self) -> Coding | None:
-        codings = [part.coding for part in self.parts if part.coding is not None]
-        return reduce(_cross, codings) if len(codings) == len(self.parts) and self.width else None
+    def _cell_coding(self) -> Coding:
+        return reduce(_cross, [part.coding for part in self.parts if part.coding is not None])
 
     def blocks(self, variables: Sequence[Variable]) -> Sequence[Block]:
         """Build the term from the values of its parts."""
-        width = self.width
-        try:
-            if self._cell_coding is not None:
-                factors = [variable for variable in variables if isinstance(variable, Factor)]
-                return [FactorBlock(cell_codes(factors), self._cell_coding.table)]
-            check_size(len(variables[0]), width)
-        except ValueError as error:
-            raise ValueError(f"the term {self.label} is too large: {error}") from None
+        if self._of_factors:
+            try:
+                return [FactorBlock(cell_codes(list(map(as_factor, variables))), self._cell_coding.table)]
+            except ValueError as error:
+                raise ValueError(f"in the term {self.label}: {error}") from None
+        if len(variables) == 1:
+            return list(numbers(variables[0]).T)
+        out = np.empty((self.width, len(variables[0])))
+        self.write(variables, out)
+        return list(out)
+
+    def write(self, variables: Sequence[Variable], out: Matrix) -> None:
+        """Write the term's columns as the rows of ``out``."""
+        *fast, slow = map(_as_rows, self.parts, variables)
         with np.errstate(all="ignore"):
-            products = reduce(_products, map(_as_rows, self.parts, variables))
-        return list(products)
+            _products(reduce(_products, fast) if fast else np.ones((1, 1)), slow, out)
 
 
 def _cross(fast: Coding, slow: Coding) -> Coding:
     """Code the cells of two factors by the products of their columns."""
     names = [""] * (len(fast.names) * len(slow.names))
-    check_size(len(fast.table), len(slow.table))
     if fast.table.ndim == slow.table.ndim == 1:
         columns = slow.table[:, None] * len(fast.names) + fast.table
         absent = (slow.table[:, None] < 0) | (fast.table < 0)
@@ -100,5 +106,7 @@ def _as_rows(part: Part, variable: Variable) -> Matrix:
     return out
 
 
-def _products(fast: Matrix, slow: Matrix) -> Matrix:
-    return np.multiply(slow[:, None], fast, order="C").reshape(len(slow) * len(fast), fast.shape[1])
+def _products(fast: Matrix, slow: Matrix, out: Matrix | None = None) -> Matrix:
+    out = np.empty((len(slow) * len(fast), slow.shape[1])) if out is None else out
+    np.multiply(slow[:, None], fast, out=out.reshape(len(slow), len(fast), slow.shape[1]))
+    return out

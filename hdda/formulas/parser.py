@@ -23,7 +23,7 @@ from hdda.formulas.syntax import (
 )
 from hdda.printing.numbers import format_number
 
-MAX_DEPTH = 100
+MAX_DEPTH = 50
 
 _TOKEN = re.compile(
     rf"""
@@ -81,7 +81,7 @@ def _number(token: _Token) -> Literal:
     digits = token.text.removesuffix("L")
     value = float(int(digits, 16)) if "x" in digits.lower() else float(digits)
     is_integer = digits != token.text and value.is_integer()
-    return Literal(value, f"{value:.0f}L" if is_integer else format_number(value, 15), token.at)
+    return Literal(value, f"{value:.0f}" if is_integer else format_number(value, 15), token.at)
 
 
 class _Parser:
@@ -101,6 +101,8 @@ class _Parser:
         if not self.accept(symbol):
             if token.kind in ("name", "quoted", "number"):
                 raise token.unexpected(f"an operator is missing, or {_BACKTICK_HINT}")
+            if token.text == "=":
+                raise token.unexpected("the test for equality is ==")
             raise token.unexpected(f"expected {symbol!r}" if symbol else "expected an operator")
 
     def check_depth(self, depth: int) -> None:
@@ -115,6 +117,8 @@ class _Parser:
         while (level := BINARY_PRECEDENCE.get(self.ahead[-1].text, 0)) > above:
             at, operands, operators = self.ahead[-1].at, [node], []
             while BINARY_PRECEDENCE.get(self.ahead[-1].text) == level:
+                if operators and level == BINARY_PRECEDENCE["<"]:
+                    raise self.ahead[-1].unexpected("comparisons do not chain; join them with &")
                 operators.append(self.ahead.pop().text)
                 from_right = operators[-1] == "^"
                 operands.append(self.expression(level - from_right, depth + 1))

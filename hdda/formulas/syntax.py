@@ -194,4 +194,8 @@ def replace_dot(node: Node, meaning: Node, precedence: int = 0) -> Node:
         operand = replace_dot(node.operand, meaning, UNARY_PRECEDENCE[node.operator])
         return replace(node, operand=operand)
     inner = BINARY_PRECEDENCE[node.operators[0]] if isinstance(node, Chain) else 0
-    return replace(node, operands=tuple(replace_dot(o, meaning, inner) for o in node.operands))
+    first = inner - 1 if isinstance(node, Chain) and node.operators[0] == "+" else inner
+    operands = (
+        replace_dot(operand, meaning, inner if k else first) for k, operand in enumerate(node.operands)
+    )
+    return replace(node, operands=tuple(operands))

@@ -15,6 +15,7 @@ from hdda.formulas.syntax import (
     Call,
     Chain,
     FormulaError,
+    Literal,
     Name,
     Node,
     names_in,
@@ -40,7 +41,7 @@ class Terms:
     offsets
         The positions of the ``offset()`` variables.
     dot
-        The columns that ``.`` stands for.
+        The columns that ``.`` stands for, if the formula has one.
     """
 
     source: str
@@ -49,7 +50,7 @@ class Terms:
     has_response: bool
     intercept: bool
     offsets: tuple[int, ...]
-    dot: tuple[Name, ...]
+    dot: tuple[Name, ...] | None
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -72,10 +73,20 @@ class Terms:
         return tuple(sorted({i for term in self.members for i in term}))
 
     @cached_property
+    def used(self) -> tuple[int, ...]:
+        """The positions of the response, the predictors and the offsets."""
+        return tuple(sorted({*range(self.has_response), *self.predictors, *self.offsets}))
+
+    @cached_property
+    def removed(self) -> tuple[int, ...]:
+        """The positions of the other variables. As in R, a row is still incomplete without them."""
+        return tuple(sorted(set(range(len(self.variables))) - set(self.used)))
+
+    @cached_property
     def formula(self) -> str:
         """The formula as R prints it, with the dot written out."""
         left, right = parse_formula(self.source or self.written_out())
-        return formula_text(left, replace_dot(right, _sum(self.dot)) if self.dot else right)
+        return formula_text(left, right if self.dot is None else replace_dot(right, _sum(self.dot)))
 
     @cached_property
     def keys(self) -> tuple[frozenset[str], ...]:
@@ -125,7 +136,7 @@ class Terms:
             variables=tuple(variables[i] for i in mentioned),
             members=tuple(tuple(sorted(number[i] for i in term)) for term in members),
             offsets=tuple(number[i] for i in self.offsets),
-            dot=(),
+            dot=None,
         )
 
     def written_out(self) -> str:
@@ -138,14 +149,16 @@ class Terms:
 
 
 def _sum(nodes: tuple[Node, ...]) -> Node:
-    return nodes[0] if len(nodes) == 1 else Chain(nodes, ("+",) * (len(nodes) - 1))
+    if len(nodes) > 1:
+        return Chain(nodes, ("+",) * (len(nodes) - 1))
+    return nodes[0] if nodes else Literal(1.0, "1")
 
 
 def _is_offset(node: Node) -> bool:
     return isinstance(node, Call) and node.function.removeprefix("stats::") == "offset"
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=16)
 def _expand(source: str, columns: tuple[str, ...] | None) -> Terms:
     left, right = parse_formula(source)
     taken = set() if left is None else set(names_in(left))
@@ -167,7 +180,7 @@ def _expand(source: str, columns: tuple[str, ...] | None) -> Terms:
         left is not None,
         expansion.intercept,
         tuple(sorted(offsets)),
-        dot or (),
+        dot,
     )
 
 

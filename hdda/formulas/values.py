@@ -46,9 +46,11 @@ Value: TypeAlias = Variable | Coding | None
 
 
 def check_size(rows: int, columns: int) -> None:
-    """Refuse a matrix that one term could only ask for by mistake."""
+    """Refuse a matrix that a formula would only ask for by mistake."""
     if rows * columns > MAX_CELLS:
-        raise ValueError(f"it needs a {rows:,} x {columns:,} matrix; the limit is {MAX_CELLS:,} values")
+        raise ValueError(
+            f"the formula needs a {rows:,} x {columns:,} matrix; the limit is {MAX_CELLS:,} values"
+        )
 
 
 def logical(truth: Mask, missing: Mask | bool = False) -> Factor:

@@ -140,8 +140,8 @@ def _read_arrays(x: Any, y: Any, data: Any, subset: Any, names: tuple[str, str])
     if data is not None:
         raise TypeError(f"data goes with a formula, but {names[0]} is not one")
     features = read_features(x, names[0], allow_nan=subset is not None)
-    check_paired(features.values.shape, features.index, y, names)
-    values, index = features.values, index_of(y) if features.index is None else features.index
+    check_paired(features.values.shape, index_of(x), y, names)
+    values, index = features.values, index_of(y) if index_of(x) is None else features.index
     if subset is not None:
         check_paired(values.shape, index, subset, (names[0], "subset"))
         kept = np.asarray(subset)

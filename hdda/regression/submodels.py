@@ -13,8 +13,9 @@ from hdda._core.threads import single_blas_thread
 from hdda._typing import Positions, Vector
 from hdda.regression.design import Design
 from hdda.regression.families import GAUSSIAN
-from hdda.regression.irls import Control, GlmEstimate, Problem, fit_glm
+from hdda.regression.irls import Control, GlmEstimate, fit_glm
 from hdda.regression.least_squares import LeastSquaresEstimate, fit_least_squares
+from hdda.regression.problem import Problem
 
 Estimate: TypeAlias = GlmEstimate | LeastSquaresEstimate
 

@@ -12,9 +12,8 @@ import pandas as pd
 
 from hdda._typing import Codes, Positions, Vector
 from hdda.conditions import quoted, warn
-from hdda.formulas.contrasts import CONTRASTS, Coding, numbered, treatment
+from hdda.formulas.contrasts import CONTRASTS, Coding, contrast_coding, numbered, resized, treatment
 from hdda.formulas.values import (
-    Columns,
     ContrastedFactor,
     Value,
     Variable,
@@ -97,7 +96,8 @@ def _sought_values(x: Factor, levels: Value, exclude: Value) -> Factor:
         order = source.codes[source.codes >= 0].astype(np.intp)
         if source.counts.max(initial=0) > 1:
             raise ValueError(f"factor level '{source.levels[source.counts.argmax()]}' is duplicated")
-    if exclude is not None and (excluded := set(strings(exclude))):
+    if exclude is not None and not missing(exclude).all():
+        excluded = set(strings(exclude))
         order = order[[source.levels[k] not in excluded for k in order]]
     chosen = source[:0].with_levels(order)
     return Factor(np.arange(len(order), dtype=np.int32), chosen.levels, originals=chosen.originals)
@@ -219,17 +219,25 @@ def _add_na(x: Value) -> Factor:
     return Factor(codes, levels, ordered=factor.ordered)
 
 
-def _with_contrasts(object: Value, contr: Value = None, *, base: Value = None) -> Factor:
+def _with_contrasts(
+    object: Value, contr: Value = None, how_many: Value = None, *, base: Value = None
+) -> Factor:
     if not isinstance(object, Factor):
-        raise TypeError("object not interpretable as a factor")
-    contrast: Any = numbers(contr) if isinstance(contr, Columns) else contr
+        raise TypeError("object not interpretable as a factor; make it one with factor()")
+    levels = object.levels
+    contrast: Any = "contr.poly" if object.ordered else "contr.treatment"
     if isinstance(contr, Factor):
         contrast = "contr." + word(contr, "contr").removeprefix("contr.")
+    elif contr is not None:
+        contrast = contr if isinstance(contr, Coding) else numbers(contr)
     if base is not None:
-        if contrast is not None and str(contrast) != "contr.treatment":
+        if str(contrast) != "contr.treatment":
             raise ValueError("'base' goes with treatment contrasts only")
-        contrast = _treatment(np.array([float(len(object.levels))]), base)
-    return ContrastedFactor(object.codes, object.levels, "factor", object.ordered, object.originals, contrast)
+        contrast = _treatment(np.array([float(len(levels))]), base)
+    if how_many is not None or isinstance(contrast, np.ndarray):
+        width = len(levels) - 1 if how_many is None else count(how_many, "how.many", 1, len(levels) - 1)
+        contrast = resized(contrast_coding(levels, contrast), width)
+    return ContrastedFactor(object.codes, levels, "factor", object.ordered, object.originals, contrast)
 
 
 def _named_levels(n: Value) -> Sequence[str]:

@@ -51,8 +51,12 @@ def _equal_breaks(x: Vector, n_intervals: int) -> Vector:
 
 def _interval_labels(breaks: Vector, digits: int, right: bool, include_lowest: bool) -> list[str]:
     """Write the intervals with the fewest digits, from ``digits`` up, that tell the breaks apart."""
+    infinity = " Inf" if breaks[0] == -np.inf else "Inf"  # R pads it to the width of -Inf.
     for shown in range(digits, max(12, digits) + 1):
-        ends = [f"{end + 0.0:.{shown}g}".replace("inf", "Inf") for end in breaks.tolist()]
+        ends = [
+            infinity if end == np.inf else f"{end + 0.0:.{shown}g}".replace("inf", "Inf")
+            for end in breaks.tolist()
+        ]
         if all(low != high for low, high in pairwise(ends)):
             break
     else:

@@ -77,7 +77,7 @@ def _comparable(fits: Sequence[AnyFit]) -> list[AnyFit]:
             raise TypeError(
                 f"anova() compares lm or glm fits, not {type(fit).__name__}; name test= if it is one"
             )
-        if fit.family.family != first.family.family:
+        if fit.family.core.distribution != first.family.core.distribution:
             raise ValueError(f"a {first.family.family} and a {fit.family.family} model cannot be compared")
     kept = [fit for fit in fits if fit.frame.response_name == first.frame.response_name]
     if len(kept) < len(fits):

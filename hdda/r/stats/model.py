@@ -149,7 +149,7 @@ def model_matrix(object: Any, data: Any = None, contrasts_arg: Any = None) -> pd
         own = _frame_of(object, "model_matrix")
         frame = own if data is None else own.encoding.replay(data)
     encoding = frame.encoding
-    matrix = pd.DataFrame(frame.design().dense(), frame.index, encoding.column_names, copy=False)
+    matrix = pd.DataFrame(frame.matrix(), frame.index, encoding.column_names, copy=False)
     contrasts = {name: c if isinstance(c, str) else c.tolist() for name, c in encoding.contrasts.items()}
     matrix.attrs = {"assign": tuple(encoding.assign.tolist()), "contrasts": contrasts}
     return matrix

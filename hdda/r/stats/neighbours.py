@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -19,9 +19,9 @@ from hdda.r.stats.update import update
 from hdda.regression.design import Block, Design, FactorBlock
 from hdda.regression.submodels import fit_nearby, score_statistic, squares_gained, squares_lost
 
+Floors: TypeAlias = dict[frozenset[str], float]
+
 _LINEAR = ("gaussian", "identity")
-# Here Newton's method is exact to many more digits than are asked for, wherever it starts.
-_QUICKLY_CONVERGING = {("binomial", "logit"), ("poisson", "log")}
 _COLUMNS_AT_ONCE = 256
 
 
@@ -52,9 +52,14 @@ class Neighbours:
         return cls(ranks, deviances, scores, fit.frame.n_rows)
 
 
+def converges_quickly(fit: AnyFit) -> bool:
+    """Tell whether IRLS is Newton's method on a convex deviance, whose result the start does not sway."""
+    return (fit.family.family, fit.family.link) in (("binomial", "logit"), ("poisson", "log"))
+
+
 def refit(fit: AnyFit, design: Design, warm: bool) -> Any:
     """Fit another design. If ``warm``, start from the fit wherever that gives the same deviance."""
-    if warm and isinstance(fit, GlmFit) and (fit.family.family, fit.family.link) in _QUICKLY_CONVERGING:
+    if warm and isinstance(fit, GlmFit) and converges_quickly(fit):
         return fit_nearby(fit.estimate, design, fit.stopping_rule)
     return fit.refit(design)
 
@@ -66,18 +71,45 @@ def _is_linear(fit: AnyFit) -> bool:
 def without_each(fit: AnyFit, terms: Sequence[int], *, rao: bool = False, warm: bool = False) -> Neighbours:
     """Leave out the columns of each of these terms in turn."""
     found, design = Neighbours.around(fit, len(terms)), fit.estimate.problem.columns.design
-    spans = [fit.frame.encoding.term_blocks[term] for term in terms]
     if terms and _is_linear(fit) and not rao and fit.rank == design.n_columns:
+        spans = [fit.frame.encoding.term_blocks[term] for term in terms]
         groups = [np.arange(design.starts[span.start], design.starts[span.stop]) for span in spans]
         found.ranks[1:] = [fit.rank - len(group) for group in groups]
         found.deviances[1:] = fit.deviance() + squares_lost(fit.estimate, groups)
         return found
-    for row, span in enumerate(spans, 1):
-        rest = replace(design, blocks=design.blocks[: span.start] + design.blocks[span.stop :])
-        estimate = refit(fit, rest, warm and not rao)
+    for row, term in enumerate(terms, 1):
+        estimate = refit(fit, _design_without(fit, term), warm and not rao)
         found.ranks[row], found.deviances[row] = estimate.rank, estimate.deviance
         found.scores[row] = score_statistic(estimate, design) if rao else np.nan
     return found
+
+
+def without_contenders(fit: AnyFit, terms: Sequence[int], floors: Floors, penalty: float) -> Neighbours:
+    """Fit only those deletions from a full-rank model that could have the least penalised deviance.
+
+    A model's deviance without a term is at least that of any larger model without it. ``floors``
+    holds such bounds from earlier steps, and gets the new ones. A deletion that its bound rules
+    out is given an infinite deviance.
+    """
+    found, encoding = Neighbours.around(fit, len(terms)), fit.frame.encoding
+    keys = [encoding.terms.keys[term] for term in terms]
+    found.ranks[1:], found.deviances[1:] = fit.rank - np.bincount(encoding.assign)[1:][terms], np.inf
+    bounds = np.maximum([floors.get(key, 0.0) for key in keys], fit.deviance()) + penalty * found.ranks[1:]
+    best = fit.deviance() + penalty * fit.rank
+    for j in np.argsort(bounds).tolist():
+        if bounds[j] > best + 1e-6 * abs(best):
+            break
+        estimate = refit(fit, _design_without(fit, terms[j]), warm=True)
+        found.deviances[j + 1] = estimate.deviance
+        if estimate.converged and estimate.deviance <= min(estimate.deviances, default=np.inf) * (1 + 1e-8):
+            floors[keys[j]] = estimate.deviance
+        best = min(best, estimate.deviance + penalty * estimate.rank)
+    return found
+
+
+def _design_without(fit: AnyFit, term: int) -> Design:
+    design, span = fit.estimate.problem.columns.design, fit.frame.encoding.term_blocks[term]
+    return Design(design.n_rows, design.intercept, design.blocks[: span.start] + design.blocks[span.stop :])
 
 
 def frame_of(fit: AnyFit, terms: Terms) -> ModelFrame:
@@ -115,7 +147,7 @@ def with_each(
     if frame.n_rows != fit.frame.n_rows:
         warn(f"using the {frame.n_rows}/{fit.frame.n_rows} rows from a combined fit")
         kept = np.zeros(len(frame.data), dtype=bool)
-        kept[slice(None) if frame.rows is None else frame.rows] = True
+        kept[frame.kept] = True
         fit = fit_terms(fit, own, subset=kept)
     blocks, spans = frame.design().blocks, frame.encoding.term_blocks
     span_of = dict(zip(frame.encoding.terms.keys, spans, strict=True))

@@ -5,12 +5,13 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
 from hdda.conditions import quoted
 from hdda.formulas.frame import ModelFrame
@@ -25,7 +26,17 @@ from hdda.r.result import Printable
 from hdda.r.stats.anova import anova
 from hdda.r.stats.anova_table import AnovaTable, after_blank
 from hdda.r.stats.glm_fit import GlmFit
-from hdda.r.stats.neighbours import fit_terms, frame_of, refit, with_each, without_each
+from hdda.r.stats.neighbours import (
+    Floors,
+    Neighbours,
+    converges_quickly,
+    fit_terms,
+    frame_of,
+    refit,
+    with_each,
+    without_contenders,
+    without_each,
+)
 from hdda.r.stats.regression_fit import AnyFit
 from hdda.r.stats.single_terms import Criterion, check_upper, scope_terms
 
@@ -64,6 +75,7 @@ class _Search:
     source: ModelFrame | None
     criterion: Criterion
     trace: bool
+    floors: Floors = field(default_factory=dict)
 
     def visit(self, fit: Any, change: str) -> _Visit:
         """Score a model."""
@@ -79,7 +91,7 @@ class _Search:
         drops = droppable(terms, self.lower) if self.backward else []
         labels, tables = ["<none>", *(f"- {terms.labels[j]}" for j in drops)], []
         if drops:
-            tables.append(self.criterion.columns(fit, without_each(fit, drops, rao=rao, warm=True), False))
+            tables.append(self.criterion.columns(fit, self._deletions(fit, drops), False))
             if len(aliased := np.flatnonzero(tables[0]["Df"] == 0)):
                 return labels[aliased[-1]], _without(terms, drops[aliased[-1] - 1])
         additions = []
@@ -94,6 +106,11 @@ class _Search:
         if best <= len(drops):
             return labels[best], _without(terms, drops[best - 1])
         return labels[best], terms.revised(add=[additions[best - len(drops) - 1]])
+
+    def _deletions(self, fit: AnyFit, drops: list[int]) -> Neighbours:
+        if self.trace or not converges_quickly(fit) or np.isnan(fit.estimate.coefficients).any():
+            return without_each(fit, drops, rao=self.criterion.test == "Rao", warm=True)
+        return without_contenders(fit, drops, self.floors, self.criterion.k * (self.criterion.scale or 1))
 
     def _rank(self, labels: list[str], tables: list[dict[str, Vector]]) -> int:
         columns = tables[0]
@@ -166,6 +183,7 @@ def _path(visits: list[_Visit], name: str, fit: AnyFit) -> StepPath:
     return path
 
 
+@single_blas_thread()
 def step(
     fit: AnyFit,
     scope: Any = None,
@@ -230,6 +248,8 @@ def step(
         visit = search.visit(following, choice[0])
         if visit.criterion >= visits[-1].criterion + 1e-7:
             break
+        if not set(following.frame.encoding.column_names) <= set(current.frame.encoding.column_names):
+            search.floors.clear()
         current = following
         visits.append(visit)
     final = fit if current is fit else fit_terms(fit, current.frame.encoding.terms)

@@ -1,0 +1,57 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from hdda import cut, droplevels, factor, relevel, scale
+
+X = pd.Series([3.0, 1.0, 2.0], index=list("abc"), name="dose")
+
+
+@pytest.mark.parametrize("function", [factor, lambda x: cut(x, 2), lambda x: relevel(factor(x), "3"), scale])
+def test_a_series_keeps_its_index_and_name(function):
+    result = function(X)
+    assert (list(result.index), result.name) == (["a", "b", "c"], "dose")
+
+
+def test_levels_keep_their_own_type_and_match_by_value():
+    assert list(factor([2, 1]).categories) == [1, 2]
+    assert list(factor(["n", "y"], labels=[0, 1])) == [0, 1]
+    assert factor([1e5, 2e5], levels=[200_000, 100_000]).codes.tolist() == [1, 0]
+
+
+def test_droplevels_treats_a_copy_of_every_factor():
+    frame = pd.DataFrame({"f": factor(["a"], levels=["a", "b"]), "text": ["c"]})
+    assert list(droplevels(frame)["f"].cat.categories) == ["a"]
+    assert list(frame["f"].cat.categories) == ["a", "b"]
+
+
+def test_a_scaling_is_passed_back_by_name():
+    frame = pd.DataFrame({"u": [1, 2, 6], "v": pd.array([10, None, 30], dtype="Int64")})
+    z = scale(frame)
+    again = scale(frame[["v", "u"]], z.attrs["scaled:center"], z.attrs["scaled:scale"])
+    assert_allclose(again[["u", "v"]], z)
+    assert pd.concat([z, again, scale(frame[["u"]])]).shape == (9, 2)
+
+
+def test_scale_is_accurate_far_from_zero():
+    assert_allclose(scale(np.array([[1.0], [2.0], [3.0]]) + 1e12)[0], [-1, 0, 1])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: factor([1], levels=[1, 1]), "'1' is duplicated"),
+        (lambda: factor([1, 2, 3], labels=["a", "b"]), "should be 1 or 3"),
+        (lambda: relevel(factor([1], ordered=True), 1), "unordered"),
+        (lambda: cut(X, [1, 1, 2]), "not unique"),
+        (lambda: cut(X, 1), "'breaks' must be from 2"),
+        (lambda: cut(X, 2, labels=["a"]), "'labels' differ"),
+        (lambda: cut(["a"], 2), "must be numeric"),
+        (lambda: scale({"u": [1], "name": ["a"]}), "'name'"),
+        (lambda: scale(X, center=[1, 2]), "length of 'center'"),
+    ],
+)
+def test_a_mistake_is_named(call, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        call()
