@@ -17,6 +17,8 @@ from hdda.classification.training import Training
 
 # Updating the inverse for a row whose leverage is nearer to 1 than this loses too many digits.
 _LEAST_SLACK = 1e-6
+# Class means that are fewer standard deviations apart than this differ by rounding alone.
+_ROUNDING = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ class Discriminants:
 
     def project(self, x: Matrix) -> Matrix:
         """Return the (n, r) discriminants of the rows of ``x``."""
-        return self._projection.scores(x)
+        return self._projection.scores(x) if len(self.axes) else np.empty((len(x), 0))
 
     def shifted(self, origin: Vector) -> "Discriminants":
         """Return the discriminants for scoring points from which ``origin`` has been taken."""
@@ -104,10 +106,11 @@ def fit_discriminants(training: Training, prior: Vector, tolerance: float, unbia
     sphering = _sphering(training, tolerance, unbiased) * np.sqrt(_divisor(training, unbiased))
     center, contrasts = training.contrasts(prior)
     means = residuals.spectrum.coordinates(contrasts / residuals.scale) * sphering
-    rank = np.count_nonzero(sphering)
+    rank = int(np.count_nonzero(sphering))
     weights = np.sqrt(training.n_samples * prior / max(training.n_classes - unbiased, 1))
     _, separations, turns = np.linalg.svd(weights[:, None] * means, full_matrices=False)
-    kept = min(np.count_nonzero(separations > tolerance * separations.max(initial=0)), len(prior) - 1)
+    least = max(tolerance * separations.max(initial=0), _ROUNDING * np.sqrt(training.n_samples))
+    kept = min(np.count_nonzero(separations > least), len(prior) - 1)
     turns = turns[:kept]
     axes = residuals.spectrum.combine(turns * sphering) / residuals.scale
     return Discriminants(center, axes, means @ turns.T, separations[:kept], training.counts, rank)
@@ -123,12 +126,12 @@ def leave_one_out_scores(training: Training, prior: Vector, tolerance: float, un
     does not hold and the rule is fitted again. So it is for every row when p > n.
     """
     scores = _updated_scores(training, prior, tolerance, unbiased)
-    for row in np.flatnonzero(np.isnan(scores[:, 0])):
-        rest, present = hold_out(training.x, training.labels, row[None])
+    for row in np.argwhere(np.isnan(scores[:, 0])):
+        rest, present = hold_out(training.x, training.labels, row)
         weights = prior[present] / (prior[present].sum() or 1)
         found = fit_discriminants(rest, weights, tolerance, unbiased)
         scores[row] = -np.inf
-        scores[row, present] = found.plug_in_scores(found.project(training.copy_rows(row[None])), weights)
+        scores[row, present] = found.plug_in_scores(found.project(training.copy_rows(row)), weights)
     return scores
 
 

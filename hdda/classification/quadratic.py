@@ -67,13 +67,13 @@ class Quadratic:
 
     def predictive_scores(self, distances: Matrix, prior: Vector) -> Matrix:
         """Return the scores from the t densities that a vague prior on the parameters leads to."""
-        n, p = self.counts, self.means.shape[1]
+        n, p = self.counts.astype(float), self.means.shape[1]
         constants = gammaln(n / 2) - gammaln((n - p) / 2) - p / 2 * np.log(n + 1)
         return self.plug_in_scores(n * np.log1p(distances / (n + 1)), prior) + constants
 
     def debiased_scores(self, distances: Matrix, prior: Vector) -> Matrix:
         """Return the scores with the bias of the log determinants and distances reduced."""
-        n, p = self.counts, self.means.shape[1]
+        n, p = self.counts.astype(float), self.means.shape[1]
         shortfall = p * np.log((n - 1) / 2) - digamma((n[:, None] - np.arange(1, p + 1)) / 2).sum(axis=1)
         return self.plug_in_scores(distances * (n - p) / (n - 1) + shortfall - p / n, prior)
 
@@ -130,4 +130,6 @@ def _root(residuals: Residuals) -> Matrix:
         root = np.linalg.cholesky(residuals.gram, upper=True)
     except np.linalg.LinAlgError:
         root = np.zeros((1, 1))
-    return root if root.diagonal().min() > _ILL_CONDITIONED else np.linalg.qr(residuals.dense(), mode="r")
+    if root.diagonal().min() > _ILL_CONDITIONED:
+        return np.asarray(root, dtype=float)
+    return np.asarray(np.linalg.qr(residuals.dense(), mode="r"))

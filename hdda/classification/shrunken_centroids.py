@@ -164,12 +164,17 @@ def count_errors(scores: Array, labels: Positions) -> Positions:
 
 
 def tune_threshold(
-    training: Training, thresholds: Vector, rng: np.random.Generator, prior: Vector | None = None
+    training: Training,
+    thresholds: Vector,
+    rng: np.random.Generator,
+    prior: Vector | None = None,
+    offset_quantile: float = 0.5,
 ) -> float:
     """Return the largest of the thresholds that have the fewest cross-validated errors."""
     errors = np.zeros(len(thresholds), dtype=np.intp)
     for rest, x, labels in inner_folds(training, rng, TUNING_FOLDS):
-        scores = fit_centroids(rest).path_scores(x, thresholds, rest.proportions if prior is None else prior)
+        centroids = fit_centroids(rest, offset_quantile=offset_quantile)
+        scores = centroids.path_scores(x, thresholds, rest.proportions if prior is None else prior)
         errors += count_errors(scores, labels)
     return float(thresholds[errors == errors.min()].max())
 

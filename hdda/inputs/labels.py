@@ -44,8 +44,12 @@ class Labels:
 
     @property
     def headings(self) -> pd.Index:
-        """The classes as labels for rows and columns of results. Logical ones are R's FALSE and TRUE."""
-        return pd.Index(self.levels) if self.factor.kind == "logical" else self.classes
+        """The classes as labels of results, reading as R's do: FALSE and TRUE, and 1 for 1.0."""
+        classes = self.classes
+        if self.factor.kind == "logical":
+            return pd.Index(self.levels)
+        whole = classes.dtype.kind == "f" and all(k.is_integer() and abs(k) < 2**53 for k in classes.tolist())
+        return classes.astype(np.int64) if whole else classes
 
     def decode(self, codes: Positions, index: pd.Index | None = None) -> pd.Series:
         """Class numbers as a categorical of the user's labels; -1 becomes missing."""

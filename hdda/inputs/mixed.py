@@ -13,8 +13,9 @@ from hdda.classification.naive_bayes import LevelCodes
 from hdda.conditions import quoted, warn
 from hdda.formulas.encoding import Encoding
 from hdda.formulas.frame import ModelFrame
+from hdda.formulas.syntax import names_in
 from hdda.frames.columns import Column, Factor, factorize, read_column
-from hdda.frames.tables import as_frame, column_names, column_values, is_table
+from hdda.frames.tables import as_frame, column_names, column_values, index_of, is_table
 from hdda.inputs.features import TRANSPOSED, ColumnEncoder, check_values, read_features
 from hdda.inputs.labels import Labels, read_labels
 from hdda.inputs.training import check_paired, is_formula, read_formula
@@ -52,9 +53,11 @@ class MixedEncoder:
         return self.columns.names or [f"V{j}" for j in range(1, self.columns.width + 1)]
 
     def encode(self, newdata: Any, name: str = "newdata") -> MixedRows:
-        """New rows. An absent column or an unseen level counts as missing, with a warning."""
+        """New rows. An unseen level is missing, with a warning; so is an absent column, unless all are."""
         if self.encoding is not None:
-            model = self.encoding.replay(newdata, lenient=True)
+            table, terms = as_frame(newdata, name), self.encoding.terms
+            used = (column for i in terms.predictors for column in names_in(terms.variables[i]))
+            model = self.encoding.replay(table, lenient=not set(column_names(table)).isdisjoint(used))
             return self.assemble(_predictors(model).values(), model.index, model.n_rows, name)
         if isinstance(newdata, pd.Series) and self.columns.width > 1:
             newdata = pd.DataFrame([newdata])
@@ -120,7 +123,7 @@ def read_mixed(
         if given is not None:
             raise TypeError(f"{argument} goes with a formula, but x is not one")
     rows, encoder = _read_features(x)
-    check_paired((len(rows.numbers), encoder.columns.width), rows.index, y, ("x", "y"))
+    check_paired((len(rows.numbers), encoder.columns.width), index_of(x), y, ("x", "y"))
     return rows, read_labels(y, "y", allow_missing=True), encoder
 
 

@@ -176,9 +176,9 @@ def lda(
     >>> from hdda import datasets
     >>> x, y = datasets.spam()
     >>> round(float((lda(x, y).predict(x).class_ != y).mean()), 3)
-    XX
+    0.111
     >>> round(float((lda(x, y, CV=True).class_ != y).mean()), 3)
-    XX
+    0.113
     """
     unbiased, tol = is_unbiased(method), check_number(tol, "tol", 0, 1)
     given = read_groups(x, grouping, formula, data, subset, na_action)

@@ -36,13 +36,12 @@ class ScaleSearch(Printable):
     opt_scale: pd.Series
 
     def __str__(self) -> str:
-        classes = self.scales.columns
         return format_list(
             {
-                "errors": format_matrix(self.errors, None, classes),
-                "scales": format_matrix(self.scales, None, classes),
+                "errors": format_matrix(self.errors),
+                "scales": format_matrix(self.scales),
                 "rocs": format_vector(self.rocs),
-                "opt.scale": format_vector(self.opt_scale, classes),
+                "opt.scale": format_vector(self.opt_scale),
             }
         )
 
@@ -58,7 +57,7 @@ def pamr_adaptthresh(
     Parameters
     ----------
     object : PamrFit
-        Its training data must not have been changed since.
+        Training data of over 8 MB are not copied by the fit, and must not have been edited since.
     ntries : int
     reduction_factor : float
         What a scale is multiplied by in each try.
@@ -73,8 +72,8 @@ def pamr_adaptthresh(
     --------
     >>> from hdda import datasets, pamr_train
     >>> x, y = datasets.khan2001()
-    >>> pamr_adaptthresh(pamr_train(x, y)).round(2).tolist()
-    XX
+    >>> pamr_adaptthresh(pamr_train(x[:, :60], y)).round(2).tolist()
+    [1.11, 1.11, 1.11, 1.11, 1.0]
     """
     fit = check_fit(object)
     ntries = check_count(ntries, "ntries", 0)

@@ -13,7 +13,7 @@ from hdda.classification.holdout import hold_out
 from hdda.classification.shrunken_centroids import Centroids
 from hdda.conditions import quoted, warn
 from hdda.evaluation.folds import Folds, balanced_folds
-from hdda.inputs.arguments import check_count
+from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.labels import Labels
 from hdda.inputs.vectors import read_folds
 from hdda.r.pamr.fit import PamrFit, check_fit
@@ -63,11 +63,13 @@ class PamrCv(PathResult):
         logs = log_softmax(self._scores, axis=2)
         return logs[np.arange(len(logs)), :, self._labels.codes].mean(axis=0)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the error along the path, with its standard error over the folds, and each class's error.
+    def plot(self, by_class: bool = False, ax: "Axes | None" = None) -> "Axes":
+        """Draw the error along the path, with its standard error over the folds.
 
         Parameters
         ----------
+        by_class : bool
+            Add each class's error.
         ax : Axes, optional
 
         Returns
@@ -80,7 +82,7 @@ class PamrCv(PathResult):
         rates = np.array([misses[fold].mean(axis=0) for fold in self.folds])
         return plot_cv_curves(
             self.threshold,
-            self._error_curves(),
+            self._error_curves(check_flag(by_class, "by_class")),
             xlabel="Threshold",
             ylabel="Cross-validated error",
             se=rates.std(axis=0, ddof=1) / np.sqrt(len(rates)),
@@ -117,7 +119,7 @@ def pamr_cv(
     >>> x, y = datasets.khan2001()
     >>> set_seed(1)
     >>> pamr_cv(pamr_train(x, y, n_threshold=4), x, y).errors.tolist()
-    XX
+    [6, 4, 6, 55]
     """
     values, labels = check_fit(fit)._data(x, y)
     if folds is None:

@@ -59,7 +59,7 @@ def pamr_fdr(trained_obj: PamrFit, x: Any = None, y: Any = None, nperms: int = 1
     >>> x, y = datasets.alon()
     >>> set_seed(1)
     >>> pamr_fdr(pamr_train(x, y, threshold=[1, 2]), x, y).results["Median FDR"].round(2).tolist()
-    XX
+    [0.08, 0.0]
     """
     fit = check_fit(trained_obj)
     values, labels = fit._data(x, y)

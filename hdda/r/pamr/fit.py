@@ -121,7 +121,12 @@ class PamrFit(PathResult):
         return np.arange(len(self._x)) if samples is None else samples.copy()
 
     def predict(
-        self, newx: Any, threshold: float, type: str = "class", prior: Any = None, threshold_scale: Any = None
+        self,
+        newx: Any = None,
+        threshold: float | None = None,
+        type: str = "class",
+        prior: Any = None,
+        threshold_scale: Any = None,
     ) -> Any:
         """The same as `pamr_predict`."""
         kind = match_arg(type, ("class", "posterior", "centroid", "nonzero"), "type")
@@ -189,7 +194,7 @@ class PamrFit(PathResult):
         return self.gene_subset[genes] if columns is None else columns[genes]
 
     def _data(self, x: Any = None, y: Any = None) -> tuple[Matrix, Labels]:
-        """The data to refit: those given, or else the training data, of which the fit holds no copy."""
+        """The data to refit: those given, or else the training data, which may be the user's own."""
         if x is not None:
             return self._subsets.reread(x, y, self._labels)
         if y is not None:

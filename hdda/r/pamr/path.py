@@ -64,10 +64,10 @@ class PathResult(Printable):
     def _threshold_names(self) -> list[str]:
         return format_numbers(round_decimals(self.threshold, 3))
 
-    def _error_curves(self) -> dict[str, Vector]:
-        """The error rate along the path, overall and within each class."""
-        misses, codes = self._misses, self._labels.codes
-        by_class = {
-            f"class {name}": misses[codes == k].mean(axis=0) for k, name in enumerate(self._labels.levels)
-        }
-        return {"overall": misses.mean(axis=0), **by_class}
+    def _error_curves(self, by_class: bool = False) -> dict[str, Vector]:
+        """The error rate along the path, overall and if asked within each class."""
+        misses = self._misses
+        curves = {"overall": misses.mean(axis=0)}
+        for k, name in enumerate(self._labels.levels if by_class else ()):
+            curves[f"class {name}"] = misses[self._labels.codes == k].mean(axis=0)
+        return curves

@@ -59,7 +59,10 @@ def pamr_confusion(fit: PamrFit | PamrCv, threshold: float, extra: bool = True) 
     --------
     >>> from hdda import datasets, pamr_train
     >>> pamr_confusion(pamr_train(*datasets.alon()), 2)
-    XX
+       1  2 Class Error rate
+    1 20  2       0.09090909
+    2  5 35       0.12500000
+    Overall error rate= 0.113
     """
     if not isinstance(fit, PamrFit | PamrCv):
         raise TypeError(f"fit must come from pamr_train or pamr_cv, not be a {type(fit).__name__}")
@@ -106,8 +109,10 @@ def pamr_listgenes(
     --------
     >>> from hdda import datasets, pamr_train
     >>> x, y = datasets.alon()
-    >>> pamr_listgenes(pamr_train(x, y), x, y, threshold=3.5)
-    XX
+    >>> pamr_listgenes(pamr_train(x, y), x, y, threshold=3.5).head(2)
+        id  1-score  2-score
+    0  248   0.1708  -0.0940
+    1  492   0.1498  -0.0824
     """
     if threshold is None:
         raise TypeError("pamr_listgenes() needs a threshold")

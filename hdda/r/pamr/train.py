@@ -24,6 +24,9 @@ from hdda.r.pamr.settings import (
 )
 from hdda.r.result import call_text
 
+# A fit keeps its data for refitting. Larger data are only referred to, and checked for edits when used.
+MOST_BYTES_COPIED = 2**23
+
 
 def pamr_train(
     x: Any,
@@ -47,7 +50,7 @@ def pamr_train(
     """Fit nearest shrunken centroids (Tibshirani and others, 2002), as R's ``pamr.train`` does.
 
     Each class's centroid is moved towards the overall centroid by soft thresholding, which leaves most
-    genes out. The whole path of thresholds takes two passes over ``x`` and no copy of it.
+    genes out. The whole path of thresholds takes one pass over ``x``.
 
     Parameters
     ----------
@@ -91,7 +94,7 @@ def pamr_train(
     >>> x, y = datasets.khan2001()
     >>> fit = pamr_train(x, y, n_threshold=4)
     >>> fit.nonzero.tolist(), fit.errors.tolist()
-    XX
+    ([2308, 291, 24, 0], [0, 2, 5, 59])
     """
     if subset is not None and not isinstance(x, str):
         raise TypeError("subset goes with a formula; with x and y, use sample_subset")
@@ -131,14 +134,14 @@ def pamr_train(
         origin,
         settings,
         subsets,
-        given.x,
+        given.x.copy(order="K") if given.x.nbytes <= MOST_BYTES_COPIED else given.x,
     )
 
 
 def pamr_predict(
     fit: PamrFit,
-    newx: Any,
-    threshold: float,
+    newx: Any = None,
+    threshold: float | None = None,
     type: str = "class",
     prior: Any = None,
     threshold_scale: Any = None,
@@ -149,7 +152,7 @@ def pamr_predict(
     ----------
     fit : PamrFit
     newx : array or data frame of shape (samples, genes)
-        Named columns are matched by name.
+        Named columns are matched by name. The centroids and the surviving genes do not need it.
     threshold : float
         Any value; it need not be on the fit's path.
     type : {"class", "posterior", "centroid", "nonzero"}
@@ -168,7 +171,7 @@ def pamr_predict(
     >>> x, y = datasets.khan2001()
     >>> fit = pamr_train(x, y)
     >>> len(pamr_predict(fit, x, threshold=4, type="nonzero"))
-    XX
+    83
     """
     return check_fit(fit).predict(newx, threshold, type, prior, threshold_scale)
 
