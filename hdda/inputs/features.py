@@ -1,5 +1,6 @@
 """A user's features as a checked matrix of numbers, and new rows matched to the training columns."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,7 @@ from hdda._core.threads import thread_count
 from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted
 from hdda.frames.columns import Factor, read_column
-from hdda.frames.tables import as_frame, column_values, is_table
+from hdda.frames.tables import as_frame, column_names, column_values, is_table
 
 # Squares of anything larger leave no room to be summed.
 LARGEST_VALUE = 1e152
@@ -69,23 +70,25 @@ class ColumnEncoder:
 
     def find(self, frame: pd.DataFrame, name: str) -> Positions | None:
         """Where the training columns are in ``frame``, or None if position settles it."""
-        if self.columns is None or frame.columns.equals(self.columns):
+        if self.names is None or frame.columns.equals(self.columns):
             return None
-        wanted, given = self.columns.astype(str), frame.columns.astype(str)
-        absent = wanted[~wanted.isin(given)]
-        if len(absent):
+        wanted, given = self.names, column_names(frame)
+        known, place = set(wanted), dict(zip(given, range(len(given)), strict=True))
+        absent = [label for label in wanted if label not in place]
+        if absent:
             hint = f": {TRANSPOSED}" if frame.index.equals(self.columns) else ""
             raise ValueError(f"{name} lacks the columns {quoted(absent)}{hint}")
-        used = np.flatnonzero(given.isin(wanted))
-        if given[used].equals(wanted):
-            return used
-        repeated = wanted[wanted.duplicated()].union(given[used][given[used].duplicated()])
-        if len(repeated):
+        used = [j for j, label in enumerate(given) if label in known]
+        if len(used) == len(known) == len(wanted):
+            return np.array([place[label] for label in wanted])
+        found = [given[j] for j in used]
+        if found != wanted:
+            repeated = [label for label, times in (Counter(wanted) | Counter(found)).items() if times > 1]
             raise ValueError(
-                f"the names {quoted(repeated.unique())} are repeated, so {name} must hold the training "
+                f"the names {quoted(repeated)} are repeated, so {name} must hold the training "
                 "columns once each and in their order"
             )
-        return used[given[used].get_indexer(wanted)]
+        return np.array(used)
 
 
 def read_features(x: Any, name: str = "x", *, allow_nan: bool = False) -> Features:
@@ -120,7 +123,7 @@ def check_values(values: Matrix, columns: Any, name: str, *, allow_nan: bool = F
         f"values beyond ±{LARGEST_VALUE:g}, which need rescaling,": extreme > LARGEST_VALUE,
     }
     if not allow_nan:
-        faults["missing values"] = np.isnan(values).any(axis=0)
+        faults["missing values (NaN)"] = np.isnan(values).any(axis=0)
     for fault, found in faults.items():
         if found.any():
             raise ValueError(f"{name} has {fault} in {describe_columns(np.flatnonzero(found), columns)}")
