@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdda._typing import Matrix, Positions, Vector
+from hdda._core.threads import blas_threads_for
+from hdda._typing import Array, Matrix, Positions, Vector
 from hdda.classification.discriminant import Screen
 from hdda.classification.ensemble.explanation import explain
 from hdda.classification.ensemble.members import Fit, Member, fit_members
@@ -18,12 +19,17 @@ from hdda.classification.linear import LinearRule
 from hdda.classification.ranking import select_features
 from hdda.classification.training import Training
 from hdda.classification.tuning import INNER_FOLDS, inner_folds
+from hdda.evaluation.folds import stratified_holdout, training_rows
 from hdda.selection.order_statistics import stable_order
 
 # Up to this many samples, a fifth is too much to leave out, and ten folds are cheap.
 _FEW_SAMPLES = 80
 # No more folds are run once this many samples have been held out.
 _ENOUGH_HELD_OUT = 1500
+# Of more samples than this, so many do the weighing; the final fit has them all.
+_MOST_WEIGHING = 25_000
+# A Gram matrix is built band by band, between other kernels, so BLAS's threads pay only so much later.
+_SMALL_STEPS = 20
 
 
 class Recipe(NamedTuple):
@@ -81,43 +87,56 @@ def fit_blend(
     training: Training, recipes: Sequence[Recipe], prior: Vector | None, rng: np.random.Generator | None
 ) -> tuple[Blend, Recipe]:
     """Weigh the members of each recipe on the same folds; fit the recipe of least log loss."""
+    n, p = training.n_samples, training.n_features
     rng = rng or np.random.default_rng(0)
-    n = training.n_samples
-    n_folds = min(n, 10) if n <= _FEW_SAMPLES else max(INNER_FOLDS, n // _ENOUGH_HELD_OUT)
-    trials = [_cross_validate(training, recipe, n_folds, copy.deepcopy(rng)) for recipe in recipes]
-    recipe, (weighing, n_held_out) = min(zip(recipes, trials, strict=True), key=lambda pair: pair[1][0].loss)
+    with blas_threads_for(n * p * min(n, p) / _SMALL_STEPS):
+        trials = [(recipe, *_cross_validate(training, recipe, copy.deepcopy(rng))) for recipe in recipes]
+        recipe, weighing, n_held_out = min(trials, key=lambda trial: trial[1].loss)
+        notes = [f"Chosen by cross-validation: {recipe.title}."] * (len(recipes) > 1)
+        notes += explain(list(recipe.members), weighing, n_held_out)
+        return _refit(training, recipe, weighing, prior, notes), recipe
 
+
+def _refit(
+    training: Training, recipe: Recipe, weighing: Weighing, prior: Vector | None, notes: list[str]
+) -> Blend:
     selection = recipe.screen and select_features(training, *recipe.screen)
     part = training.take_columns(selection.kept) if selection else training
     rule, view_notes = _add_members(part, recipe, weighing.multipliers, prior)
-    notes = [f"Chosen by cross-validation: {recipe.title}."] * (len(recipes) > 1)
-    notes += [*explain(list(recipe.members), weighing, n_held_out), *view_notes]
+    notes = [*notes, *view_notes]
     if selection:
         rule, selected = rule.on_features(selection.kept), selection.kept
         notes += [selection.note] if selection.note else []
     else:
         rule, selected = _without_idle_features(rule, training.deviations)
     shares = {m: float(share) for m, share in zip(recipe.members, weighing.shares, strict=True) if share}
-    return Blend(rule, selected, shares, tuple(notes)), recipe
+    return Blend(rule, selected, shares, tuple(notes))
 
 
-def _cross_validate(
-    training: Training, recipe: Recipe, n_folds: int, rng: np.random.Generator
-) -> tuple[Weighing, int]:
+def _cross_validate(training: Training, recipe: Recipe, rng: np.random.Generator) -> tuple[Weighing, int]:
     """Weigh the members by their scores on held-out samples; also return the number of those."""
-    members = list(recipe.members)
-    scores, labels = [np.empty((len(members), 0, training.n_classes))], np.empty(0, np.intp)
-    for part, held_out, truth in inner_folds(training, rng, n_folds):
-        if recipe.screen:
-            kept = select_features(part, *recipe.screen).kept
-            part, held_out = part.take_columns(kept), held_out[:, kept]
-        fits = _fit_each(recipe.views(part, held_out), members)
-        scores.append(np.array([v.held_out[: len(f.weights)].T @ f.weights + f.intercepts for v, f in fits]))
+    n = training.n_samples
+    if n > _MOST_WEIGHING:
+        unused = stratified_holdout(training.labels, 1 - _MOST_WEIGHING / n, rng)
+        training = training.take_rows(training_rows(unused, n))
+    folds = inner_folds(training, rng, 2 * INNER_FOLDS if n <= _FEW_SAMPLES else INNER_FOLDS)
+    scores, labels = [np.empty((len(recipe.members), 0, training.n_classes))], np.empty(0, np.intp)
+    for part, held_out, truth in folds:
+        scores.append(_held_out_scores(part, held_out, recipe))
+        del part, held_out  # or two folds would be in memory at once
         labels = np.append(labels, truth)
         if len(labels) >= _ENOUGH_HELD_OUT:
             break
     plausibility = np.array(list(recipe.members.values()))
     return weigh(np.concatenate(scores, axis=1), labels, training.proportions, plausibility), len(labels)
+
+
+def _held_out_scores(training: Training, held_out: Matrix, recipe: Recipe) -> Array:
+    if recipe.screen:
+        kept = select_features(training, *recipe.screen).kept
+        training, held_out = training.take_columns(kept), held_out[:, kept]
+    fits = _fit_each(recipe.views(training, held_out), list(recipe.members))
+    return np.array([view.held_out[: len(weights)].T @ weights + shift for view, (weights, shift) in fits])
 
 
 def _fit_each(view_named: Callable[[str], View], members: Sequence[Member]) -> Iterator[tuple[View, Fit]]:

@@ -9,7 +9,8 @@ _MIDPOINTS = np.arange(_BIN_WIDTH / 2, 12, _BIN_WIDTH)
 _PRIOR_VARIANCES = np.append(0, 2.0 ** np.arange(-2, 10))
 _DENSITIES = np.exp(-(_MIDPOINTS[:, None] ** 2) / (2 + 2 * _PRIOR_VARIANCES)) / np.sqrt(1 + _PRIOR_VARIANCES)
 _NULL_SHARES = _DENSITIES[:, 0] / _DENSITIES[:, 0].sum()
-# The search starts from nine tenths null, with large effects rarer than small ones.
+# EM starts from nine tenths null, with large effects rarer than small ones. It stops early, which
+# leaves the effects sparse where the histogram cannot tell.
 _START = np.append(0.9, 0.04 * 0.6 ** np.arange(len(_PRIOR_VARIANCES) - 1))
 _EM_STEPS = 50
 

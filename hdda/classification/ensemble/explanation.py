@@ -29,7 +29,7 @@ def explain(members: Sequence[Member], weighing: Weighing, n_held_out: int) -> l
         results.append(f"{kind} {share:.0%} (error {error:.3f}, log loss {loss:.3f})")
     n_kept = np.count_nonzero(weighing.shares)
     leaders = np.argsort(-weighing.shares, kind="stable")[: min(n_kept, _MOST_NAMED)]
-    named = (f"{kinds[i]} with {_features(members[i])} ({weighing.shares[i]:.0%})" for i in leaders)
+    named = (f"{_describe(members[i])} ({weighing.shares[i]:.0%})" for i in leaders)
     return [
         f"{len(members)} rules were weighed by their log loss on {n_held_out} cross-validated samples, "
         f"and {n_kept} kept.",
@@ -46,7 +46,9 @@ def _kind(member: Member) -> str:
     return "low-rank" if member.model == "shrinkage" else member.model
 
 
-def _features(member: Member) -> str:
+def _describe(member: Member) -> str:
     if member.model == "logistic":
-        return f"a ridge of {member.penalty:g}"
-    return _FEATURES.get(member.features, f"the best {member.features} features")
+        return f"logistic with a ridge of {member.penalty:g}"
+    score = {"plain": "", "marginal": " on t-scores"}.get(member.view, " on innovated scores")
+    features = _FEATURES.get(member.features, f"the best {member.features} features")
+    return f"{_kind(member)}{score} with {features}"

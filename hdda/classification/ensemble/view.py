@@ -60,8 +60,23 @@ class View:
 
     @cached_property
     def separations(self) -> Vector:
-        """The features' sums of squares between classes: ``(K - 1) F`` at unit variance."""
+        """The features' sums of squares between classes."""
         return self.contrasts**2 @ self.counts
+
+    @cached_property
+    def standardizers(self) -> Vector:
+        """The multipliers that give each feature unit variance; 1 where it has none.
+
+        A variance is taken to be at least a millionth of that between classes, lest the scores
+        of one feature drown all the others in rounding error.
+        """
+        least = NEGLIGIBLE * (1 + self.separations / len(self.labels))
+        return 1 / np.sqrt(np.where(self.variances > 0, np.maximum(self.variances, least), 1))
+
+    @property
+    def merits(self) -> Vector:
+        """The features' F statistics, times ``K - 1``."""
+        return self.separations * self.standardizers**2
 
     def mapped(self, forward: LinearMap, transpose: LinearMap) -> "View":
         """Apply a linear map, given with its transpose, to the features."""
@@ -74,24 +89,20 @@ class View:
             pull_back=lambda weights: pull_back(transpose(weights)),
         )
 
-    def take(self, features: Positions, multipliers: Vector) -> "View":
-        """Multiply every feature by a number, and keep some of them in a new order."""
-        size, kept_multipliers = len(multipliers), multipliers[features, None]
+    def take(self, features: Positions) -> "View":
+        """Keep some features, in a new order and standardised."""
+        size, multipliers = len(self.contrasts), self.standardizers[features, None]
 
         def forward(rows: Matrix) -> Matrix:
             out = rows[features]
-            out *= kept_multipliers
+            out *= multipliers
             return out
 
-        return self.mapped(forward, lambda weights: _scatter(weights * kept_multipliers, features, size))
+        return self.mapped(forward, lambda weights: _scatter(weights * multipliers, features, size))
 
-    def ranked(self, multipliers: Vector) -> "View":
-        """Multiply every feature by a number, and put first those that then separate best."""
-        return self.take(stable_order(-self.separations * multipliers**2), multipliers)
-
-    def standardizers(self) -> Vector:
-        """Return the multipliers that give each feature unit variance; 1 where it has none."""
-        return 1 / np.sqrt(np.where(self.variances > 0, np.maximum(self.variances, NEGLIGIBLE), 1))
+    def ranked(self) -> "View":
+        """Standardise the features, and put first those that separate the classes best."""
+        return self.take(stable_order(-self.merits))
 
 
 def standardized_view(training: Training, columns: Positions | None, held_out: Matrix) -> View:

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdda._typing import Array, Matrix, Positions, Vector
+from hdda._typing import Array, Positions, Vector
 from hdda.classification.posterior import best_class, softmax
 
 # Evidence is divided by this, so that members whose losses differ by chance share the weight.
 _TEMPERATURE = 3.0
 _LEAST_SHARE_OF_BEST = 0.1
-# The strength, in samples, of the doubt about the labels and of the prior on a slope.
-_PSEUDO_COUNT = 0.5
+# In the members' own log odds, for those that score most samples alike.
+_ALWAYS_COUNTED = 5.0
+_LEAST_DOUBT = 0.1
 _MOST_STEPS = 100
 
 
@@ -52,15 +53,15 @@ def weigh(scores: Array, labels: Positions, proportions: Vector, plausibility: V
     plausibility : (M,) array
         The members' weights before any evidence.
     """
-    doubt = _PSEUDO_COUNT / (len(labels) + 1)
-    targets = (1 - doubt) * (labels[:, None] == np.arange(len(proportions))) + doubt * proportions
-    log_prior, size = np.log(proportions), max(len(labels), 1)
+    if len(labels) == 0:
+        shares, unknown = plausibility / plausibility.sum(), np.zeros(len(scores))
+        return Weighing(shares, shares, unknown, unknown, 0.0, 0.0)
+    log_prior, size = np.log(proportions), len(labels)
 
     def assess(stack: Array) -> tuple[Vector, Vector, Vector]:
-        slopes = calibrate(stack, targets, log_prior)
-        logits = slopes[:, None, None] * stack + log_prior
-        losses = -np.einsum("ik,mik->m", targets, np.log(softmax(logits) + np.finfo(float).tiny))
-        return slopes, np.sum(best_class(logits) != labels, axis=1) / size, losses
+        slopes, losses = calibrate(stack, labels, log_prior)
+        classes = best_class(slopes[:, None, None] * stack + log_prior)
+        return slopes, np.mean(classes != labels, axis=1), losses
 
     slopes, errors, losses = assess(scores)
     shares = softmax(np.log(plausibility) - losses / _TEMPERATURE)
@@ -70,24 +71,40 @@ def weigh(scores: Array, labels: Positions, proportions: Vector, plausibility: V
     return Weighing(slope * shares * slopes, shares, errors, losses / size, error, loss / size)
 
 
-def calibrate(scores: Array, targets: Matrix, log_prior: Vector) -> Vector:
-    """Find for each member the slope g that makes ``softmax(g scores + log_prior)`` fit best.
+def calibrate(scores: Array, labels: Positions, log_prior: Vector) -> tuple[Vector, Vector]:
+    """Find each member's best slope g in ``softmax(g scores + log_prior)``, and its total log loss.
 
-    The cross-entropy gets the penalty ``(g - log g) / 2``, which keeps g positive, and at 1 when
-    there are no samples. The sum is convex: Newton's steps, kept within a bracket, minimise it.
+    A sample's margin is the distance from its class's score to the best other. No sample counts
+    as wrong by more than twice the ninth decile of the margins, so an outlier cannot flatten the
+    rule. One more sample is imagined wrong by their lower quartile, which keeps g finite when the
+    classes are separable, and favours members that separate them widely.
     """
-    centred = scores - np.einsum("mik,ik->mi", scores, targets)[..., None]
-    slopes = 1 / np.sqrt(1 + np.einsum("mik,mik->m", centred, centred) / max(targets.size, 1))
+    rows = np.arange(len(labels))
+    gaps = scores - scores[:, rows, labels][..., None]
+    rivals = np.where(labels[:, None] == np.arange(len(log_prior)), -np.inf, gaps).max(axis=2)
+    narrow, wide = np.quantile(np.abs(rivals), [0.25, 0.9], axis=1)
+    gaps = np.minimum(gaps, 2 * wide[:, None, None] + _ALWAYS_COUNTED)
+    doubts = narrow + _LEAST_DOUBT
+    slopes = _best_slopes(gaps, log_prior, doubts, 0.3 / (wide + _LEAST_DOUBT))
+    own = softmax(slopes[:, None, None] * gaps + log_prior)[:, rows, labels]
+    return slopes, doubts * slopes - np.log(own + np.finfo(float).tiny).sum(axis=1)
+
+
+def _best_slopes(gaps: Array, log_prior: Vector, doubts: Vector, slopes: Vector) -> Vector:
+    """Minimise ``log loss + doubt g - log(g) / 2``, whose last term keeps g positive.
+
+    It is convex. Newton's steps start from ``slopes`` and are kept within a bracket.
+    """
     low, high = np.zeros_like(slopes), np.full_like(slopes, np.inf)
     for _ in range(_MOST_STEPS):
-        weighted = softmax(slopes[:, None, None] * centred + log_prior) * centred
+        weighted = softmax(slopes[:, None, None] * gaps + log_prior) * gaps
         means = np.einsum("mik->mi", weighted)
-        gradient = means.sum(axis=1) + _PSEUDO_COUNT * (1 - 1 / slopes)
-        variance = np.einsum("mik,mik->m", weighted, centred) - np.einsum("mi,mi->m", means, means)
-        step = gradient / (np.maximum(variance, 0) + _PSEUDO_COUNT / slopes**2)
-        if (np.abs(step) < 1e-10 * slopes).all():
-            break
+        gradient = means.sum(axis=1) + doubts - 0.5 / slopes
+        variance = np.einsum("mik,mik->m", weighted, gaps) - np.einsum("mi,mi->m", means, means)
+        step = gradient / (np.maximum(variance, 0) + 0.5 / slopes**2)
         low, high = np.where(gradient < 0, slopes, low), np.where(gradient > 0, slopes, high)
         newton = slopes - step
         slopes = np.where((newton > 0) & (low <= newton) & (newton <= high), newton, (low + high) / 2)
+        if (np.abs(step) < 1e-6 * slopes).all():
+            break
     return slopes

@@ -10,20 +10,24 @@ from hdda.classification.ensemble.view import NEGLIGIBLE, View
 # A factor's eigenvalue is this many times the mean of the smaller ones, and clear of the edge of noise.
 _LEAST_RATIO = 2.0
 _EDGE_MARGIN = 1.2
+# The last factor's eigenvalue is this many times the next.
+_LEAST_GAP = 1.3
 
 
 def count_factors(eigenvalues: Vector, p: int, df: int) -> int:
     """Count the leading eigenvalues of a correlation matrix that stand clear of the rest.
 
     Each is compared with the mean of those below it, times the upper edge of Marchenko and
-    Pastur's law. At most a quarter of the rank is spent on factors.
+    Pastur's law. Local correlations also lift eigenvalues above that edge, but smoothly, so the
+    factors must end at a gap. At most a quarter of the rank is spent on them.
     """
     values = eigenvalues[: min(p, df)]
     most = len(values) // 4
     below = (values.sum() - np.cumsum(values[:most])) / (min(p, df) - 1 - np.arange(most))
     edge = (1 + np.sqrt(min(p, df) / max(p, df))) ** 2
     clear = (values[:most] > max(_LEAST_RATIO, _EDGE_MARGIN * edge) * below) & (below > NEGLIGIBLE)
-    return int(np.append(clear, False).argmin())
+    ends = np.flatnonzero(clear & (values[:most] > _LEAST_GAP * values[1 : most + 1]))
+    return int(ends[-1]) + 1 if len(ends) else 0
 
 
 def remove_factors(view: View) -> tuple[View, int]:

@@ -59,14 +59,15 @@ class Views:
     def __call__(self, name: str) -> View:
         plain = self._plain
         if name == "plain":
-            return plain.ranked(np.ones(len(plain.contrasts)))
+            return plain.ranked()
         if name == "marginal":
-            view, _ = whiten(plain, self._lists, plain.separations)
-            return view.take(stable_order(-plain.separations), view.standardizers())
+            view, n_links = whiten(plain, self._lists, plain.separations)
+            view = replace(view, note=f"The sparse covariance on t-scores has {_count(n_links, 'link')}.")
+            return view.take(stable_order(-plain.separations))
         view = self._innovated
         if name == "innovated":
-            return view.ranked(view.standardizers())
-        return view.take(self._selection.kept, view.standardizers())
+            return view.ranked()
+        return view.take(self._selection.kept)
 
     def selection(self) -> Selection:
         """Return the original features whose innovations the selector keeps."""
@@ -80,14 +81,14 @@ class Views:
     @cached_property
     def _innovated(self) -> View:
         view, n_factors = remove_factors(self._plain)
-        view, n_links = whiten(view, self._lists, -view.separations * view.standardizers() ** 2)
-        note = f"In the sparse covariance, common factors: {n_factors}; links between features: {n_links}."
-        return replace(view, note=note)
+        view, n_links = whiten(view, self._lists, -view.merits)
+        parts = f"{_count(n_links, 'link')} and {_count(n_factors, 'common factor')}"
+        return replace(view, note=f"The sparse covariance on innovated scores has {parts}.")
 
     @cached_property
     def _selection(self) -> Selection:
         view, n = self._innovated, self._training.n_samples
-        scores = view.contrasts.T * view.standardizers() / np.sqrt(1 / view.counts - 1 / n)[:, None]
+        scores = view.contrasts.T * view.standardizers / np.sqrt(1 / view.counts - 1 / n)[:, None]
         return rank_features(scores, view.counts / n).select(self._selector)
 
     @cached_property
@@ -121,3 +122,7 @@ class Views:
         rows = np.where(neighbours >= 0, np.searchsorted(self._columns, neighbours), -1)
         lists[np.searchsorted(self._columns, leaders)] = rows
         return lists
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,1 @@
+"""The study on which the automatic rule was developed and is measured."""

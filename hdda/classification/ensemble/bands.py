@@ -1,0 +1,90 @@
+"""Shrinkage covariances of ranked features, for many weightings at the cost of one Gram matrix."""
+
+from functools import cached_property
+
+import numpy as np
+
+from hdda._core.residuals import add_fourth_powers_by_column
+from hdda._typing import Matrix, Vector
+from hdda.classification.covariance.shrinkage import clipped_ratio
+from hdda.classification.ensemble.view import View
+
+# The numbers of features that members may keep, and so the edges of the bands.
+SIZES = (1, 3, 10, 30, 100, 300, 1000, 3000)
+
+
+class Bands:
+    """A view's residuals Y, cut into bands of rank.
+
+    For relevances G that are constant within bands, ``Y'GY`` is a weighted sum of the bands' Gram
+    matrices, and the sums behind the shrinkage intensity split likewise.
+    """
+
+    def __init__(self, view: View) -> None:
+        m = len(view.residuals)
+        self._view = view
+        self._edges = np.array([0, *(size for size in SIZES if size < m), m])
+        self._bands = np.split(view.residuals, self._edges[1:-1])
+        self._grams: dict[int, Matrix] = {}
+
+    def solve(self, effects: Matrix, relevances: Vector) -> tuple[Matrix, float]:
+        """Return ``A^-1 effects`` for ``A = lambda I + (1 - lambda) GYY'``, and ``tr(A^-1 G Sigma)``.
+
+        The m leading features take part, m being an edge, and G holds the mean relevance of each
+        one's band. The system solved has order m or, by Woodbury's identity, n. The trace is what
+        a new sample would give: the training samples' own, over one less their mean leverage.
+        """
+        y, df = self._view.residuals[: len(effects)], self._view.degrees_of_freedom
+        m, n = y.shape
+        edges = self._edges[self._edges <= m]
+        widths = edges[1:] - edges[:-1]
+        levels = np.add.reduceat(relevances, edges[:-1]) / widths + np.finfo(float).eps
+        g = np.repeat(levels, widths)[:, None]
+        gram = self._weighted_gram(levels) if m > n else self._covariance[:m, :m] * np.sqrt(g * g.T)
+        intensity = self._intensity(gram, levels)
+        ratio = (1 - intensity) / intensity
+        inverse: Matrix = np.linalg.inv(np.identity(len(gram)) + ratio * gram)
+        if m > n:
+            solution = effects - g * (y @ (ratio * (inverse @ (y.T @ effects))))
+        else:
+            solution = np.sqrt(g) * (inverse @ (effects / np.sqrt(g)))
+        own_trace = float(np.vdot(inverse, gram))
+        leverage = min(ratio * own_trace / df, 1 - 1 / (df + 1) ** 2)
+        return solution / intensity, own_trace / (1 - leverage) / intensity
+
+    def _intensity(self, gram: Matrix, levels: Vector) -> float:
+        """Schäfer and Strimmer's (2005) intensity for ``G^1/2 YY' G^1/2``, but at least 1 / n."""
+        n = len(self._view.labels)
+        sample_squares, fourth_powers, squared_variances = (part[: len(levels)] for part in self._sums)
+        diagonal = float(levels**2 @ squared_variances)
+        off_diagonal = float(np.vdot(gram, gram)) - diagonal
+        if off_diagonal <= 1e-12 * diagonal:
+            return 1.0
+        products = float(np.sum((levels @ sample_squares) ** 2) - levels**2 @ fourth_powers)
+        return max(clipped_ratio(n * products - off_diagonal, (n - 1) * off_diagonal), 1 / n)
+
+    def _weighted_gram(self, levels: Vector) -> Matrix:
+        out = np.zeros((len(self._view.labels),) * 2)
+        for index, (level, band) in enumerate(zip(levels, self._bands, strict=False)):
+            if index not in self._grams:
+                self._grams[index] = band.T @ band
+            out += level * self._grams[index]
+        return out
+
+    @cached_property
+    def _covariance(self) -> Matrix:
+        """``YY'`` for as many bands as hold no more features than there are samples."""
+        rows = self._view.residuals[: self._edges[self._edges <= len(self._view.labels)].max()]
+        return rows @ rows.T
+
+    @cached_property
+    def _sums(self) -> tuple[Matrix, Vector, Vector]:
+        """For each band: every sample's sum of squares, all fourth powers, and the squared variances."""
+        y, starts = self._view.residuals, self._edges[:-1]
+        fourth_powers = np.zeros(len(y))
+        add_fourth_powers_by_column(y, np.ones(y.shape[1]), fourth_powers)
+        return (
+            np.array([np.einsum("ji,ji->i", band, band) for band in self._bands]),
+            np.add.reduceat(fourth_powers, starts),
+            np.add.reduceat(self._view.variances**2, starts),
+        )

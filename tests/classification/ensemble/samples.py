@@ -1,0 +1,29 @@
+"""Small data sets for the tests of the blended rules."""
+
+import numpy as np
+
+from hdda.classification.ensemble.view import standardized_view
+from hdda.classification.training import Training
+
+
+def chained(n, p, n_classes=2, rho=0.9, shift=0.7, seed=0):
+    """An autoregression in which every fifteenth feature marks one of the classes."""
+    rng = np.random.default_rng(seed)
+    x, y = rng.standard_normal((n, p)), np.arange(n) % n_classes
+    for j in range(1, p):
+        x[:, j] = rho * x[:, j - 1] + np.sqrt(1 - rho**2) * x[:, j]
+    x[:, ::15] += shift * (y[:, None] == np.arange(0, p, 15) // 15 % n_classes)
+    return x, y
+
+
+def training_of(x, y):
+    return Training(x, y, int(y.max()) + 1)
+
+
+def view_of(x, y):
+    """The standardised view, holding out the training samples themselves."""
+    return standardized_view(training_of(x, y), None, x)
+
+
+def error_of(fit, x, y):
+    return np.mean(fit.scores(x).argmax(axis=1) != y)
