@@ -17,6 +17,7 @@ from hdda.evaluation.rules import Rule, default_rules, parse_rule
 from hdda.evaluation.sample import Sample
 from hdda.evaluation.study import run_study
 from hdda.frames.columns import factorize
+from hdda.frames.tables import index_of
 from hdda.inputs.arguments import check_count, check_flag, check_number
 from hdda.inputs.study import StudyData, read_study, stack_rows
 from hdda.inputs.training import check_paired
@@ -176,8 +177,8 @@ def _with_test_rows(sample: Sample, read: StudyData, test: Any) -> Sample:
     """The training rows, then the test rows. A class that only these have is numbered last."""
     if len(test) != 2:
         raise ValueError("test must be a share of the rows or a pair (x, y)")
-    rows, index = read.encoder.encode(test[0], "test[0]")
-    check_paired(rows.x.shape, index, test[1], ("test[0]", "test[1]"))
+    rows, _ = read.encoder.encode(test[0], "test[0]")
+    check_paired(rows.x.shape, index_of(test[0]), test[1], ("test[0]", "test[1]"))
     truth = factorize(test[1], "test[1]").drop_unused()
     if len(truth) == 0 or (truth.codes < 0).any():
         raise ValueError("test[1] is empty or has missing labels")

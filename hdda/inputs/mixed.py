@@ -14,6 +14,7 @@ from hdda.conditions import quoted, warn
 from hdda.formulas.encoding import Encoding
 from hdda.formulas.frame import ModelFrame
 from hdda.formulas.syntax import names_in
+from hdda.formulas.values import Columns
 from hdda.frames.columns import Column, Factor, factorize, read_column
 from hdda.frames.tables import as_frame, column_names, column_values, index_of, is_table
 from hdda.inputs.features import TRANSPOSED, ColumnEncoder, check_values, read_features
@@ -147,7 +148,7 @@ def _read_features(x: Any) -> tuple[MixedRows, MixedEncoder]:
 def _holds_only_numbers(x: Any) -> bool:
     """Also true of what is no matrix at all, which the reader of numbers then refuses."""
     if isinstance(x, pd.DataFrame):
-        return all(kind.kind in "fiu" for kind in set(x.dtypes.tolist()))
+        return all(kind.kind in "fiu" for kind in x.dtypes.tolist())
     if isinstance(x, list | tuple):
         return False
     return not hasattr(x, "dtype") or getattr(x.dtype, "kind", "O") in "fiu" or np.ndim(x) not in (1, 2)
@@ -177,9 +178,9 @@ def _predictors(model: ModelFrame) -> dict[str, Column]:
         raise ValueError(f"naive Bayes cannot handle the interaction terms {quoted(products)}")
     predictors: dict[str, Column] = {}
     for name, column in model.predictors().items():
-        if not isinstance(column, np.ndarray | Factor):
+        if isinstance(column, Columns) and column.values.shape[1] > 1:
             raise ValueError(f"naive Bayes takes one column for each term, but {name} is a matrix")
-        predictors[name] = column
+        predictors[name] = column.values[:, 0] if isinstance(column, Columns) else column
     return predictors
 
 

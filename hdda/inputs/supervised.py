@@ -127,7 +127,7 @@ def _read_frame(frame: ModelFrame) -> Supervised:
 
 def _read_arrays(x: Any, y: Any, rows: dict[str, Any], needs_response: bool) -> Supervised:
     features = read_features(x, allow_nan=rows["subset"] is not None)
-    values, index = features.values, features.index
+    values, index = features.values, index_of(x)
     columns = {name: column for name, column in {"y": y, **rows}.items() if column is not None}
     if needs_response:
         check_paired(values.shape, index, y, ("x", "y"))
