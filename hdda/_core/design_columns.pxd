@@ -44,7 +44,9 @@ cdef class DesignColumns:
     cdef double[::1] effects(self, const double[::1] coefficients)
 
 
-cdef inline inline_void load_column(const Column* column, Py_ssize_t start, Py_ssize_t n, out_ptr out) noexcept nogil:
+cdef inline inline_void load_column(
+    const Column* column, Py_ssize_t start, Py_ssize_t n, out_ptr out,
+) noexcept nogil:
     """Write n rows of a column, centred and scaled."""
     cdef Py_ssize_t i, step = column.step
     cdef double centre = column.centre, scale = column.scale
@@ -63,13 +65,17 @@ cdef inline inline_void load_column(const Column* column, Py_ssize_t start, Py_s
             out[i] = (values[(start + i) * step] - centre) * scale
 
 
-cdef inline inline_void add_multiple(const double* x, double factor, Py_ssize_t n, out_ptr out) noexcept nogil:
+cdef inline inline_void add_multiple(
+    const double* x, double factor, Py_ssize_t n, out_ptr out,
+) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(n):
         out[i] += factor * x[i]
 
 
-cdef inline inline_void add_levels(const int* codes, const double* effects, Py_ssize_t n, out_ptr out) noexcept nogil:
+cdef inline inline_void add_levels(
+    const int* codes, const double* effects, Py_ssize_t n, out_ptr out,
+) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(n):
         out[i] += effects[codes[i]]

@@ -119,9 +119,10 @@ cdef class DesignColumns:
             raise ValueError("a factor's codes do not fit the design")
         self.owners.append(codes)
         # Every table by level has a place before its first for the code -1, which means missing.
-        if block.coding.ndim == 2 or width <= FEW:
+        coding = block.coding
+        if coding.ndim == 2 or width <= FEW:
             by_level = np.empty((width, n_levels + 1))
-            by_level[:, 1:] = block.coding.T if block.coding.ndim == 2 else block.coding == np.arange(width)[:, None]
+            by_level[:, 1:] = coding.T if coding.ndim == 2 else coding == np.arange(width)[:, None]
             table = by_level
             for j in range(width):
                 table[j, 0] = NAN
@@ -129,7 +130,7 @@ cdef class DesignColumns:
                 column.values += 1
                 column.codes = first_code
             return
-        level_column = np.ascontiguousarray(block.coding, dtype=np.int32)
+        level_column = np.ascontiguousarray(coding, dtype=np.int32)
         self.layout.factors[self.layout.n_factors] = Factor(first_code, n_levels, self.layout.n_levels + 1)
         self.layout.level_position[self.layout.n_levels] = -1
         for j in range(n_levels):
@@ -161,7 +162,8 @@ cdef class DesignColumns:
         cdef int n_threads = thread_count(n * self.row_work)
         product = np.zeros(n)
         cdef double[::1] out = product
-        for tile in prange((n + 4 * ROWS - 1) // (4 * ROWS), nogil=True, schedule="static", num_threads=n_threads):
+        cdef Py_ssize_t n_tiles = (n + 4 * ROWS - 1) // (4 * ROWS)
+        for tile in prange(n_tiles, nogil=True, schedule="static", num_threads=n_threads):
             start = tile * 4 * ROWS
             multiply_rows(&self.layout, &effects[0], start, min(4 * ROWS, n - start), &out[start])
         return product

@@ -12,4 +12,6 @@ def sweep(
     coefficients: Vector,
     eta: Vector | None,
     products: bool,
+    roots: Vector | None = None,
+    residuals: Vector | None = None,
 ) -> tuple[float, bool, bool, Matrix | None]: ...

@@ -25,7 +25,7 @@ cdef extern from "products.h" nogil:
         const double** upcoming, Py_ssize_t n_upcoming,
     )
 
-# A part's sums are these three, then the dense cross-products, the sums by level, and the sums by pair of levels.
+# A part's sums are these three, then the dense cross-products, then sums by level and by pair of levels.
 cdef enum:
     DEVIANCE, INVALID, EXTREME, HEADER
 
@@ -42,13 +42,17 @@ cdef struct Task:
     const double* offset  # NULL for zeros
     const double* eta  # NULL unless the linear predictor is given
     const double* effects
+    double* roots  # NULL unless wanted
+    double* residuals  # NULL unless wanted
     Link link
     Distribution distribution
     bint products
     Py_ssize_t width  # of the tile: the dense columns, the residual, and padding to a multiple of 4
 
 
-cdef inline inline_double count_outside(const double* x, Py_ssize_t n, double low, double high) noexcept nogil:
+cdef inline inline_double count_outside(
+    const double* x, Py_ssize_t n, double low, double high,
+) noexcept nogil:
     cdef Py_ssize_t i, inside = 0
     for i in range(n):
         inside += (x[i] > low) & (x[i] < high)
@@ -103,7 +107,9 @@ cdef inline inline_void add_by_level(
             pairs += (one.n_levels + 1) * (other.n_levels + 1)
 
 
-cdef inline Py_ssize_t list_upcoming(const Layout* layout, Py_ssize_t start, const double** out) noexcept nogil:
+cdef inline Py_ssize_t list_upcoming(
+    const Layout* layout, Py_ssize_t start, const double** out,
+) noexcept nogil:
     """List where the next tile's contiguous columns begin."""
     cdef Py_ssize_t j, count = 0
     for j in range(min(layout.n_dense, MOST_UPCOMING) if start + ROWS <= layout.n_rows else 0):
@@ -113,13 +119,30 @@ cdef inline Py_ssize_t list_upcoming(const Layout* layout, Py_ssize_t start, con
     return count
 
 
-cdef simd_void add_tile(const Task* task, Py_ssize_t start, Py_ssize_t n, double* tile, double* sums) noexcept nogil:
-    cdef double[ROWS] eta, fixed, weight, mu, slope, variance, deviance, root
+cdef inline inline_void add_weighted(
+    const Task* task, Py_ssize_t start, Py_ssize_t n, const double* root, const double* residual,
+    double* tile, double* sums,
+) noexcept nogil:
+    """Weight the tile's columns, put the residuals beside them, and add up all their products."""
     cdef const double* upcoming[MOST_UPCOMING]
-    cdef const double* y = task.y + start
     cdef Py_ssize_t i, j, n_dense = task.layout.n_dense, padded = (n + 7) // 8 * 8
-    cdef double* residual = tile + n_dense * STEP
-    cdef double value
+    for j in range(n_dense):
+        multiply(root, n, tile + j * STEP)
+    for i in range(n):
+        tile[n_dense * STEP + i] = root[i] * residual[i] if root[i] != 0.0 else 0.0
+    for j in range(n_dense + 1 if padded > n else 0):
+        memset(tile + j * STEP + n, 0, (padded - n) * sizeof(double))
+    cdef Py_ssize_t n_upcoming = list_upcoming(task.layout, start + n, upcoming)
+    add_products(tile, STEP, padded, task.width, sums, upcoming, n_upcoming)
+    add_by_level(task, start, n, tile, root, sums + task.width * task.width)
+
+
+cdef simd_void add_tile(
+    const Task* task, Py_ssize_t start, Py_ssize_t n, double* tile, double* sums,
+) noexcept nogil:
+    cdef double[ROWS] eta, residual, weight, mu, slope, variance, deviance, root
+    cdef const double* y = task.y + start
+    cdef Py_ssize_t i
     for i in range(n):
         weight[i] = task.weight[start + i] if task.weight != NULL else 1.0
     for i in range(n):
@@ -127,31 +150,30 @@ cdef simd_void add_tile(const Task* task, Py_ssize_t start, Py_ssize_t n, double
     load_tile(task.layout, task.effects, start, n, tile, STEP if task.products else 0, eta)
     if task.eta != NULL:
         for i in range(n):
-            fixed[i] = task.eta[start + i] - eta[i]
+            residual[i] = task.eta[start + i] - eta[i]
         memcpy(eta, task.eta + start, n * sizeof(double))
     else:
-        memset(fixed, 0, n * sizeof(double))
+        memset(residual, 0, n * sizeof(double))
     invert_link(task.link, eta, n, mu, slope)
     unit_deviances(task.distribution, y, mu, n, variance, deviance)
     sums[DEVIANCE] += dot(weight, deviance, n)
     check_range(task, eta, mu, n, sums)
-    if not task.products:
+    if not (task.products or task.roots or task.residuals):
         return
     for i in range(n):
         root[i] = sqrt(weight[i] / variance[i]) * fabs(slope[i])
-        value = fixed[i] + (y[i] - mu[i]) / slope[i]
-        residual[i] = value if root[i] != 0.0 else 0.0
-    for j in range(n_dense + 1):
-        multiply(root, n, tile + j * STEP)
-    if padded > n:
-        for j in range(n_dense + 1):
-            memset(tile + j * STEP + n, 0, (padded - n) * sizeof(double))
-    j = list_upcoming(task.layout, start + n, upcoming)
-    add_products(tile, STEP, padded, task.width, sums + HEADER, upcoming, j)
-    add_by_level(task, start, n, tile, root, sums + HEADER + task.width * task.width)
+        residual[i] += (y[i] - mu[i]) / slope[i]
+    if task.roots:
+        memcpy(task.roots + start, root, n * sizeof(double))
+    if task.residuals:
+        memcpy(task.residuals + start, residual, n * sizeof(double))
+    if task.products:
+        add_weighted(task, start, n, root, residual, tile, sums + HEADER)
 
 
-cdef void add_rows(const Task* task, Py_ssize_t start, Py_ssize_t stop, double* space, double* sums) noexcept nogil:
+cdef void add_rows(
+    const Task* task, Py_ssize_t start, Py_ssize_t stop, double* space, double* sums,
+) noexcept nogil:
     cdef double* tile = <double*>((<size_t>space + 63) // 64 * 64)
     cdef Py_ssize_t used = task.layout.n_dense + 1
     if task.products:
@@ -161,7 +183,9 @@ cdef void add_rows(const Task* task, Py_ssize_t start, Py_ssize_t stop, double* 
         start += ROWS
 
 
-cdef inline void add_entry(double* out, Py_ssize_t size, Py_ssize_t i, Py_ssize_t j, double value) noexcept nogil:
+cdef inline void add_entry(
+    double* out, Py_ssize_t size, Py_ssize_t i, Py_ssize_t j, double value,
+) noexcept nogil:
     if i >= 0 and j >= 0:
         out[max(i, j) * size + min(i, j)] += value
 
@@ -212,19 +236,23 @@ def sweep(
     const double[::1] coefficients not None,
     const double[::1] eta,
     bint products,
+    double[::1] roots=None,
+    double[::1] residuals=None,
 ):
     """Evaluate a generalised linear model, tile by tile while the rows are in cache.
 
     Returns the deviance, whether all means are valid, whether any is within rounding of the edge, and, if
     ``products``, the lower triangle of ``[X r]'W[X r]`` for the working weights W and residuals r.
     If ``eta`` is given the model is evaluated there, and r includes its distance from the coefficients' own.
+    ``roots`` and ``residuals``, if given, are overwritten by the square roots of W and by r.
     """
     cdef const Layout* layout = &columns.layout
     cdef Py_ssize_t n = layout.n_rows, n_dense = layout.n_dense, n_factors = layout.n_factors
     cdef double[::1] effects = columns.effects(coefficients)
     cdef Task task = Task(
         layout, row_pointer(y, n), row_pointer(weights, n), row_pointer(offset, n), row_pointer(eta, n),
-        &effects[0], link, distribution, products, (n_dense + 4) // 4 * 4,
+        &effects[0], <double*>row_pointer(roots, n), <double*>row_pointer(residuals, n),
+        link, distribution, products, (n_dense + 4) // 4 * 4,
     )
     cdef double row_work = 8 + columns.row_work
     if products:
@@ -234,12 +262,13 @@ def sweep(
     cdef int n_threads = min(thread_count(2 * n * row_work), parts)
     cdef double[:, ::1] sums = np.zeros((parts, size))
     cdef double[:, ::1] space = np.empty((n_threads, (task.width if products else 1) * STEP + 8))
-    cdef Py_ssize_t part, j, start, done = 0
+    cdef Py_ssize_t part, j, start, stop, done = 0
     cdef Py_ssize_t stride = ROWS * (1 + <Py_ssize_t>(WORK_BETWEEN_INTERRUPTS / (row_work * parts * ROWS)))
     while done <= n // parts:
         for part in prange(parts, nogil=True, schedule="dynamic", num_threads=n_threads):
             start = part * n // parts + done
-            add_rows(&task, start, min(start + stride, (part + 1) * n // parts), &space[threadid(), 0], &sums[part, 0])
+            stop = min(start + stride, (part + 1) * n // parts)
+            add_rows(&task, start, stop, &space[threadid(), 0], &sums[part, 0])
         done += stride
         PyErr_CheckSignals()
     for part in range(1, parts):

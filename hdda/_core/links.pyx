@@ -5,12 +5,15 @@ import numpy as np
 from hdda._core.simd cimport simd_void
 
 
-cdef simd_void fill_means(Link link, const double* eta, Py_ssize_t n, double* mu, double* slope) noexcept nogil:
+cdef simd_void fill_means(
+    Link link, const double* eta, Py_ssize_t n, double* mu, double* slope,
+) noexcept nogil:
     invert_link(link, eta, n, mu, slope)
 
 
 cdef simd_void fill_deviances(
-    Distribution distribution, const double* y, const double* mu, Py_ssize_t n, double* variance, double* deviance,
+    Distribution distribution, const double* y, const double* mu, Py_ssize_t n,
+    double* variance, double* deviance,
 ) noexcept nogil:
     unit_deviances(distribution, y, mu, n, variance, deviance)
 

@@ -44,7 +44,9 @@ def factorize(const double[:, ::1] products not None, const Py_ssize_t[::1] kept
     return root, 1.0 / reciprocal if reciprocal > 0.0 else INFINITY
 
 
-def solve(const double[::1, :] root not None, const Py_ssize_t[::1] kept not None, const double[::1] rhs not None):
+def solve(
+    const double[::1, :] root not None, const Py_ssize_t[::1] kept not None, const double[::1] rhs not None,
+):
     """Solve ``R'R x = rhs`` in the ``kept`` entries; the others of x are zero."""
     cdef int j, info = 0, one = 1, p = kept.shape[0]
     check_positions(kept, rhs.shape[0])

@@ -8,8 +8,9 @@ from hdda.classification.linear import LinearRule
 from hdda.classification.training import Training
 from hdda.regression.design import Design
 from hdda.regression.families import GAUSSIAN, LOGISTIC
-from hdda.regression.irls import Control, Problem, fit_glm
+from hdda.regression.irls import Control, fit_glm
 from hdda.regression.least_squares import fit_another, fit_least_squares
+from hdda.regression.problem import Problem
 
 
 def fit_logistic(training: Training) -> LinearRule:

@@ -103,6 +103,7 @@ def _leverage(ax: Axes, rows: Diagnostics) -> None:
     ax.axhline(0, **_GUIDE)
     ax.set_xlim(0, 1.05 * leverage.max(initial=0.0, where=leverage > 0) or 1.0)
     ax.set_ylim(ax.get_ylim())
+    ax.locator_params(axis="x", nbins=5)
     grid = np.linspace(0, min(ax.get_xlim()[1], 1.0), 200)[1:]
     for distance, style in ((0.5, "--"), (1.0, "-.")):
         limit = np.sqrt(distance * rows.rank * (1 - grid) / grid)
@@ -122,12 +123,16 @@ def _cloud(ax: Axes, rows: Diagnostics, x: Vector, y: Vector, sizes: Vector) -> 
 
 
 def _name_extremes(ax: Axes, rows: Diagnostics, x: Vector, y: Vector, sizes: Vector) -> None:
-    middle = np.mean(ax.get_xlim())
-    for i in np.argsort(-sizes, kind="stable")[: min(rows.n_labelled, np.isfinite(sizes).sum())]:
+    middle, width, height = np.mean(ax.get_xlim()), np.ptp(ax.get_xlim()), np.ptp(ax.get_ylim())
+    named = np.argsort(-sizes, kind="stable")[: min(rows.n_labelled, np.isfinite(sizes).sum())]
+    named = named[np.argsort(-y[named])]
+    for place, i in enumerate(named):
+        above = named[:place]
+        crowding = np.sum((np.abs(x[above] - x[i]) < width / 4) & (y[above] - y[i] < height / 30))
         ax.annotate(
             str(rows.labels[i]),
             (x[i], y[i]),
-            xytext=(-4 if x[i] > middle else 4, 0),
+            xytext=(-4 if x[i] > middle else 4, -8 * crowding),
             textcoords="offset points",
             horizontalalignment="right" if x[i] > middle else "left",
             verticalalignment="center",

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from hdda._core.design_columns import DesignColumns
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Positions, Vector
 from hdda.conditions import warn
 from hdda.evaluation.folds import folds_from_ids, shuffled_fold_ids, training_rows
 from hdda.formulas.encoding import Encoding
-from hdda.frames.tables import as_frame
+from hdda.formulas.syntax import names_in
+from hdda.frames.tables import as_frame, column_names
 from hdda.inputs.arguments import check_number
 from hdda.printing.layout import format_vector
 from hdda.r.result import Printable
@@ -22,7 +24,7 @@ from hdda.r.stats.glm_fit import GlmFit
 from hdda.r.stats.regression_fit import AnyFit, RegressionFit, complete_frame
 from hdda.regression.design import Design
 from hdda.regression.families import GAUSSIAN
-from hdda.regression.irls import GlmEstimate, Problem, fit_glm
+from hdda.regression.irls import GlmEstimate, fit_glm
 from hdda.regression.least_squares import LeastSquaresEstimate, fit_least_squares
 
 
@@ -78,7 +80,7 @@ def cv_glm(
     >>> from hdda import glm
     >>> data = {"x": [1, 2, 3, 4, 5], "y": [3.1, 4.9, 7.2, 8.8, 11.3]}
     >>> cv_glm(data, glm("y ~ x", data=data)).delta.round(3)
-    array([0.092, 0.081])
+    array([0.1  , 0.091])
     """
     if not isinstance(glmfit, RegressionFit):
         raise TypeError(f"glmfit must come from glm() or lm(), not be a {type(glmfit).__name__}")
@@ -90,11 +92,11 @@ def cv_glm(
     y = fit.estimate.problem.y.copy()
     y.flags.writeable = False
     n_folds = _number_of_folds(n, n if K is None else K)
-    reusable = _same_columns_in_every_fold(fit.frame.encoding)
+    learner = _Learner(fit, _same_columns_in_every_fold(fit.frame.encoding))
     raw, optimism, failures = 0.0, 0.0, 0
     with single_blas_thread():
         for fold in folds_from_ids(shuffled_fold_ids(n, n_folds, whole_rounds=True)):
-            predicted, converged = _predict_all(fit, training_rows(fold, n), reusable)
+            predicted, converged = learner.predict_all(training_rows(fold, n))
             raw += len(fold) / n * loss(y[fold], predicted[fold])
             optimism += len(fold) / n * loss(y, predicted)
             failures += not converged
@@ -123,38 +125,39 @@ def _same_columns_in_every_fold(encoding: Encoding) -> bool:
     return harmless.issuperset(encoding.memory.results)
 
 
-def _predict_all(fit: AnyFit, rows: Positions, reusable: bool) -> tuple[Vector, bool]:
-    """The means of every row, from a fit to some of them, and whether that fit converged."""
-    problem = fit.estimate.problem
-    everything = problem.columns.design
-    estimate = _fit_rows(fit, everything.take_rows(rows), rows) if reusable else None
-    if estimate is None or estimate.rank < fit.rank:
-        training, everything = _learn_again(fit, rows)
-        estimate = _fit_rows(fit, training, rows)
-    eta = estimate.factorization.predict(estimate.standard, everything)
-    means = problem.family.means(eta if problem.offset is None else eta + problem.offset)[0]
-    return means, not isinstance(estimate, GlmEstimate) or estimate.converged
+@dataclass(frozen=True, eq=False)
+class _Learner:
+    """Refits a model to some of its rows; if ``reusable``, to those rows of its own design."""
 
+    fit: AnyFit
+    reusable: bool
 
-def _learn_again(fit: AnyFit, rows: Positions) -> tuple[Design, Design]:
-    """The designs of some rows and of all, with levels and transforms learnt from the former."""
-    frame = fit.frame
-    used = frame.data if frame.rows is None else frame.data.take(frame.rows)
-    options = {"contrasts": fit.arguments.get("contrasts")}
-    training = complete_frame(fit.arguments["formula"], used.take(rows), "na.fail", options)
-    return training.design(), training.encoding.replay(used).design()
+    def predict_all(self, rows: Positions) -> tuple[Vector, bool]:
+        """The means of every row, from a fit to some of them, and whether that fit converged."""
+        problem = self.fit.estimate.problem
+        everything = problem.columns.design
+        estimate = self._estimate(everything.take_rows(rows), rows) if self.reusable else None
+        if estimate is None or estimate.rank < self.fit.rank:
+            options = {"contrasts": self.fit.arguments.get("contrasts")}
+            training = complete_frame(self.fit.formula, self._data.take(rows), "na.fail", options)
+            everything = training.encoding.replay(self._data).design()
+            estimate = self._estimate(training.design(), rows)
+        eta = estimate.factorization.predict(estimate.standard, everything)
+        means = problem.family.means(eta if problem.offset is None else eta + problem.offset)[0]
+        return means, not isinstance(estimate, GlmEstimate) or estimate.converged
 
+    @cached_property
+    def _data(self) -> pd.DataFrame:
+        """The rows and columns that the model uses."""
+        frame = self.fit.frame
+        used = {name for variable in frame.encoding.terms.variables for name in names_in(variable)}
+        columns = [j for j, name in enumerate(column_names(frame.data)) if name in used]
+        return frame.data.iloc[slice(None) if frame.rows is None else frame.rows, columns]
 
-def _fit_rows(fit: AnyFit, design: Design, rows: Positions) -> GlmEstimate | LeastSquaresEstimate:
-    whole: Problem = fit.estimate.problem
-    problem = replace(
-        whole,
-        columns=DesignColumns(design),
-        y=whole.y[rows],
-        weights=None if whole.weights is None else whole.weights[rows],
-        offset=None if whole.offset is None else whole.offset[rows],
-    )
-    if not isinstance(fit, GlmFit) or problem.family == GAUSSIAN:
-        return fit_least_squares(problem, fit.tolerance)
-    start = fit.arguments.get("start")
-    return fit_glm(problem, fit.stopping_rule, start=None if start is None else np.asarray(start, float))
+    def _estimate(self, design: Design, rows: Positions) -> GlmEstimate | LeastSquaresEstimate:
+        fit = self.fit
+        problem = fit.estimate.problem.on_rows(design, rows)
+        if not isinstance(fit, GlmFit) or problem.family == GAUSSIAN:
+            return fit_least_squares(problem, fit.tolerance)
+        start = fit.arguments.get("start")
+        return fit_glm(problem, fit.stopping_rule, start=None if start is None else np.asarray(start, float))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import blas, lapack
 
 from hdda._core import normal_equations
@@ -61,7 +63,7 @@ class Factorization:
         """Solve ``Z'WZ x = rhs``."""
         return normal_equations.solve(self.root, self.kept, rhs)
 
-    def to_original(self, standard: Vector) -> Vector:
+    def to_original(self, standard: NDArray[np.floating[Any]]) -> Vector:
         """Coefficients for the design as given, NaN for the columns that are not kept."""
         columns = self.columns
         original = standard * columns.scale

@@ -50,14 +50,14 @@ class Family:
         """Each row's deviance at unit weight."""
         return deviances(self.distribution, np.ascontiguousarray(y), np.ascontiguousarray(mu))[1]
 
-    def starting_predictor(self, y: Vector, weights: Vector | None) -> Vector:
-        """The link of the response, moved inside the range of the means."""
+    def starting_predictor(self, y: Vector, sizes: Vector | None) -> Vector:
+        """The link of the response, moved inside the range of the means; ``sizes`` are binomial."""
         if self.distribution == Distribution.POISSON:
             return self.link_function(y + 0.1)
         if self.distribution != Distribution.BINOMIAL:
             return self.link_function(y)
-        if weights is not None:
-            return self.link_function((weights * y + 0.5) / (weights + 1))
+        if sizes is not None:
+            return self.link_function((sizes * y + 0.5) / (sizes + 1))
         successes = y == 1
         if np.count_nonzero(successes) == np.count_nonzero(y != 0):
             return self.link_function(np.array([0.25, 0.75])).take(successes.view(np.uint8))

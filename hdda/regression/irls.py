@@ -10,17 +10,14 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from hdda._core.design_columns import DesignColumns
-from hdda._core.irls import sweep
 from hdda._core.threads import single_blas_thread
-from hdda._typing import Matrix, Vector
-from hdda.regression.design import Design
+from hdda._typing import Vector
 from hdda.regression.factorization import Factorization, to_standard
-from hdda.regression.families import Family
+from hdda.regression.problem import Point, Problem
 from hdda.regression.solver import solve_again, solve_first
 
 
@@ -34,74 +31,8 @@ class Control:
 
     @property
     def tolerance(self) -> float:
-        """The threshold below which a column is aliased."""
-        return min(1e-7, self.epsilon / 1000)
-
-
-class Point(NamedTuple):
-    """A model evaluated at standard coefficients, or at a linear predictor ``eta``."""
-
-    standard: Vector
-    eta: Vector | None
-    deviance: float
-    valid: bool
-    extreme: bool
-    products: Matrix | None
-
-    @property
-    def usable(self) -> bool:
-        """Whether the means are in range and the deviance is finite."""
-        return self.valid and math.isfinite(self.deviance)
-
-
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """The data and family of a generalised linear model. Vectors are contiguous."""
-
-    columns: DesignColumns
-    y: Vector
-    family: Family
-    weights: Vector | None = None
-    offset: Vector | None = None
-
-    @classmethod
-    def of(
-        cls,
-        design: Design,
-        y: Vector,
-        family: Family,
-        weights: Vector | None = None,
-        offset: Vector | None = None,
-    ) -> Problem:
-        """Pose a problem from a design and vectors of any layout."""
-        weights = None if weights is None else np.ascontiguousarray(weights, dtype=float)
-        offset = None if offset is None else np.ascontiguousarray(offset, dtype=float)
-        return cls(DesignColumns(design), np.ascontiguousarray(y, dtype=float), family, weights, offset)
-
-    def linear_predictor(self, standard: Vector) -> Vector:
-        """The design's product with standard coefficients, plus the offset."""
-        eta = self.columns.times(standard)
-        return eta if self.offset is None else np.add(eta, self.offset, out=eta)
-
-    def evaluate(self, standard: Vector, eta: Vector | None = None, products: bool = True) -> Point:
-        """Make one pass over the rows. The products of a design wider than tall are never formed."""
-        family, products = self.family, products and len(standard) <= len(self.y)
-        arguments = self.y, self.weights, self.offset, family.link, family.distribution
-        return Point(standard, eta, *sweep(self.columns, *arguments, standard, eta, products))
-
-    def working(self, point: Point) -> tuple[Vector, Vector]:
-        """The roots of the working weights, and what is left for the next step to explain."""
-        own = self.linear_predictor(point.standard)
-        eta = own if point.eta is None else point.eta
-        mu, slope = self.family.means(eta)
-        weights = 1.0 if self.weights is None else self.weights
-        with np.errstate(all="ignore"):
-            roots = np.sqrt(weights / self.family.variances(mu)) * np.abs(slope)
-            return roots, np.where(roots == 0, 0.0, (eta - own) + (self.y - mu) / slope)
-
-    def step(self, point: Point, before: Factorization) -> tuple[Factorization, Vector]:
-        """Fisher's scoring step from a point, in the columns kept before."""
-        return solve_again(before, point.products, lambda: self.working(point))
+        """The threshold below which a column is aliased. Unlike R's, it stays above rounding error."""
+        return min(max(self.epsilon / 1000, 1e-12), 1e-7)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +53,8 @@ class GlmEstimate:
         Whether the stopping rule was met.
     halvings
         For each step that had to be shortened, whether its deviance was finite.
+    boundary
+        Whether the last step was one of those.
     """
 
     problem: Problem
@@ -131,6 +64,7 @@ class GlmEstimate:
     deviances: tuple[float, ...]
     converged: bool
     halvings: tuple[bool, ...] = ()
+    boundary: bool = False
 
     @property
     def standard(self) -> Vector:
@@ -165,20 +99,24 @@ class GlmEstimate:
     @cached_property
     def working_weights(self) -> Vector:
         """The weights of the last step."""
-        return self.problem.working(self.previous)[0] ** 2
+        return self.problem.roots(self.previous) ** 2
 
     @cached_property
     def working_residuals(self) -> Vector:
         """The residuals on the scale of the link."""
-        mu, slope = self.problem.family.means(self.linear_predictor)
-        with np.errstate(all="ignore"):
-            return (self.problem.y - mu) / slope
+        return self.problem.residuals(self.point)
+
+    def pearson_statistic(self) -> float:
+        """The sum of the squared working residuals, under the weights of the last step."""
+        terms = self.problem.roots(self.previous)
+        np.multiply(terms, self.problem.residuals(self.point), out=terms, where=terms != 0)
+        return float(np.square(terms, out=terms).sum())
 
 
 @single_blas_thread()
 def fit_glm(
     problem: Problem,
-    control: Control = Control(),  # noqa: B008 (it is frozen)
+    control: Control = Control(),
     *,
     start: Vector | None = None,
     eta: Vector | None = None,
@@ -192,13 +130,12 @@ def fit_glm(
         retreat = to_standard(problem.columns, start)
         eta = problem.linear_predictor(retreat)
     elif eta is None:
-        eta = problem.family.starting_predictor(problem.y, problem.weights)
+        sizes = problem.weights if problem.trials is None else problem.trials
+        eta = problem.family.starting_predictor(problem.y, sizes)
     point = problem.evaluate(zeros, np.ascontiguousarray(eta))
-    if not point.valid or math.isnan(point.deviance):
+    if not point.valid or math.isnan(point.deviance) or not np.isfinite(eta).all():
         raise ValueError("cannot find valid starting values: please specify some")
-    factorization, step = solve_first(
-        problem.columns, point.products, lambda: problem.working(point), control.tolerance
-    )
+    factorization, step = solve_first(problem, point, control.tolerance)
     return _iterate(problem, control, point, retreat, factorization, step)
 
 
@@ -218,19 +155,20 @@ def _iterate(
         expected_last = len(deviances) + 1 == control.max_iterations or _gain(previous, step) < slack
         point = problem.evaluate(previous.standard + step, products=not expected_last)
         ceiling = previous.deviance + slack if control.descend and deviances else math.inf
-        if not (point.usable and point.deviance <= ceiling):
+        boundary = not (point.usable and point.deviance <= ceiling)
+        if boundary:
             halvings.append(math.isfinite(point.deviance))
             point = shorten(problem, point, retreat, ceiling, control.max_iterations)
         deviances.append(point.deviance)
         change = abs(point.deviance - previous.deviance)
         converged = change / (abs(point.deviance) + 0.1) < control.epsilon
         if converged or len(deviances) == control.max_iterations:
-            ends = point._replace(products=None), previous._replace(products=None)
-            history = tuple(deviances), converged, tuple(halvings)
-            return GlmEstimate(problem, factorization, *ends, *history)
+            point, previous = point._replace(products=None), previous._replace(products=None)
+            history = tuple(deviances), converged, tuple(halvings), boundary
+            return GlmEstimate(problem, factorization, point, previous, *history)
         retreat = point.standard
         previous = _with_products(problem, point, factorization)
-        factorization, step = problem.step(previous, factorization)
+        factorization, step = solve_again(problem, previous, factorization)
 
 
 def _gain(point: Point, step: Vector) -> float:

@@ -11,8 +11,8 @@ from hdda._core.exact_residuals import residual_score
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
 from hdda.regression.factorization import Factorization
-from hdda.regression.irls import Problem
-from hdda.regression.solver import solve_first
+from hdda.regression.problem import Problem
+from hdda.regression.solver import MAX_INFLATION, solve_first
 
 TOLERANCE = 1e-7
 _MAX_REFINEMENTS = 4
@@ -81,10 +81,10 @@ class LeastSquaresEstimate:
 @single_blas_thread()
 def fit_least_squares(problem: Problem, tolerance: float = TOLERANCE) -> LeastSquaresEstimate:
     """Solve a Gaussian problem with the identity link. ``tolerance`` decides what is aliased."""
-    point = problem.evaluate(np.zeros(problem.columns.design.n_columns))
-    factorization, rough = solve_first(
-        problem.columns, point.products, lambda: problem.working(point), tolerance
-    )
+    n, p = len(problem.y), problem.columns.design.n_columns
+    # Refinement mends the coefficients but not their covariance, so the cheaper QR is, the sooner it is used.
+    max_inflation = min(max(n * p * p / 1e4, 100.0), MAX_INFLATION)
+    factorization, rough = solve_first(problem, problem.evaluate(np.zeros(p)), tolerance, max_inflation)
     return _refine(problem, factorization, rough)
 
 

@@ -11,8 +11,8 @@ from hdda._typing import Mask, Matrix, Vector
 from hdda.regression.design import Design
 from hdda.regression.factorization import Factorization, standard_chunks
 from hdda.regression.families import GAUSSIAN
-from hdda.regression.irls import Problem
 from hdda.regression.least_squares import fit_least_squares
+from hdda.regression.problem import Problem
 
 
 @single_blas_thread()

@@ -16,6 +16,7 @@ import numpy as np
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
 from hdda.regression.irls import GlmEstimate
+from hdda.regression.solver import solve_again
 
 _GRID_STEPS = 9
 _STEPS_TO_REACH = 5
@@ -55,15 +56,15 @@ class _Profile:
             moved = float(self.gradient @ step)
             remaining = 0.0 if abs(remaining - moved) <= 1e-9 * abs(shift) else remaining - moved
             standard = point.standard
-            factorization, step = problem.step(point, factorization)
+            factorization, step = solve_again(problem, point, factorization)
             direction = factorization.solve(self.gradient)
             tangent = direction / (self.gradient @ direction)
             step += (remaining - self.gradient @ step) * tangent
             if remaining == 0:
                 ceiling = point.deviance
-                fall = factorization.root @ step[factorization.kept]
-                if fall @ fall < _SMALL_GAIN * self.dispersion:
-                    z = self.signed_root(point.deviance - fall @ fall, shift)
+                fall = float(np.square(factorization.root @ step[factorization.kept]).sum())
+                if fall < _SMALL_GAIN * self.dispersion:
+                    z = self.signed_root(point.deviance - fall, shift)
                     return _Node(shift, z, standard + step, tangent)
         z = self.signed_root(ceiling, shift)
         return _Node(shift, z, standard, near.tangent)
@@ -85,7 +86,7 @@ class _Profile:
         return nodes
 
     def bisect(self, nodes: list[_Node], quantile: float) -> float:
-        """The shift at which ``|z|`` is ``quantile``, or NaN if the walk never got that far."""
+        """The shift at which ``|z|`` is ``quantile``, or NaN if there is none within the walk."""
         beyond = next((i for i, node in enumerate(nodes) if abs(node.z) >= quantile), None)
         if beyond is None:
             return math.nan
@@ -93,9 +94,9 @@ class _Profile:
         for _ in range(40):
             middle = self.refit((inside.shift + outside) / 2, inside)
             if abs(abs(middle.z) - quantile) < 1e-5:
-                break
+                return middle.shift
             inside, outside = (middle, outside) if abs(middle.z) < quantile else (inside, middle.shift)
-        return middle.shift
+        return math.nan
 
 
 @single_blas_thread()

@@ -11,18 +11,51 @@ residual, those multipliers keep their signs, and by Stiemke's lemma there is no
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
 from hdda._core.links import Link
 from hdda._core.threads import single_blas_thread
-from hdda._typing import Positions, Vector
+from hdda._typing import Mask, Positions, Vector
 from hdda.regression.design import FactorBlock
-from hdda.regression.irls import Control, GlmEstimate, Problem, fit_glm, shorten
+from hdda.regression.irls import Control, GlmEstimate, fit_glm, shorten
+from hdda.regression.problem import Problem
+from hdda.regression.solver import solve_again
 
 # No link gives a signed row a working residual below 1/40.
 _SMALL_MOVEMENT = 0.01
 _EXTRA_STEPS = 30
 _UNBOUNDED_LINKS = frozenset({Link.LOGIT, Link.PROBIT, Link.CAUCHIT, Link.CLOGLOG, Link.LOG})
+
+
+class _Signs(NamedTuple):
+    """Each row's sign, and which of the unsigned rows have any weight."""
+
+    signs: NDArray[np.int8]
+    fixed: Mask
+
+    @classmethod
+    def of(cls, problem: Problem) -> _Signs:
+        live = True if problem.weights is None else problem.weights > 0
+        # Under the log link a probability of one lies at a finite predictor.
+        rising = (problem.y == 1) & (problem.family.link != Link.LOG)
+        signs = (rising.astype(np.int8) - (problem.y == 0)) * live
+        return cls(signs, (signs == 0) & live)
+
+    def separated_by(self, movement: Vector, tolerance: float) -> bool:
+        """Whether a movement, which is overwritten, goes against no row's sign."""
+        stray = np.abs(movement[self.fixed]).max(initial=0.0)
+        movement *= self.signs
+        gain = movement.max()
+        return bool(gain > 0 and max(stray, -movement.min()) <= tolerance * gain)
+
+    def kept_by(self, residuals: Vector, movement: Vector) -> bool:
+        """Whether the residuals, which are overwritten, keep their signs after a movement."""
+        residuals -= movement
+        residuals *= self.signs
+        return bool(residuals.min() >= 0)
 
 
 def diverging_columns(estimate: GlmEstimate) -> Positions:
@@ -50,45 +83,30 @@ def _separating_direction(estimate: GlmEstimate) -> Vector | None:
         return None
     if estimate.deviance > estimate.deviances[0]:
         estimate = fit_glm(problem, Control(descend=True))
-    live = slice(None) if problem.weights is None else np.flatnonzero(problem.weights)
-    signs = _signs(problem)[live]
+    signs = _Signs.of(problem)
     standard, factorization = estimate.standard, estimate.factorization
     for _ in range(_EXTRA_STEPS):
-        if _separates(signs, problem.columns.times(standard)[live], 0.0):
+        if signs.separated_by(problem.columns.times(standard), 0.0):
             return standard
         point = problem.evaluate(standard)
-        factorization, step = problem.step(point, factorization)
-        if not np.isfinite(step).all():
-            return None
-        movement = problem.columns.times(step)[live]
-        if _separates(signs, movement, 1e-7):
+        factorization, step = solve_again(problem, point, factorization)
+        if signs.separated_by(problem.columns.times(step), 1e-7):
             return step
-        residuals = problem.working(point)[1][live]
-        if (signs * (movement - residuals / 2) <= 0).all():
+        if not np.isfinite(step).all() or signs.kept_by(
+            problem.residuals(point), problem.columns.times(2 * step)
+        ):
             return None
         ceiling = point.deviance + 1e-10 * (point.deviance + 0.1)
         trial = problem.evaluate(standard + step, products=False)
         if not (trial.usable and trial.deviance <= ceiling):
             trial = shorten(problem, trial, standard, ceiling, 100)
         standard = trial.standard
-    return step if _separates(signs, movement, 1e-3) else None
+    return step if signs.separated_by(problem.columns.times(step), 1e-3) else None
 
 
 def _has_settled(estimate: GlmEstimate) -> bool:
     """Whether the fit's own last step, taken whole, moved no row far. This is the usual case."""
-    if estimate.previous.eta is not None or estimate.halvings:
+    if estimate.previous.eta is not None or estimate.boundary:
         return False
     movement = estimate.problem.columns.times(estimate.standard - estimate.previous.standard)
     return bool(np.abs(movement, out=movement).max() < _SMALL_MOVEMENT)
-
-
-def _signs(problem: Problem) -> Vector:
-    """Under the log link a probability of one lies at a finite predictor."""
-    rising = (problem.y == 1) & (problem.family.link != Link.LOG)
-    signs: Vector = rising.astype(float) - (problem.y == 0)
-    return signs
-
-
-def _separates(signs: Vector, movement: Vector, tolerance: float) -> bool:
-    gains = np.where(signs == 0, -np.abs(movement), signs * movement)
-    return bool(gains.max() > 0 and gains.min() >= -tolerance * gains.max())

@@ -5,9 +5,6 @@ Columns are examined from left to right, and one that depends on those kept befo
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TypeAlias
-
 import numpy as np
 from scipy.linalg import blas, lapack
 
@@ -15,47 +12,46 @@ from hdda._core import normal_equations
 from hdda._core.design_columns import DesignColumns
 from hdda._typing import Matrix, Positions, Vector
 from hdda.regression.factorization import Factorization, standard_chunks
-
-# Gives the roots of the weights and the response. It is called only if the products are not enough.
-Rows: TypeAlias = Callable[[], tuple[Vector, Vector]]
+from hdda.regression.problem import Point, Problem
 
 # The normal equations lose about this factor of accuracy, which leaves nine digits or more.
 MAX_INFLATION = 1e7
 # Variation below this fraction of a column's size is rounding error.
 _NOISE = 1e-14
+_RIDGE = 1e-12
 
 
 def solve_first(
-    columns: DesignColumns, products: Matrix | None, rows: Rows, tolerance: float
+    problem: Problem, point: Point, tolerance: float, max_inflation: float = MAX_INFLATION
 ) -> tuple[Factorization, Vector]:
-    """Find the aliased columns, and regress a response on the others.
-
-    ``products`` is the lower triangle of ``[Z y]'W[Z y]``, or None if Z is too wide to form it.
-    """
+    """Find the aliased columns, and regress the working residuals at a point on the others."""
+    columns, products = problem.columns, point.products
     everything = np.arange(columns.design.n_columns)
     if products is not None and len(everything):
         root, inflation = normal_equations.factorize(products, everything)
         floors = _floors(columns, np.sqrt(products.diagonal()[:-1]), products[:-1, 0], tolerance)
         found: Factorization | None = Factorization(columns, everything, root)
         if inflation > MAX_INFLATION or not (root.diagonal() > floors).all():
-            found = _drop_exact_aliases(columns, products, floors, rows)
+            found = _drop_exact_aliases(columns, products, floors, problem.roots(point), max_inflation)
+        elif inflation > max_inflation:
+            found = None
         if found is not None:
             return found, found.solve(products[-1, :-1])
-    triangle = _triangularize(columns, everything, rows)
+    triangle = _triangularize(problem, point, everything)
     kept = _independent_columns(columns, triangle[:, :-1], tolerance)
     if len(kept) < len(everything):
         triangle = _qr(triangle[:, np.append(kept, -1)])
     return _back_substitute(columns, kept, triangle)
 
 
-def solve_again(before: Factorization, products: Matrix | None, rows: Rows) -> tuple[Factorization, Vector]:
-    """Regress on the columns kept before, with new weights and a new response."""
-    columns, kept = before.columns, before.kept
+def solve_again(problem: Problem, point: Point, before: Factorization) -> tuple[Factorization, Vector]:
+    """Fisher's scoring step from a point, in the columns kept before."""
+    columns, kept, products = problem.columns, before.kept, point.products
     if products is not None:
         root, inflation = normal_equations.factorize(products, kept)
         if inflation <= MAX_INFLATION:
             return Factorization(columns, kept, root), normal_equations.solve(root, kept, products[-1, :-1])
-    return _back_substitute(columns, kept, _triangularize(columns, kept, rows))
+    return _back_substitute(columns, kept, _triangularize(problem, point, kept))
 
 
 def _floors(columns: DesignColumns, norms: Vector, sums: Vector, tolerance: float) -> Vector:
@@ -74,31 +70,26 @@ def _floors(columns: DesignColumns, norms: Vector, sums: Vector, tolerance: floa
 
 
 def _drop_exact_aliases(
-    columns: DesignColumns, products: Matrix, floors: Vector, rows: Rows
+    columns: DesignColumns, products: Matrix, floors: Vector, roots: Vector, max_inflation: float
 ) -> Factorization | None:
     """Factor without the columns whose pivots vanish, if the data confirm that each is an alias."""
     p = len(floors)
-    if not np.isfinite(products[:, :-1]).all():
+    # A small ridge lets the factorisation run past the aliases, each of which shows as a tiny pivot.
+    squares = products.diagonal()
+    present = np.flatnonzero(squares[:-1])
+    root, inflation = normal_equations.factorize(products + np.diag(_RIDGE * squares), present)
+    if not np.isfinite(inflation):
         return None
-    lower = np.zeros((p, p))
-    accepted: list[int] = []
-    for j in range(p):
-        rank = len(accepted)
-        rest = products[j:-1, j] - lower[j:, :rank] @ lower[j, :rank]
-        if rest[0] > max(floors[j] ** 2, products[j, j] / MAX_INFLATION):
-            lower[j:, rank] = rest / np.sqrt(rest[0])
-            accepted.append(j)
-    kept = np.array(accepted, dtype=np.intp)
+    kept = present[root.diagonal() > np.maximum(floors[present], np.sqrt(squares[present] / MAX_INFLATION))]
     root, inflation = normal_equations.factorize(products, kept)
-    if inflation > MAX_INFLATION:
+    if inflation > max_inflation:
         return None
-    roots = rows()[0]
     for j in np.setdiff1d(np.arange(p), kept):
-        rank = int(np.searchsorted(kept, j))
+        # The leading part of the factor regresses column j on the kept columns before it.
         relation = np.zeros(p)
-        if products[j, j] > 0:
-            leading = np.asfortranarray(root[:rank, :rank])
-            relation = normal_equations.solve(leading, kept[:rank], products[j, :-1])
+        if squares[j] > 0 and len(kept):
+            effects = blas.dtrsv(root, products[j, kept], trans=True) * (kept < j)
+            relation[kept] = blas.dtrsv(root, effects)
         relation[j] = -1.0
         if blas.dnrm2(roots * columns.times(relation)) > floors[j]:
             return None
@@ -110,11 +101,12 @@ def _qr(a: Matrix) -> Matrix:
     return np.triu(packed[: a.shape[1]])
 
 
-def _triangularize(columns: DesignColumns, kept: Positions, rows: Rows) -> Matrix:
-    """R of the QR decomposition of ``sqrt(W) [Z y]``, updated chunk by chunk."""
-    roots, response = rows()
+def _triangularize(problem: Problem, point: Point, kept: Positions) -> Matrix:
+    """R of the QR decomposition of ``sqrt(W) [Z r]``, updated chunk by chunk."""
+    roots, response = problem.roots(point), problem.residuals(point)
+    response[roots == 0] = 0.0
     triangle = np.zeros((0, len(kept) + 1))
-    for part, chunk in standard_chunks(columns, kept):
+    for part, chunk in standard_chunks(problem.columns, kept):
         top = len(triangle)
         stacked = np.empty((top + len(chunk), len(kept) + 1), order="F")
         stacked[:top] = triangle

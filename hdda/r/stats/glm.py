@@ -18,7 +18,8 @@ from hdda.r.stats.families import GlmFamily, as_family
 from hdda.r.stats.glm_fit import GlmFit
 from hdda.r.stats.regression_fit import check_rank, complete_frame, keep_arguments
 from hdda.r.stats.response import glm_response
-from hdda.regression.irls import Control, GlmEstimate, Problem, fit_glm
+from hdda.regression.irls import Control, GlmEstimate, fit_glm
+from hdda.regression.problem import Problem
 from hdda.regression.separation import diverging_columns
 
 _EXTREME = {
@@ -117,7 +118,7 @@ def glm(
     >>> trial = {"dose": [1, 2, 3, 4], "dead": [2, 8, 13, 19], "alive": [18, 12, 7, 1]}
     >>> fit = glm("cbind(dead, alive) ~ dose", family="binomial", data=trial)
     >>> fit.coef().round(2).to_dict()
-    {'(Intercept)': -3.61, 'dose': 1.51}
+    {'(Intercept)': -3.64, 'dose': 1.52}
     """
     if unnamed:
         family, data, weights, subset = _fill((family, data, weights, subset), unnamed)
@@ -131,7 +132,7 @@ def glm(
     frame = complete_frame(formula, data, na_action, options)
     y, prior, trials = glm_response(frame, chosen)
     estimate = fit_glm(
-        Problem.of(frame.design(), y, chosen.core, prior, frame.offset),
+        Problem.of(frame.design(), y, chosen.core, prior, frame.offset, trials),
         Control(settings["epsilon"], settings["maxit"]),
         start=None if start is None else _starting_coefficients(frame, start),
         eta=_starting_predictor(frame, chosen, etastart, mustart if start is None else None),
@@ -142,7 +143,7 @@ def glm(
     arguments = keep_arguments(
         frame, formula=formula, na_action=na_action, singular_ok=singular_ok, **options
     )
-    return GlmFit(frame, arguments | {"family": chosen}, chosen, estimate, settings, trials)
+    return GlmFit(frame, arguments | {"family": chosen}, chosen, estimate, settings)
 
 
 def _fill(named: tuple[Any, ...], unnamed: tuple[Any, ...]) -> list[Any]:
@@ -179,7 +180,7 @@ def _report(frame: ModelFrame, family: GlmFamily, estimate: GlmEstimate, trace: 
         warn("step size truncated" + (": out of bounds" if finite else " due to divergence"))
     if not estimate.converged:
         warn("glm.fit: algorithm did not converge")
-    if estimate.halvings:
+    if estimate.boundary:
         warn("glm.fit: algorithm stopped at boundary value")
     if estimate.point.extreme and family.family in _EXTREME:
         warn(_EXTREME[family.family])
@@ -194,8 +195,7 @@ def _separation_message(frame: ModelFrame, columns: list[int]) -> str:
     labels = ["(Intercept)", *encoding.terms.labels]
     terms = list(dict.fromkeys(labels[encoding.assign[j]] for j in columns))
     names = [encoding.column_names[j] for j in columns]
-    which = "their coefficients" if names == terms else f"the coefficients {quoted(names)}"
     return (
-        f"separation: some values of '{frame.response_name}' are predicted perfectly by "
-        f"{quoted(terms)}, so {which} have no finite estimate, and Wald tests of them mean nothing"
+        f"separation: some values of '{frame.response_name}' are predicted perfectly by {quoted(terms)}; "
+        f"there is no finite estimate for {quoted(names)}, and Wald tests do not apply"
     )

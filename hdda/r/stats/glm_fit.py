@@ -31,12 +31,9 @@ class GlmFit(RegressionFit[GlmEstimate]):
     ----------
     control : dict
         As from `glm_control`.
-    trials : ndarray or None
-        The row totals of a two-column binomial response.
     """
 
     control: dict[str, Any]
-    trials: Vector | None
 
     @property
     def call(self) -> str:
@@ -60,8 +57,8 @@ class GlmFit(RegressionFit[GlmEstimate]):
 
     @property
     def boundary(self) -> bool:
-        """Whether a step had to be shortened to keep the means in range."""
-        return bool(self.estimate.halvings)
+        """Whether the last step had to be shortened to keep the means in range."""
+        return self.estimate.boundary
 
     @property
     def df_null(self) -> int:
@@ -108,9 +105,7 @@ class GlmFit(RegressionFit[GlmEstimate]):
         """1 for the binomial and Poisson families, otherwise Pearson's estimate."""
         if not self.family.estimates_dispersion:
             return 1.0
-        weights, residuals = self.estimate.working_weights, self.estimate.working_residuals
-        squares = float(np.sum(weights * residuals**2, where=weights > 0))
-        return squares / self.df_residual if self.df_residual else math.nan
+        return self.estimate.pearson_statistic() / self.df_residual if self.df_residual else math.nan
 
     def refit(self, design: Design) -> GlmEstimate:
         """Fit the same response, weights and offset to another design, on arrays and silently."""
@@ -123,7 +118,7 @@ class GlmFit(RegressionFit[GlmEstimate]):
             return math.nan
         problem = estimate.problem
         value = problem.family.log_likelihood(
-            problem.y, estimate.fitted, self.prior, estimate.deviance, self.trials
+            problem.y, estimate.fitted, self.prior, estimate.deviance, problem.trials
         )
         return 2 * (estimate.rank + self.family.estimates_dispersion - value)
 
@@ -174,9 +169,10 @@ class GlmFit(RegressionFit[GlmEstimate]):
             result = rows.linear(scale, self.estimate.problem.family if type == "response" else None)
         return result if se_fit else result.fit
 
-    def confint(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
-        """Profile-likelihood intervals for the coefficients named in ``parm``."""
-        return intervals.profile(self, parm, level)
+    def confint(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame | pd.Series:
+        """Profile-likelihood intervals for the coefficients in ``parm``; as in R, one is a vector."""
+        table = intervals.profile(self, parm, level)
+        return table.iloc[0] if len(table) == 1 else table
 
     def rstandard(self, type: str = "deviance") -> pd.Series:
         """The deviance or Pearson residuals, scaled to unit variance."""

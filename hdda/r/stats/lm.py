@@ -24,8 +24,8 @@ from hdda.r.stats.response import numeric_response
 from hdda.r.stats.summaries import LmSummary, summarise_lm
 from hdda.regression.design import Design
 from hdda.regression.families import GAUSSIAN
-from hdda.regression.irls import Problem
 from hdda.regression.least_squares import TOLERANCE, LeastSquaresEstimate, fit_another, fit_least_squares
+from hdda.regression.problem import Problem
 
 
 def lm(

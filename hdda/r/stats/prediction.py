@@ -12,6 +12,7 @@ from scipy import special
 from hdda._typing import Array, Vector
 from hdda.conditions import quoted, warn
 from hdda.formulas.frame import ModelFrame
+from hdda.r.result import Printable
 from hdda.r.stats.intervals import choose, tail_probabilities
 from hdda.regression.design import Design
 from hdda.regression.families import Family
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     from hdda.r.stats.regression_fit import AnyFit
 
 
-@dataclass(frozen=True, eq=False)
-class Prediction:
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction(Printable):
     """Predictions with their standard errors.
 
     Attributes
@@ -42,6 +43,9 @@ class Prediction:
     df: float | None = None
     lwr: Any = None
     upr: Any = None
+
+    def __str__(self) -> str:
+        return "\n\n".join(f"${name}\n{value}" for name, value in vars(self).items() if value is not None)
 
 
 @dataclass(frozen=True, eq=False)

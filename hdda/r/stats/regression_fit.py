@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from hdda._typing import Vector
+from hdda._typing import Positions, Vector
 from hdda.conditions import quoted
 from hdda.formulas.frame import ModelFrame, build_frame
 from hdda.inputs.arguments import check_flag, check_number, match_arg
+from hdda.inputs.memory import check_fits
 from hdda.r.result import Printable
 from hdda.r.stats import influence, intervals, likelihood
 from hdda.r.stats.prediction import partial_residuals
@@ -33,7 +34,15 @@ _RESIDUAL_TYPES = ("deviance", "pearson", "working", "response", "partial")
 def complete_frame(formula: str, data: Any, na_action: str | None, options: dict[str, Any]) -> ModelFrame:
     """The model frame of a fit, which has no way to pass missing values through."""
     action = "na.fail" if na_action in (None, "na.pass") else na_action
-    return build_frame(formula, data, na_action=action, **options)
+    frame = build_frame(formula, data, na_action=action, drop_unused_classes=False, **options)
+    if frame.weights is not None and not frame.weights.any():
+        raise ValueError("no row has a positive weight")
+    p = len(frame.encoding.column_names)
+    # A step holds about four matrices the size of the triangular factor.
+    check_fits(
+        4 * min(frame.n_rows, p), p, f"the workspace for {p:,} coefficients", "use fewer terms or levels"
+    )
+    return frame
 
 
 def keep_arguments(frame: ModelFrame, **arguments: Any) -> dict[str, Any]:
@@ -128,6 +137,11 @@ class RegressionFit(Printable, ABC, Generic[Estimate]):
         return self.frame.encoding.terms.formula
 
     @property
+    def assign(self) -> Positions:
+        """Each coefficient's term, counted from 1; the intercept's is 0."""
+        return self.frame.encoding.assign.copy()
+
+    @property
     def xlevels(self) -> Any:
         """The levels of each factor."""
         return self.frame.encoding.xlevels
@@ -169,7 +183,7 @@ class RegressionFit(Printable, ABC, Generic[Estimate]):
         elif len(kept) < len(names):
             known, matrix = matrix, np.full((len(names), len(names)), np.nan)
             matrix[np.ix_(kept, kept)] = known
-        return pd.DataFrame(matrix, names, names.copy(), copy=False)
+        return pd.DataFrame(matrix, names, names.view(), copy=False)
 
     def fitted(self) -> pd.Series:
         """The fitted means."""

@@ -34,7 +34,7 @@ def lm_text(fit: LmFit) -> str:
 
 def glm_text(fit: GlmFit) -> str:
     """The call, the coefficients and the deviances."""
-    null, residual, aic = map(_rounded, (fit.null_deviance, fit.deviance(), fit.aic))
+    null, residual, aic = _rounded(fit.null_deviance), _rounded(fit.deviance()), _rounded(fit.aic, "NA")
     lines = [
         f"\nCall:  {fit.call}\n",
         _estimates(fit) + ("" if len(fit.estimate.coefficients) else "\n"),
@@ -49,12 +49,11 @@ def glm_text(fit: GlmFit) -> str:
 def lm_summary_text(summary: LmSummary) -> str:
     """The residuals, the coefficient table and the measures of fit."""
     fit = summary.fit
-    sigma = _rounded(summary.sigma, "NaN")
     lines = [
         f"\nCall:\n{fit.call}\n",
         _residuals(fit),
         _coefficient_table(summary),
-        f"\nResidual standard error: {sigma} on {fit.df_residual} degrees of freedom",
+        f"\nResidual standard error: {_rounded(summary.sigma)} on {fit.df_residual} degrees of freedom",
         *_omitted(fit),
     ]
     if summary.f_value is not None:
@@ -72,7 +71,7 @@ def lm_summary_text(summary: LmSummary) -> str:
 def glm_summary_text(summary: GlmSummary) -> str:
     """The coefficient table, the dispersion and the deviances."""
     dispersion = format_number(summary.dispersion, na="NaN")
-    deviances = format_numbers([summary.null_deviance, summary.deviance], _DIGITS + 1)
+    deviances = format_numbers([summary.null_deviance, summary.deviance], _DIGITS + 1, na="NaN")
     df = [str(summary.df_null), str(summary.df_residual)]
     width = max(map(len, df))
     lines = [
@@ -88,7 +87,7 @@ def glm_summary_text(summary: GlmSummary) -> str:
     return "\n".join([*lines, *_correlations(summary), ""])
 
 
-def _rounded(value: float, missing: str = "NA") -> str:
+def _rounded(value: float, missing: str = "NaN") -> str:
     return format_number(float(signif(value, _DIGITS)), na=missing)
 
 

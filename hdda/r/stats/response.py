@@ -59,15 +59,22 @@ def glm_response(frame: ModelFrame, family: GlmFamily) -> Response:
 
 
 def _classes(frame: ModelFrame, response: Factor) -> Vector:
-    levels = response.levels
+    """The first level in use is failure. If only one is in use, the factor's own first level is."""
     if response.kind == "logical":
         return numeric_response(frame)
-    if len(levels) > 2:
+    used = np.flatnonzero(response.counts)
+    if len(used) > 2:
+        first, *others = (response.levels[k] for k in used)
         warn(
-            f"the response '{frame.response_name}' has {len(levels)} levels: '{levels[0]}' counts "
-            f"as failure, and {quoted(levels[1:])} all as success; multinom() keeps them apart"
+            f"the response '{frame.response_name}' has {len(used)} levels: '{first}' counts "
+            f"as failure, and {quoted(others)} all as success; multinom() keeps them apart"
         )
-    return (response.codes != 0).astype(float)
+    elif len(response.levels) == 1:
+        warn(
+            f"the response '{frame.response_name}' is always '{response.levels[0]}', which counts as failure"
+        )
+    successes: Vector = (response.codes != (used[0] if len(used) > 1 else 0)).astype(float)
+    return successes
 
 
 def _proportions(y: Vector, weights: Vector | None, name: str | None) -> Response:
@@ -84,6 +91,8 @@ def _counts(counts: Matrix, frame: ModelFrame) -> Response:
             "successes and failures, and none negative"
         )
     trials = counts[:, 0] + counts[:, 1]
+    if not trials.any():
+        raise ValueError(f"the response '{frame.response_name}' has no successes and no failures")
     y = np.divide(counts[:, 0], trials, out=np.zeros(len(trials)), where=trials > 0)
     return Response(y, trials if frame.weights is None else frame.weights * trials, trials)
 

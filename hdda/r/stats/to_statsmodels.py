@@ -44,8 +44,8 @@ def glm_results(fit: GlmFit, cov_type: str, cov_kwds: Any) -> Any:
     family = getattr(families, STATSMODELS_FAMILIES[fit.family.core.distribution])
     response: Any = y
     weights = fit.prior[live]
-    if fit.trials is not None:
-        trials = fit.trials[live]
+    if fit.estimate.problem.trials is not None:
+        trials = fit.estimate.problem.trials[live]
         counts = np.column_stack([trials * y, trials * (1 - y)])
         response, weights = pd.DataFrame(counts, y.index, ["successes", "failures"]), weights / trials
     offset = None if fit.frame.offset is None else fit.frame.offset[live]
