@@ -26,7 +26,7 @@ def singh() -> Data:
 
 def normal_classes(n: int, p: int, n_classes: int) -> Data:
     x, classes = np.random.default_rng(1).standard_normal((n, p)), np.arange(n) % n_classes
-    x[:, :20] += np.cos(np.outer(classes, np.arange(20)))
+    x[:, :20] += np.cos(np.outer(classes, np.arange(min(p, 20))))
     return {"x": x, "y": hdda.factor(classes + 1)}
 
 

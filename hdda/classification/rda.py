@@ -11,13 +11,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hdda._core.threads import blas_threads_for
 from hdda._typing import Array, Mask, Matrix, Positions, Vector
 from hdda.classification.covariance.classical import ridge
 from hdda.classification.covariance.form import solve_each
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import best_class, log_prior, softmax
 from hdda.classification.training import Training
-from hdda.classification.tuning import inner_folds
+from hdda.classification.tuning import best_candidate
 
 _TUNED_ALPHAS = np.array([0, 0.25, 0.5, 0.75, 0.9, 0.99])
 _TUNED_SIZES = 8
@@ -93,6 +94,14 @@ class RdaGrid:
         cells = np.ix_(alphas, deltas)
         path = replace(self.path, coefficients=self.path.coefficients[alphas], deltas=self.path.deltas[cells])
         return RdaGrid(path, self.quadratic[cells], self.fitted[cells])
+
+    def rules(self, prior: Vector) -> Iterator[LinearRule]:
+        """Yield each rule on its own, delta changing faster."""
+        for a, quadratic in enumerate(self.quadratic):
+            live, b = self.path.shrunken(a)
+            weights, nothing = dict(zip(live, b, strict=True)), np.zeros(b.shape[1:])
+            for d, intercepts in enumerate(log_prior(prior) - quadratic):
+                yield LinearRule(self.path.center, weights.get(np.intp(d), nothing), intercepts)
 
     def scores(self, x: Matrix, prior: Vector) -> Iterator[Array]:
         """Yield the scores of the rows of ``x`` at each alpha, with shape (D, n, K)."""
@@ -180,27 +189,29 @@ def fit_rda(training: Training, rng: np.random.Generator) -> LinearRule:
     LinearRule
     """
 
-    def fit(part: Training, alphas: Vector, deltas: Matrix) -> RdaGrid:
-        return fit_rda_grid(part, alphas, deltas, training.proportions, correlation=True, scale_free=True)
+    def rules(part: Training, alphas: Vector, deltas: Matrix) -> Iterator[LinearRule]:
+        return _scale_free_grid(part, alphas, deltas).rules(training.proportions)
 
+    n, p = training.n_samples, training.n_features
+    with blas_threads_for(n * p * min(n, p)):
+        deltas = _thresholds(training)
+        best = best_candidate(training, lambda part: rules(part, _TUNED_ALPHAS, deltas), rng)
+        a, d = divmod(best, deltas.shape[1])
+        rule = next(rules(training, _TUNED_ALPHAS[[a]], deltas[a, [d]]))
+    features = np.flatnonzero(rule.weights.any(axis=0))
+    return LinearRule(rule.center[features], rule.weights[:, features], rule.intercepts, features)
+
+
+def _scale_free_grid(training: Training, alphas: Vector, deltas: Matrix) -> RdaGrid:
+    return fit_rda_grid(training, alphas, deltas, training.proportions, correlation=True, scale_free=True)
+
+
+def _thresholds(training: Training) -> Matrix:
+    """Return, for each alpha, the deltas that keep from all the features down to two."""
     p = training.n_features
-    strengths = np.sort(fit(training, _TUNED_ALPHAS, np.empty((1, 0))).path.strengths, axis=1)
+    strengths = _scale_free_grid(training, _TUNED_ALPHAS, np.empty((1, 0))).path.strengths
     sizes = np.unique(np.geomspace(p, min(p, 2), _TUNED_SIZES).round().astype(int))[::-1]
-    deltas = np.pad(strengths, ((0, 0), (1, 0)))[:, p - sizes]
-
-    errors, brier = np.zeros((2, *deltas.shape))
-    for part, x, labels in inner_folds(training, rng):
-        posterior = fit(part, _TUNED_ALPHAS, deltas).posterior(x, training.proportions)
-        errors += np.count_nonzero(posterior.argmax(axis=3) != labels, axis=2)
-        posterior[:, :, np.arange(len(x)), labels] -= 1
-        brier += np.square(posterior).sum(axis=(2, 3))
-    a, d = np.unravel_index(np.lexsort((brier.ravel(), errors.ravel()))[0], deltas.shape)
-
-    best = fit(training, _TUNED_ALPHAS[[a]], deltas[a, [d]])
-    features = np.flatnonzero(best.path.kept[0, 0])
-    weights = best.path.shrunken(0)[1].sum(axis=0)[:, features]
-    intercepts = np.log(training.proportions) - best.quadratic[0, 0]
-    return LinearRule(best.path.center[features], weights, intercepts, features)
+    return np.pad(np.sort(strengths, axis=1), ((0, 0), (1, 0)))[:, p - sizes]
 
 
 def _scores(linear: Array, live: Positions, quadratic: Matrix, prior: Vector) -> Array:

@@ -21,6 +21,7 @@ CutoffRule = Literal["fndr", "locfdr"] | float
 RELIABLE_COUNT = 200
 """The fewest statistics from which an empirical null can be trusted."""
 
+_NEARLY_ONE = 1 - 2.0**-53
 _STOREY_LEVELS: Vector = np.arange(19, dtype=np.float64) * 0.05
 
 
@@ -69,7 +70,7 @@ def fit_null(x: Vector, u: Vector, family: NullFamily, rule: CutoffRule) -> Empi
     else:
         cutoff = sorted_quantile(u, rule)
     inside = u[: np.searchsorted(u, cutoff, side="right")]
-    if len(inside) == 0 or not cutoff > 0:
+    if len(inside) == 0 or not family.cdf(cutoff, guess) > 1e-100:
         raise NullFitError("no null distribution can be fitted: no statistics lie near zero")
 
     summary = family.summarize(inside, cutoff)
@@ -102,8 +103,7 @@ def _efron_cutoff(signed: Vector, family: NullFamily) -> float:
     """Take Efron's window about zero, on Fisher's scale for correlations."""
     width = efron_width(len(signed)) / NORMAL_IQR
     if isinstance(family, CorrelationNull):
-        with np.errstate(divide="ignore"):
-            return math.tanh(width * sorted_iqr(np.arctanh(signed)))
+        return math.tanh(width * sorted_iqr(np.arctanh(signed.clip(-_NEARLY_ONE, _NEARLY_ONE))))
     return width * sorted_iqr(signed)
 
 
@@ -112,7 +112,7 @@ def _fndr_cutoff(u: Vector, eta0: float, null_cdf: Callable[[float], float]) -> 
 
     def fndr(cutoff: float) -> float:
         share = int(np.searchsorted(u, cutoff)) / len(u)
-        return max(0.0, 1 - eta0 * null_cdf(cutoff) / share) if share else 0.0
+        return max(0.0, (share - eta0 * null_cdf(cutoff)) / share) if share else 0.0
 
     cutoff = sorted_quantile(u, min(eta0, 0.99))
     while fndr(0.9 * cutoff) < fndr(cutoff):

@@ -10,12 +10,14 @@ from collections.abc import Callable
 import numpy as np
 import scipy.linalg
 
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Matrix, Positions, Vector
 
 _BLOCK = 25
 _STRIKES = 8
 
 
+@single_blas_thread()
 def fair_count(squared_t: Vector, sizes: Positions, leading: Callable[[int], Matrix]) -> int:
     """Search the criterion in blocks of 25 features, until eight blocks have disappointed.
 

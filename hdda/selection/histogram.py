@@ -8,7 +8,8 @@ import numpy as np
 from hdda._typing import Matrix, Vector
 from hdda.regression.design import Design
 from hdda.regression.families import POISSON
-from hdda.regression.irls import Problem, fit_glm
+from hdda.regression.irls import fit_glm
+from hdda.regression.problem import Problem
 from hdda.selection.empirical_null import NullFitError
 from hdda.selection.order_statistics import sorted_quantile
 

@@ -4,18 +4,20 @@ from typing import Any
 
 import numpy as np
 
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
 from hdda.classification.covariance.classical import diagonal, fisher, thomaz
-from hdda.classification.covariance.factor import FactorModel, fit_factor_model
+from hdda.classification.covariance.factor import fit_factor_model
 from hdda.classification.covariance.targets import Target, fisher_sun_intensity, towards_target
 from hdda.classification.linear import fit_linear
 from hdda.classification.posterior import best_class
+from hdda.classification.training import Training
 from hdda.evaluation.folds import Folds, sliced_folds, training_rows
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.vectors import read_numbers
 from hdda.r.hidimda.forms import FactorMatrix, ShrunkenMatrix
 from hdda.r.hidimda.select import SelectV
-from hdda.r.hidimda.study import Fit, Selector, Study
+from hdda.r.hidimda.study import Estimate, Fit, Selector, Study
 
 _TARGETS: dict[str, Target] = {"CnstDiag": "constant", "Idntty": "identity", "VarDiag": "variances"}
 
@@ -59,8 +61,7 @@ def Dlda(
     (50, 102)
     """
     study = Study.read("Dlda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
-    kept, part = study.select(study.training)
-    return study.finish(kept, part, diagonal(part))
+    return study.fit(lambda part: (diagonal(part), {}))
 
 
 def Mlda(
@@ -101,8 +102,7 @@ def Mlda(
     if check_flag(PCAstep, "PCAstep"):
         raise ValueError("PCAstep=True is not supported: Mlda fits any number of features without it")
     study = Study.read("Mlda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
-    kept, part = study.select(study.training)
-    return study.finish(kept, part, thomaz(part, check_flag(StddzData, "StddzData")))
+    return study.fit(lambda part: (thomaz(part, check_flag(StddzData, "StddzData")), {}))
 
 
 def Slda(
@@ -142,19 +142,10 @@ def Slda(
     >>> 0 < Slda(*datasets.alon(), Selmethod="fixedp", maxp=100).SSig.Intst < 1
     True
     """
-    target, standardize = (
-        _TARGETS[match_arg(Trgt, list(_TARGETS), "Trgt")],
-        check_flag(StddzData, "StddzData"),
-    )
+    target = _TARGETS[match_arg(Trgt, list(_TARGETS), "Trgt")]
+    standardize, fewest = check_flag(StddzData, "StddzData"), check_count(minp, "minp", 0)
     study = Study.read("Slda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
-    kept, part = study.select(study.training)
-    enough = part.n_features >= check_count(minp, "minp", 0)
-    intensity = fisher_sun_intensity(part, target, standardize) if enough else 0.0
-    covariance = towards_target(part, intensity, target, standardize) if enough else fisher(part)
-    residuals = part.residuals(standardize)
-    eigenvalues = residuals.spectrum.values[: residuals.spectrum.rank]
-    unit = 1 if standardize else residuals.scale[0] ** 2
-    return study.finish(kept, part, covariance, SSig=ShrunkenMatrix(intensity, eigenvalues * unit))
+    return study.fit(lambda part: _shrunken(part, target, standardize, fewest))
 
 
 def RFlda(
@@ -219,11 +210,30 @@ def RFlda(
         dealing = study.training.labels, n_folds, check_flag(CVqStrt, "CVqStrt")
         folds = [fold for _ in range(check_count(CVqrep, "CVqrep")) for fold in sliced_folds(*dealing)]
         q = trials[int(_factor_risks(study, trials, folds, standardize).argmin())]
-    kept, part = study.select(study.training)
-    model = fit_factor_model(part, check_count(q, "q, which maxq limits,", 0, most), standardize)
-    return study.finish(kept, part, model.covariance, SigFq=_triangular(model))
+    n_factors = check_count(q, "q, which maxq limits,", 0, most)
+    return study.fit(lambda part: _factors(part, n_factors, standardize))
 
 
+def _shrunken(part: Training, target: Target, standardize: bool, fewest: int) -> Estimate:
+    enough = part.n_features >= fewest
+    intensity = fisher_sun_intensity(part, target, standardize) if enough else 0.0
+    covariance = towards_target(part, intensity, target, standardize) if enough else fisher(part)
+    residuals = part.residuals(standardize)
+    eigenvalues = residuals.spectrum.values[: residuals.spectrum.rank]
+    unit = 1 if standardize else residuals.scale[0] ** 2
+    return covariance, {"SSig": ShrunkenMatrix(intensity, eigenvalues * unit)}
+
+
+def _factors(part: Training, q: int, standardize: bool) -> Estimate:
+    """Fit the model, and rotate its loadings to be lower triangular with a positive diagonal."""
+    model = fit_factor_model(part, q, standardize)
+    upper = np.linalg.qr(model.loadings.T).R
+    loadings = np.zeros_like(model.loadings)
+    loadings[:, : len(upper)] = upper.T * np.where(np.diagonal(upper) < 0, -1, 1)
+    return model.covariance, {"SigFq": FactorMatrix(loadings, model.specific)}
+
+
+@single_blas_thread()
 def _factor_risks(study: Study, trials: list[int], folds: Folds, standardize: bool) -> Vector:
     """Cross-validate each number of factors, weighting the classes' error rates by their priors.
 
@@ -242,9 +252,3 @@ def _factor_risks(study: Study, trials: list[int], folds: Folds, standardize: bo
             wrong = best_class(rule.on_features(kept).scores(rows)) != truth
             counts += np.bincount(truth[wrong], minlength=training.n_classes)
     return misses / np.maximum(tests, 1) @ study.prior
-
-
-def _triangular(model: FactorModel) -> FactorMatrix:
-    """Rotate the loadings to be lower triangular, with a positive diagonal."""
-    upper = np.linalg.qr(model.loadings.T).R
-    return FactorMatrix(upper.T * np.where(np.diagonal(upper) < 0, -1, 1), model.specific)

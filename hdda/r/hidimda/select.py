@@ -94,7 +94,7 @@ def SelectV(
     --------
     >>> from hdda import datasets
     >>> SelectV(*datasets.singh2002(), Selmethod="fixedp", maxp=3).vkptInd.tolist()
-    [331, 609, 1719]
+    [363, 609, 1719]
     """
     method = match_arg(Selmethod, ["ExpHC", "HC", "Fdr", "Fair", "fixedp"], "Selmethod")
     empirical = match_arg(NullDist, ["locfdr", "Theoretical"], "NullDist") == "locfdr"

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from hdda._core.threads import blas_threads_for
 from hdda._typing import Positions, Vector
 from hdda.classification.covariance.form import Covariance
 from hdda.classification.linear import fit_linear
@@ -21,6 +22,8 @@ from hdda.r.result import call_text
 
 Fit = CanonicalFit | ClassificationFit
 Selector = Callable[..., Any] | str
+Estimate = tuple[Covariance, dict[str, Any]]
+"""A covariance, and the fields in which the result describes it."""
 
 
 def read_group_prior(prior: Any, labels: Labels) -> Vector:
@@ -85,9 +88,11 @@ class Study:
             kept = read_positions(positions, "the vkptInd that VSelfunct returns", training.n_features)
         return kept, training.take_columns(kept)
 
-    def finish(self, kept: Positions | None, part: Training, covariance: Covariance, **fields: Any) -> Fit:
-        """Solve for the rule on the features kept, and put it in the chosen form."""
-        rule = fit_linear(part, covariance).on_features(kept)
-        return self.form(
-            self.call, rule, part.means, self.prior, self.given.labels, self.given.encoder, **fields
-        )
+    def fit(self, estimate: Callable[[Training], Estimate]) -> Fit:
+        """Select features, estimate their covariance, and report the rule in the chosen form."""
+        kept, part = self.select(self.training)
+        with blas_threads_for(part.n_samples * part.n_features * min(part.n_samples, part.n_features)):
+            covariance, fields = estimate(part)
+            rule = fit_linear(part, covariance).on_features(kept)
+        given = self.given
+        return self.form(self.call, rule, part.means, self.prior, given.labels, given.encoder, **fields)

@@ -12,7 +12,7 @@ from hdda._typing import Positions, Vector
 from hdda.classification.training import Training
 from hdda.conditions import quoted
 from hdda.evaluation.folds import Folds, dealt_folds, training_rows
-from hdda.inputs.arguments import check_count, match_arg
+from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.labels import Labels
 from hdda.inputs.vectors import read_folds
 from hdda.r.rda.fit import Rda
@@ -97,6 +97,8 @@ class RdaCv(Printable):
             plot_cv_curves(
                 rows.columns.to_numpy(), curves, xlabel=str(rows.columns.name), ylabel=ylabel, ax=each
             )
+        if len(axes) == 2 and (legend := axes[0].get_legend()):
+            legend.remove()
         return axes
 
     def __str__(self) -> str:
@@ -112,6 +114,7 @@ def rda_cv(
     delta: Any = None,
     nfold: int | None = None,
     folds: Any = None,
+    trace: bool = False,
 ) -> RdaCv:
     """Cross-validate the rules of an `rda` fit.
 
@@ -129,6 +132,8 @@ def rda_cv(
         By default 10, or the size of the smallest class if less. The folds ignore the classes.
     folds : list of arrays, optional
         The positions, from 0, that each fold tests. They override ``nfold``.
+    trace : bool
+        Whether to print each fold's number as it starts.
 
     Returns
     -------
@@ -155,7 +160,9 @@ def rda_cv(
 
     classes = np.full((len(grid.alpha), len(grid.delta), n), -1)
     test_errors, errors, sizes = np.zeros((3, *classes.shape[:2]), dtype=np.intp)
-    for fold in folds:
+    for number, fold in enumerate(folds, 1):
+        if check_flag(trace, "trace"):
+            print(f"Fold {number} :")
         rest = training.take_rows(training_rows(fold, n))
         rules = fit.refit(rest, grid, weights)
         classes[:, :, fold] = rules.classify(training.copy_rows(fold), weights)

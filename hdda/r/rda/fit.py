@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hdda._core.threads import blas_threads_for
 from hdda._typing import Array, Matrix, Positions, Vector
 from hdda.classification.posterior import best_class
 from hdda.classification.rda import RdaGrid, fit_rda_grid
@@ -20,6 +21,9 @@ from hdda.inputs.labels import Labels, read_prior
 from hdda.inputs.training import Encoder, check_paired, read_training
 from hdda.r.rda.grids import Grid, decode_array, format_grids
 from hdda.r.result import Printable, call_text
+
+# Beyond this total variance, rounding error in b'Cb outweighs the identity's part of b'Sigma b.
+_LARGEST_VARIANCE = 1e26
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -157,6 +161,8 @@ class Rda(Printable):
         """Check training data that are passed again, and put their columns and classes in the fit's order."""
         given = read_training(x, y) if self._formula is None else read_training(self._formula, x)
         values = given.x if self._formula is not None else self._encoder.encode(x, "x").values
+        if self._formula is not None and given.encoder.names != self._encoder.names:
+            raise ValueError(f"x does not give {self._formula} the columns that the fit has")
         if set(given.labels.levels) != set(self._labels.levels):
             found, wanted = quoted(given.labels.levels), quoted(self._labels.levels)
             raise ValueError(f"y has the classes {found}, but the fit has {wanted}")
@@ -164,7 +170,7 @@ class Rda(Printable):
 
     def refit(self, training: Training, grid: Grid, prior: Vector) -> RdaGrid:
         """Fit the same kind of rule to other rows or on another grid."""
-        return fit_rda_grid(training, grid.alpha, grid.delta, prior, correlation=self.reg == "R")
+        return _fit_rules(training, grid, prior, self.reg)
 
     def _rules_on(self, grid: Grid) -> RdaGrid:
         """Pick the rules at points of the fit's own grid."""
@@ -235,7 +241,7 @@ def rda(
     given = read_training(x, y, data=data)
     labels, weights = given.labels, read_prior(prior, given.labels)
     training = Training(given.x, labels.codes, labels.n_classes)
-    rules = fit_rda_grid(training, grid.alpha, grid.delta, weights, correlation=reg == "R")
+    rules = _fit_rules(training, grid, weights, reg)
     contrasts = training.contrasts(training.proportions)[1]
     call = call_text("rda", x=x, y=y, xnew=xnew, ynew=ynew, prior=prior, alpha=alpha, delta=delta, data=data)
     formula = None if given.frame is None else x
@@ -244,6 +250,14 @@ def rda(
     if xnew is None and ynew is not None:
         raise TypeError("ynew needs xnew")
     return fit if xnew is None else _tested(fit, given.encoder.encode(xnew, "xnew"), ynew)
+
+
+def _fit_rules(training: Training, grid: Grid, prior: Vector, reg: str) -> RdaGrid:
+    n, p = training.n_samples, training.n_features
+    if reg == "S" and training.variances.sum() > _LARGEST_VARIANCE:
+        raise ValueError('x varies so widely that the identity is lost beside it: use regularization="R"')
+    with blas_threads_for(n * p * (min(n, p) + len(grid.alpha) * len(grid.delta) * training.n_classes)):
+        return fit_rda_grid(training, grid.alpha, grid.delta, prior, correlation=reg == "R")
 
 
 def _tested(fit: Rda, new: Features, ynew: Any) -> Rda:
