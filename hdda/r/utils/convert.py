@@ -25,6 +25,12 @@ def read_number(word: str, dec: str = ".") -> float | None:
         return float.fromhex(word) if _HEXADECIMAL.fullmatch(word) else None
 
 
+def is_word(text: str, na_strings: Collection[str], dec: str) -> bool:
+    """Whether a field makes its column text."""
+    word = text.strip()
+    return bool(word) and word not in na_strings and word not in _LOGICAL and read_number(word, dec) is None
+
+
 def convert_text(
     column: pd.Series, name: str, kind: str | None, *, na_strings: Collection[str], dec: str, strip: bool
 ) -> Any:

@@ -99,7 +99,7 @@ def parse_rows(
         j
         for j, dtype in enumerate(frame.dtypes.tolist())
         if dtype.kind in "bu"
-        or (dtype == object and pd.api.types.infer_dtype(frame[j]) not in ("string", "empty"))
+        or (dtype.name == "object" and pd.api.types.infer_dtype(frame[j]) not in ("string", "empty"))
     ]
     if guessed:
         return _parse(body, sep, width, first_line, dtype=types | dict.fromkeys(guessed, str), **options)
@@ -115,7 +115,6 @@ def _parse(body: bytes, sep: str, width: int, first_line: int, **options: Any) -
             names=range(width),
             keep_default_na=False,
             low_memory=False,
-            float_precision="round_trip",
             **options,
         )
     except pd.errors.ParserError as error:
@@ -125,4 +124,5 @@ def _parse(body: bytes, sep: str, width: int, first_line: int, **options: Any) -
         raise ValueError(f"a quote is never closed: {str(error).rpartition(': ')[2].strip()}") from None
     if not isinstance(frame.index, pd.RangeIndex):
         raise ValueError(f"line {first_line} has more than the table's {width} fields")
-    return frame
+    # pandas leaves each column in a block of its own, which slows all later work on a wide frame.
+    return frame.copy() if width > 100 else frame

@@ -6,21 +6,21 @@ from hdda.conditions import warn
 from hdda.r.utils.convert import read_number
 
 _SEPARATORS = {";": "read_csv2 or sep=';'", "\t": "sep='\\t'", ",": "read_csv or sep=','", "|": "sep='|'"}
-_SAMPLE = 30
 
 
-def check_head(head: list[tuple[int, list[str]]], sep: str, header: bool | None) -> None:
+def check_head(head: list[tuple[int, list[str]]], sep: str, dec: str, header: bool | None) -> None:
     """Refuse first lines that show another separator, or a title in the place of the header."""
     if not head:
         raise ValueError("no lines available in input")
     line, first = head[0]
-    if len(first) == 1 and first[0].startswith("sep="):
+    if len(first) <= 2 and first[0].startswith("sep="):
         raise ValueError(
             f"line {line}, '{first[0]}', is a note for Excel and not the header: pass skip={line}"
         )
     for other, remedy in _SEPARATORS.items():
         counts = {"".join(fields).count(other) for _, fields in head}
-        if other != sep and len(first) == 1 < len(head) and len(counts) == 1 and counts != {0}:
+        suspect = other != sep and (header or (not sep and other != dec))
+        if suspect and len(first) == 1 < len(head) and len(counts) == 1 and counts != {0}:
             raise ValueError(f"the fields are separated by {other!r}: use {remedy}")
     widths = [sum(bool(field.strip()) for field in fields) for _, fields in head]
     if header and widths[0] == 1 and max(widths) > 2:
@@ -30,14 +30,16 @@ def check_head(head: list[tuple[int, list[str]]], sep: str, header: bool | None)
         )
 
 
-def check_text_column(column: Any, name: str, dec: str) -> None:
+def check_text_column(column: Any, head: list[str], name: str, dec: str) -> None:
     """Warn of a column that is text only because of stray spaces, a few words or its decimal mark."""
-    texts = [text for text in column[:_SAMPLE].tolist() if isinstance(text, str) and text.strip()]
+    texts = [text for text in set(head) if text.strip()]
     words = [text.strip() for text in texts]
     other = "," if dec == "." else "."
     if texts and all(read_number(word, other) is not None for word in words) and other in "".join(words):
-        warn(f"column '{name}' is read as text: if '{other}' is its decimal mark, pass dec='{other}'")
-    elif 2 * sum(read_number(word, dec) is not None for word in words) > len(words):
+        warn(f"column '{name}' is read as text: pass dec='{other}' if that marks decimals, not thousands")
+    elif 2 * sum(head.count(text) for text in texts if read_number(text.strip(), dec) is not None) > len(
+        head
+    ):
         stray = next(
             text
             for text in column

@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from hdda.conditions import quoted
+from hdda.frames.tables import column_values
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
-from hdda.r.utils.convert import CLASSES, as_factor, convert_text
+from hdda.r.utils.convert import CLASSES, as_factor, convert_text, is_word
 from hdda.r.utils.delimited import parse_rows, plain_lines, read_bytes, records, standard_quotes
 from hdda.r.utils.misreads import check_head, check_text_column
 from hdda.r.utils.names import make_names
 
 _HEAD = 5  # R counts the columns in this many lines.
+_SAMPLE = 30
 
 
 def read_table(
@@ -100,7 +102,7 @@ def read_table(
     head = list(
         itertools.islice(((n, row) for n, row in records(content, sep, strip) if _has_fields(row)), _HEAD)
     )
-    check_head(head, sep, header)
+    check_head(head, sep, dec, header)
     names, has_header, labelled = _column_names(head, header, col_names, check_names)
     first_line = head[0][0] + "".join(head[0][1]).count("\n") + 1 if has_header else skip + 1
     label_column = _label_column(row_names, names, labelled)
@@ -121,14 +123,10 @@ def read_table(
     if not (not blank_lines_skip if fill is None else check_flag(fill, "fill")):
         _refuse_short_lines(raw, content, sep, first_line)
 
-    for j in [j for j, dtype in enumerate(raw.dtypes) if dtype.kind not in "fi" and kinds.get(j) != "NULL"]:
-        kind = "character" if labelled and j == 0 else kinds.get(j)
-        column = convert_text(raw[j], names[j], kind, na_strings=missing, dec=dec, strip=strip)
-        if kind is None and column.dtype.kind == "O":
-            check_text_column(column, names[j], dec)
-            column = as_factor(column, names[j]) if factors else column
-        raw[j] = column
-    labels = raw[label_column] if label_column is not None else None if row_names is ... else row_names
+    kinds |= {0: "character"} if labelled else {}
+    _convert_columns(raw, names, kinds, factors, missing, dec, strip)
+    labels = None if row_names is ... else row_names
+    labels = labels if label_column is None else raw[label_column]
     kept = [j for j in range(len(names)) if j != label_column and kinds.get(j) != "NULL"]
     frame = (raw if len(kept) == len(names) else raw[kept]).set_axis([names[j] for j in kept], axis=1)
     return frame if labels is None else frame.set_axis(_row_labels(labels, len(frame)))
@@ -271,6 +269,31 @@ def _refuse_short_lines(raw: pd.DataFrame, content: str, sep: str, first_line: i
         for line, fields in itertools.islice(rows, len(raw)):
             if len(fields) < width:
                 raise ValueError(f"line {line} did not have {width} elements; fill=True pads short lines")
+
+
+def _convert_columns(
+    raw: pd.DataFrame,
+    names: list[str],
+    kinds: dict[int, str],
+    factors: bool,
+    missing: list[str],
+    dec: str,
+    strip: bool,
+) -> None:
+    """Give each column that pandas left as text its type."""
+    for j, dtype in enumerate(raw.dtypes.tolist()):
+        kind = kinds.get(j)
+        if dtype.kind in "fi" or kind == "NULL":
+            continue
+        column = given = column_values(raw, j)
+        head = [text for text in np.asarray(given[:_SAMPLE]).tolist() if isinstance(text, str)]
+        if kind or strip or not any(is_word(text, missing, dec) for text in head):
+            column = convert_text(raw[j], names[j], kind, na_strings=missing, dec=dec, strip=strip)
+        if kind is None and column.dtype.kind == "O":
+            check_text_column(column, [text.strip() for text in head] if strip else head, names[j], dec)
+            column = as_factor(column, names[j]) if factors else column
+        if column is not given:
+            raw[j] = column
 
 
 def _row_labels(labels: Any, n_rows: int) -> pd.Index:

@@ -1,0 +1,140 @@
+"""What each command does."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import hdda
+from hdda.cli.columns import match_names
+from hdda.cli.files import read_source
+from hdda.cli.notes import note
+from hdda.cli.output import PICTURES, TABLES, check_destination, replacing, save_table, write_text
+from hdda.cli.samples import Samples, complete_rows, read_new, read_training, split_features
+from hdda.conditions import quoted
+from hdda.evaluation.rules import parse_rule
+from hdda.r.utils.convert import read_number
+from hdda.r.utils.names import make_unique
+
+
+def compare(options: argparse.Namespace) -> None:
+    """Print each rule's error, and save the table or its picture."""
+    check_destination(options.out, TABLES, [options.file, options.test])
+    check_destination(options.plot, PICTURES, [])
+    gaps_allowed = {parse_rule(name).takes_missing for name in options.rules or ()} == {True}
+    training = read_training(options)
+    given = {name: value for name in ("rules", "folds", "repeats") if (value := getattr(options, name))}
+    x, y = complete_rows(training, gaps_allowed)
+    result = hdda.compare(
+        x,
+        y,
+        test=_held_out(training, options, gaps_allowed),
+        seed=options.seed,
+        **given,
+        **_running(options),
+    )
+    if result.table["error"].isna().all():
+        raise ValueError("; ".join(f"{rule} failed: {reason}" for rule, reason in result.failures.items()))
+    if options.out:
+        save_table(result.to_frame().reset_index(), options.out)
+    if options.plot:
+        _save_picture(result, options.plot)
+    print(result)
+
+
+def predict(options: argparse.Namespace) -> None:
+    """Write the class and the posterior probabilities of each new row."""
+    from hdda.api.rule import fit_rule
+
+    check_destination(options.out, TABLES, [options.file, options.new])
+    rule = parse_rule(options.rule)
+    training = read_training(options)
+    new = read_new(options.new, training, options, scored=False)
+    fit = fit_rule(options.rule, *complete_rows(training, rule.takes_missing), seed=options.seed)
+    x = new.x.reset_index(drop=True)
+    classes = fit.predict(x).astype(object).rename("predicted")
+    if classes.hasnans:
+        lacking = quoted(x.columns[x.isna().any()])
+        note(f"{classes.isna().sum()} of {len(x)} new rows get no class: they lack {lacking}")
+    posterior = fit.predict(x, type="posterior").add_prefix("p_") if rule.has_posterior else None
+    table = pd.concat([_row_names(new), classes, posterior], axis=1)
+    table.columns = make_unique([str(name) for name in table.columns[::-1]])[::-1]
+    if options.out:
+        save_table(table, options.out)
+    else:
+        write_text(table, sys.stdout)
+
+
+def glm(options: argparse.Namespace) -> None:
+    """Print the summary of a generalised linear model, and save its coefficients."""
+    from hdda.r.stats.families import as_family
+    from hdda.r.stats.glm import glm as fit_glm
+
+    check_destination(options.out, TABLES, [options.file])
+    family = as_family(options.family)
+    if options.link:
+        family = getattr(hdda, family.family.replace(".", "_"))(link=options.link)
+    extras = {name: value for name in ("weights", "offset", "subset") if (value := getattr(options, name))}
+    fit = fit_glm(options.formula, family=family, data=_model_data(options, *extras.values()), **extras)
+    summary = fit.summary()
+    if options.out:
+        save_table(summary.coefficients.rename_axis("term").reset_index(), options.out)
+    print(summary)
+
+
+def reproduce(options: argparse.Namespace) -> None:
+    """Print the published tables beside hdda's figures, each as soon as it is done."""
+    from hdda.api.reproduce import TABLES as PUBLISHED
+    from hdda.api.reproduce import reproduce as rerun
+
+    if unknown := [name for name in options.tables if name not in PUBLISHED]:
+        raise ValueError(f"there is no table {quoted(unknown)}: the tables are {', '.join(PUBLISHED)}")
+    for name in options.tables or PUBLISHED:
+        print(name if options.list else f"{rerun(name, **_running(options))}\n", flush=True)
+
+
+COMMANDS = {"compare": compare, "predict": predict, "glm": glm, "reproduce": reproduce}
+
+
+def _running(options: argparse.Namespace) -> dict[str, Any]:
+    return {"n_jobs": options.jobs, "scheduler": options.scheduler, "progress": sys.stderr.isatty()}
+
+
+def _held_out(training: Samples, options: argparse.Namespace, gaps_allowed: bool) -> Any:
+    if options.test is None:
+        return None
+    if (share := read_number(options.test)) is not None:
+        return share
+    return complete_rows(read_new(options.test, training, options, scored=True), gaps_allowed)
+
+
+def _save_picture(result: Any, name: str) -> None:
+    import matplotlib
+
+    matplotlib.use("Agg")
+    with replacing(name) as stream:
+        result.plot().figure.savefig(stream, format=Path(name).suffix[1:].lower(), bbox_inches="tight")
+
+
+def _row_names(new: Samples) -> pd.DataFrame:
+    """The columns that say which row a prediction is for; failing those, its number."""
+    ids = new.ids.reset_index(drop=not any(new.ids.index.names), allow_duplicates=True)
+    return ids if ids.shape[1] else pd.DataFrame({"row": np.arange(1, len(ids) + 1)})
+
+
+def _model_data(options: argparse.Namespace, *expressions: str) -> pd.DataFrame:
+    """The columns that the model uses, under the names by which it calls them."""
+    from hdda.formulas.parser import parse, parse_formula
+    from hdda.formulas.syntax import names_in
+
+    nodes = [*filter(None, parse_formula(options.formula)), *map(parse, expressions)]
+    used = {name for node in nodes for name in names_in(node)}
+    source = read_source(options.file, options, [*options.id, *options.text])
+    found = match_names(used - {"."}, source.frame.columns.tolist())
+    everything = "." in used or len(found) < len(used)  # A misspelt name is then met with the nearest.
+    aside = [] if everything else source.frame.columns.difference(list(found.values())).tolist()
+    data, _ = split_features(source, options, aside, found.values(), counters=False)
+    return data.rename(columns={column: name for name, column in found.items()})

@@ -1,0 +1,192 @@
+"""The command's arguments and its help."""
+
+import argparse
+from typing import Any, NoReturn
+
+from hdda import __version__
+
+_USAGE_ERROR = 2
+_FILE = (
+    "a CSV, TSV, Excel, Parquet, .rds or .RData file, or a bundled data set: spam, singh2002, khan2001, alon"
+)
+_RULES = """\
+A rule is METHOD or METHOD+SCORE+SELECT, such as lasso or sda+cat+hc.
+  METHOD  auto logistic linear lasso naive_bayes dlda fisher thomaz rda ledoit_wolf
+          sda factor1 factor2 ... pam svm sparse
+  SCORE   t cat
+  SELECT  hc fndr fdr, or a number of features"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(_USAGE_ERROR, f"hdda: error: {message} (see '{self.prog} --help')\n")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """The parser of ``hdda`` and its four commands."""
+    parser = _Parser(
+        prog="hdda",
+        description="Fit and compare classifiers on a table with one sample in each row.",
+        epilog="Try 'hdda compare singh2002'. Exit codes: 0 done, 1 bad data or failed fit, 2 bad arguments.",
+    )
+    parser.add_argument("--version", action="version", version=f"hdda {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for add in (_add_compare, _add_predict, _add_glm, _add_reproduce):
+        add(commands)
+    return parser
+
+
+def _command(commands: Any, name: str, summary: str, *epilog: str) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(
+        name,
+        help=summary,
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog="\n\n".join(epilog),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    return parser
+
+
+def _add_compare(commands: Any) -> None:
+    parser = _command(
+        commands,
+        "compare",
+        "estimate the error of several classifiers, each with its interval",
+        _RULES,
+        "Example:\n  hdda compare patients.csv --target diagnosis --rules lasso,sda+cat+hc",
+    )
+    parser.add_argument("file", metavar="FILE", help=_FILE)
+    _add_classes(parser)
+    parser.add_argument(
+        "--rules", type=_names, action="extend", metavar="A,B", help="default: chosen by shape"
+    )
+    parser.add_argument(
+        "--folds", type=_positive, metavar="K", help="folds of cross-validation (default: 10)"
+    )
+    parser.add_argument(
+        "--repeats", type=_positive, metavar="N", help="its repeats (default: chosen by size)"
+    )
+    parser.add_argument(
+        "--test", metavar="SHARE|FILE", help="score on held-out rows instead: a share such as 0.3, or a file"
+    )
+    parser.add_argument(
+        "--out", metavar="TABLE", help="also save the table, as .csv, .tsv, .xlsx or .parquet"
+    )
+    parser.add_argument("--plot", metavar="PICTURE", help="also draw it, as .png, .pdf or .svg")
+    _add_running(parser)
+    _add_reading(parser)
+
+
+def _add_predict(commands: Any) -> None:
+    parser = _command(
+        commands,
+        "predict",
+        "fit one classifier, and give the class of each row of another table",
+        _RULES,
+        "Example:\n  hdda predict known.csv new.csv --target diagnosis --out classes.xlsx",
+    )
+    parser.add_argument("file", metavar="TRAIN", help=_FILE)
+    parser.add_argument("new", metavar="NEW", help="the rows to classify; columns are matched by name")
+    _add_classes(parser)
+    parser.add_argument("--rule", default="auto", help="default: auto")
+    parser.add_argument(
+        "--out",
+        metavar="TABLE",
+        help="save as .csv, .tsv, .xlsx or .parquet (default: CSV on standard output)",
+    )
+    _add_reading(parser)
+
+
+def _add_glm(commands: Any) -> None:
+    parser = _command(
+        commands,
+        "glm",
+        "fit a generalised linear model, and print R's summary of it",
+        "Example:\n  hdda glm 'low ~ age + log(lwt) + factor(race)' births.csv --family binomial",
+    )
+    parser.add_argument("formula", metavar="FORMULA", help="in R's syntax; put odd names in `backticks`")
+    parser.add_argument("file", metavar="FILE", help=_FILE)
+    parser.add_argument(
+        "--family",
+        default="gaussian",
+        help="gaussian (default), binomial, poisson, Gamma, inverse.gaussian, quasibinomial or quasipoisson",
+    )
+    parser.add_argument("--link", help="such as probit or log (default: the family's own)")
+    for name in ("weights", "offset", "subset"):
+        parser.add_argument(f"--{name}", metavar="EXPRESSION", help=f"R's {name}, over the columns")
+    parser.add_argument(
+        "--out", metavar="TABLE", help="also save the coefficients, as .csv, .tsv, .xlsx or .parquet"
+    )
+    _add_reading(parser)
+
+
+def _add_reproduce(commands: Any) -> None:
+    parser = _command(
+        commands,
+        "reproduce",
+        "rerun the published tables, and print published and measured errors side by side",
+        "Example:\n  hdda reproduce singh",
+    )
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help="default: all, which takes some minutes")
+    parser.add_argument("--list", action="store_true", help="name the tables, and stop")
+    _add_running(parser)
+    parser.set_defaults(jobs=-1)
+
+
+def _add_classes(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--target", metavar="COLUMN", help="the column of classes; a bundled data set needs none"
+    )
+    parser.add_argument("--seed", type=int, default=1, help="for folds and tuning (default: 1)")
+
+
+def _add_running(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("running")
+    group.add_argument(
+        "--jobs", "--n-jobs", type=int, metavar="N", help="folds to run at once; -1 is all cores"
+    )
+    group.add_argument("--scheduler", metavar="ADDRESS", help="run the folds on this Dask cluster")
+
+
+def _add_reading(parser: argparse.ArgumentParser) -> None:
+    columns = parser.add_argument_group("columns")
+    for name, text in (
+        ("id", "columns that name the rows, and are not features"),
+        ("drop", "columns to leave out"),
+        ("keep", "columns that are features although they look like identifiers"),
+        ("text", "columns whose values are categories although they look like numbers"),
+    ):
+        columns.add_argument(f"--{name}", type=_names, action="extend", default=[], metavar="A,B", help=text)
+    columns.add_argument(
+        "--na", action="append", default=[], metavar="WORD", help="a word that means missing"
+    )
+    layout = parser.add_argument_group("layout of the file (found from the file unless given)")
+    layout.add_argument("--sep", type=_separator, help="a character, 'tab' or 'space'")
+    layout.add_argument("--decimal", "--dec", choices=[".", ","], metavar="MARK", help="'.' or ','")
+    layout.add_argument("--skip", type=_count, metavar="N", help="lines above the header")
+    layout.add_argument("--no-header", action="store_true", help="there is none: the columns are V1, V2, ...")
+    layout.add_argument("--encoding", help="needed unless it is UTF-8, UTF-16 or Windows-1252")
+    layout.add_argument(
+        "--sheet", "--object", metavar="NAME", help="a workbook's sheet, or an object in .RData"
+    )
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _count(text: str, least: int = 0) -> int:
+    if not text.isdecimal() or int(text) < least:
+        raise argparse.ArgumentTypeError(f"must be a whole number from {least} up, not '{text}'")
+    return int(text)
+
+
+def _positive(text: str) -> int:
+    return _count(text, 1)
+
+
+def _separator(text: str) -> str:
+    mark = {"tab": "\t", "\\t": "\t", "space": "", " ": ""}.get(text, text)
+    if len(mark.encode()) > 1 or mark in ("\n", "\r", '"'):
+        raise argparse.ArgumentTypeError(f"must be one character, 'tab' or 'space', not '{text}'")
+    return mark
