@@ -73,3 +73,5 @@ from .r.stats.model import formula, model_frame, model_matrix
 from .r.stats.p_adjust import p_adjust
 from .r.utils.rdata import load, readRDS
 from .r.utils.text import read_csv, read_csv2, read_table
+
+__version__: str

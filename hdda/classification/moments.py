@@ -11,6 +11,8 @@ from hdda._typing import Matrix, Positions, Vector
 
 ROWS_PER_BLOCK = 1024
 MOST_BLOCKS = 16
+SMALLEST_VALUE = 1e-153
+LARGEST_SQUARES = 1e307
 
 
 @dataclass(frozen=True)
@@ -85,4 +87,23 @@ def class_moments(x: Matrix, labels: Positions, n_classes: int) -> ClassMoments:
     kernel.class_sums(x, labels, means, sums, thread_count(x.size))
     kernel.centre_sums(sums, means)
     counts, _, squares = sums[0] if blocks == 1 else sums[0].copy()
+    _check_range(means, squares)
     return ClassMoments(sizes, counts, means, squares)
+
+
+def _check_range(means: Matrix, squares: Matrix) -> None:
+    """Refuse a feature whose squares overflow, or underflow so that it would pass for a constant."""
+    if squares.min(initial=1) > SMALLEST_VALUE**2 and squares.max(initial=0) < LARGEST_SQUARES:
+        return
+    spread = squares.max(axis=0)
+    flat = np.flatnonzero(spread <= SMALLEST_VALUE**2)
+    magnitudes = np.fmax.reduce(np.abs(means[:, flat]), axis=0)
+    faults = {
+        "large": np.flatnonzero(~(spread < LARGEST_SQUARES)),
+        "small": flat[(magnitudes > 0) & (magnitudes < SMALLEST_VALUE)],
+    }
+    for fault, columns in faults.items():
+        if len(columns):
+            raise ValueError(
+                f"feature {columns[0]} (counting from 0) is too {fault} to be squared: rescale it"
+            )

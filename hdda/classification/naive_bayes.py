@@ -225,8 +225,6 @@ def fit_normal(moments: ClassMoments, variance: str = "sample") -> NormalFeature
             variances = np.where((counts < 2) | (variance == "pooled"), pooled, variances)
             means = np.where(counts > 0, means, np.nansum(counts * means, axis=0) / counts.sum(axis=0))
             variances[np.isnan(means)] = np.nan
-    if np.isinf(variances).any():
-        raise ValueError("the variance of a feature overflows; rescale it")
     return NormalFeatures(means, np.sqrt(variances))
 
 

@@ -92,9 +92,6 @@ class Training:
     def variances(self) -> Vector:
         """The pooled variances: exactly 0 for a feature that varies by rounding error at most."""
         pooled = self.moments.pooled_variance
-        if not np.isfinite(pooled).all():
-            column = np.argmin(np.isfinite(pooled)) + 1
-            raise ValueError(f"the variance of column {column} overflows; rescale it")
         return np.where(np.sqrt(pooled) > _ROUNDING * self._magnitudes, pooled, 0.0)
 
     @cached_property

@@ -47,8 +47,10 @@ class Factor:
 
     @cached_property
     def dtype(self) -> pd.CategoricalDtype:
-        """The pandas type that holds the user's own labels."""
+        """The pandas type that holds the user's own labels; whole numbers print as in R, without ``.0``."""
         labels = self.levels if self.originals is None else self.originals
+        if all(map(_is_whole, labels)):
+            labels = tuple(map(int, labels))
         return pd.CategoricalDtype(pd.Index(list(labels), tupleize_cols=False), self.ordered)
 
     def with_levels(self, kept: Positions) -> "Factor":
@@ -74,12 +76,7 @@ class Factor:
         found = [position.get(level, -1) for level in self.levels]
         for k, value in enumerate(self.originals or ()):
             # R names 100000 one way as an integer and another as a double.
-            if (
-                found[k] < 0
-                and type(value) in (int, float)
-                and float(value).is_integer()
-                and abs(value) < 1e15
-            ):
+            if found[k] < 0 and _is_whole(value):
                 found[k] = position.get(level_name(int(value)), position.get(level_name(float(value)), -1))
         renumbered = np.array([*found, -1], dtype=np.int32)
         unseen = [self.levels[k] for k in np.flatnonzero(renumbered[:-1] < 0) if self.counts[k]]
@@ -140,6 +137,10 @@ def level_name(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
     return as_character(value) if isinstance(value, float | np.floating) else str(value)
+
+
+def _is_whole(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e15 and value == int(value)
 
 
 def _as_array(values: Any, name: str) -> Any:

@@ -58,7 +58,7 @@ class FormulaEncoder:
 
     def features(self, frame: ModelFrame, name: str) -> Features:
         """The columns of a frame that has this encoding."""
-        values = frame.design().dense()[:, int(self.encoding.terms.intercept) :]
+        values = frame.matrix()[:, int(self.encoding.terms.intercept) :]
         values = values if values.flags.forc else np.asfortranarray(values)
         check_values(values, self.names, name, allow_nan=True)
         return Features(values, None, frame.index)

@@ -65,3 +65,10 @@ def test_impossible_and_missing_scores():
     scores = np.array([[-np.inf, 0.0], [np.nan, 1.0], [2.0, 2.0]])
     np.testing.assert_array_equal(softmax(scores), [[0, 1], [np.nan, np.nan], [0.5, 0.5]])
     assert best_class(scores).tolist() == [1, -1, 0]
+
+
+@pytest.mark.parametrize(("unit", "fault"), [(1e-170, "small"), (1e160, "large")])
+def test_a_feature_that_cannot_be_squared_is_refused(unit, fault):
+    x = np.arange(12.0).reshape(6, 2) * [1, unit]
+    with pytest.raises(ValueError, match=f"feature 1 .* too {fault}"):
+        class_moments(x, np.arange(6) % 2, 2)
