@@ -99,18 +99,13 @@ class Scope:
             return np.asarray(pd.isna(column_values(self.data, self._positions[node.name])))
         return missing(self.variables([node], source)[0])
 
-    def _read(self, node: Name) -> Column:
+    def _stored(self, node: Name) -> Any:
         position = self._positions.get(node.name)
         if position is None:
             return self._absent(node)
         if node.name in self._repeated:
             raise FormulaError(f"the data have more than one column named '{node.name}'", node.at)
-        values = column_values(self.data, position)
-        return (
-            values
-            if type(values) is np.ndarray and values.dtype is _FLOAT
-            else read_column(values, node.name)
-        )
+        return column_values(self.data, position)
 
     def _absent(self, node: Name) -> Column:
         message = f"'{node.name}' is not a column of {'data' if self.learning else 'newdata'}"
@@ -122,7 +117,9 @@ class Scope:
     def _column(self, node: Name) -> Column:
         column = self._columns.get(node.name)
         if column is None:
-            column = self._read(node)
+            values = self._stored(node)
+            ready = type(values) is np.ndarray and values.dtype is _FLOAT
+            column = values if ready else read_column(values, node.name)
             if not self.learning:
                 column = self._conform(node, column)
             elif isinstance(column, Factor):
@@ -186,7 +183,9 @@ class Scope:
             return UNARY[node.operator](self._evaluate(node.operand))
         value = self._evaluate(node.operands[0])
         for operator, operand in node.links():
-            value = BINARY[operator](value, self._evaluate(operand))
+            # The set that %in% looks in is a statistic of its column.
+            right = Call("unique", (operand,), ("",), operand.at) if operator == "%in%" else operand
+            value = BINARY[operator](value, self._evaluate(right))
         return value
 
     def _call(self, node: Call) -> Value:
@@ -219,9 +218,9 @@ class Scope:
         if isinstance(node, Name):
             if function == "C" and position > 0 and f"contr.{node.name.removeprefix('contr.')}" in CONTRASTS:
                 return constant(node.name)
-            if function in FACTOR_MAKERS and position == 0 and not self.learning:
-                # Only the labels count here, so 4 and "4" are alike.
-                return self._read(node)
+            if function in FACTOR_MAKERS and position == 0:
+                # Only the labels count here, so new data may have "4" for 4.
+                return factorize(self._stored(node), node.name)
         return self._evaluate(node)
 
 
@@ -238,5 +237,8 @@ def _function_name(node: Call) -> str:
     package, _, name = node.function.rpartition("::")
     if (name in FUNCTIONS or name == "cbind") and package in ("", *_PACKAGES):
         return name
-    hint = nearest_name(name, [*FUNCTIONS, "cbind"]) or "; compute it as a column of the data"
+    hint = (
+        nearest_name(name.removeprefix("np."), [*FUNCTIONS, "cbind"])
+        or "; compute it as a column of the data"
+    )
     raise FormulaError(f"'{node.function}' is not a function that a formula can use{hint}", node.at)

@@ -215,9 +215,11 @@ def replay_frame(encoding: Encoding, newdata: Any, lenient: bool) -> ModelFrame:
         )
     scope, terms = Scope(as_frame(newdata, "newdata"), encoding.memory, lenient), encoding.terms
     variables = _evaluate(scope, terms, terms.predictors + terms.offsets)
-    for text, model in encoding.factors.items():
-        if text in variables:
-            variables[text] = replace(model, codes=scope.known_codes(as_factor(variables[text]), model, text))
+    for text, value in variables.items():
+        if (model := encoding.factors.get(text)) is not None:
+            variables[text] = replace(model, codes=scope.known_codes(as_factor(value), model, text))
+        elif isinstance(value, Factor):
+            variables[text] = vector(value)
     if isinstance(encoding.offset, str):
         variables[_OFFSET] = _numeric_argument(scope, encoding.offset, "offset")
     return ModelFrame(encoding, scope.data, variables)

@@ -115,7 +115,8 @@ class _Parser:
         self.check_depth(depth)
         node = self.operand(depth)
         while (level := BINARY_PRECEDENCE.get(self.ahead[-1].text, 0)) > above:
-            at, operands, operators = self.ahead[-1].at, [node], []
+            at, operands = self.ahead[-1].at, [node]
+            operators: list[str] = []
             while BINARY_PRECEDENCE.get(self.ahead[-1].text) == level:
                 if operators and level == BINARY_PRECEDENCE["<"]:
                     raise self.ahead[-1].unexpected("comparisons do not chain; join them with &")

@@ -183,7 +183,10 @@ def elementwise(function: Any, *values: Value) -> Vector | Columns:
 
 
 def share_levels(*values: Value) -> tuple[list[Codes], tuple[str, ...]]:
-    """Code several vectors' labels among the sorted union of their levels."""
+    """Code several vectors' labels among the sorted union of them."""
     factors = [as_factor(value) for value in values]
-    levels = tuple(sort_text({level for factor in factors for level in factor.levels}))
+    union = factors[0].levels
+    for factor in factors[1:]:
+        union += tuple(factor.recode(union)[1])
+    levels = tuple(sort_text(union))
     return [factor.recode(levels)[0] for factor in factors], levels

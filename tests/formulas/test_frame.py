@@ -26,7 +26,7 @@ DATA = pd.DataFrame(
 @pytest.mark.parametrize(
     "right",
     [
-        "I(x - mean(x)) + I(x - x[1]) + I(x > median(x[flag])) + scale(x)",
+        "I(x - mean(x)) + I(x - x[1]) + I(x > median(x[flag])) + scale(x) + I(x %in% y)",
         "poly(x, 2) * g + ns(x, 2) + bs(x, 4) + poly(x, y, degree = 2)",
         "cut(x, 3) + cut(x, quantile(x), include.lowest = TRUE)",
         'factor(g, labels = c("A", "B", "C")) + relevel(factor(g), "c") + reorder(g, x)',
@@ -67,6 +67,11 @@ def test_a_missing_value_gives_its_row_nan():
     assert np.isnan(matrix).any(axis=1).tolist() == [True, True, False]
 
 
+def test_a_numeric_term_stays_numeric_for_one_incomplete_row():
+    encoding = build_frame("~ 0 + ifelse(flag, m, TRUE)", DATA).encoding
+    assert encoding.replay({"flag": [False], "m": [None]}).matrix().item() == 1
+
+
 def test_a_removed_column_costs_its_incomplete_rows_and_nothing_else():
     when = pd.to_datetime(["2020-01-01"] * 7 + [None])
     frame = build_frame("y ~ . - when - m", DATA[["y", "x", "m"]].assign(when=when))
@@ -94,7 +99,7 @@ def test_lenient_replay_counts_the_unknown_as_missing():
 def test_a_new_level_matters_only_where_it_needs_a_column():
     assert build_frame('~ I(g == "a")', DATA).encoding.replay({"g": ["new"]}).matrix().tolist() == [[1, 0]]
     for right in ["g", "factor(g)", "as.numeric(factor(g))", "factor(g, labels = 1:3)", "relevel(g, 2)"]:
-        with pytest.raises(ValueError, match="new level.*'new'"):
+        with pytest.raises(ValueError, match=r"new level.*'new'"):
             build_frame(f"~ {right}", DATA).encoding.replay({"g": ["new"]})
 
 
@@ -108,6 +113,7 @@ def test_large_whole_numbers_match_whatever_their_type():
     data = {"code": pd.Categorical([100_000, 200_000])}
     frame = build_frame("~ code + I(code == 100000)", data)
     assert frame.matrix().tolist() == [[1, 0, 1], [1, 1, 0]]
+    assert build_frame("~ factor(n)", {"n": [1, 100_000]}).encoding.column_names[1] == "factor(n)100000"
     assert frame.encoding.replay({"code": [200_000]}).matrix().tolist() == [[1, 1, 0]]
 
 
@@ -162,7 +168,7 @@ def test_what_cannot_be_replayed_is_refused(formula, options, message):
 
 def test_a_design_past_the_limits_is_refused():
     labels = np.arange(5_000).astype(str)
-    with pytest.raises(ValueError, match=r"a:b would have .* columns"):
+    with pytest.raises(ValueError, match="a:b: the factors have more than"):
         build_frame("~ a:b", {"a": labels, "b": labels}).design()
     with pytest.raises(ValueError, match="the limit is"):
         build_frame("~ a:x", {"a": np.tile(labels, 50), "x": np.ones(250_000)}).design()

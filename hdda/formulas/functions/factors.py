@@ -108,8 +108,9 @@ def learn_factor(
 ) -> Relabelling:
     """R's ``factor``. Missing values get a level of their own if ``exclude`` is NULL."""
     given = as_factor(x)
-    keeps_missing = exclude is None and levels is None and bool(missing(given).any())
-    given = _add_na(given) if keeps_missing else given
+    keeps_missing = exclude is None and bool(missing(given if levels is None else levels).any())
+    if keeps_missing:
+        given, levels = _add_na(given), None if levels is None else _add_na(levels)
     result = sought = _sought_values(given, levels, exclude)
     if labels is not None:
         result = label_table(as_factor(labels))
@@ -241,7 +242,9 @@ def _with_contrasts(
 
 
 def _named_levels(n: Value) -> Sequence[str]:
-    return strings(n) if has_labels(n) else numbered(count(n, "n", 2, _MAX_CONTRAST_LEVELS))
+    names = strings(n) if has_labels(n) else ()
+    size = count(len(names) or n, "n", 2, _MAX_CONTRAST_LEVELS)
+    return names or numbered(size)
 
 
 def _treatment(n: Value, base: Value | int = 1) -> Coding:

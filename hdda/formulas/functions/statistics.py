@@ -78,8 +78,8 @@ def _sort(x: Value, decreasing: Value | bool = False) -> Variable:
 
 
 def _rank(x: Value) -> Vector:
-    values = vector(x)
-    return np.asarray(pd.Series(values).rank(), dtype=float)
+    """Rank with ties averaged. Unlike R, which ranks them last, this leaves missing values missing."""
+    return np.asarray(pd.Series(vector(x)).rank(), dtype=float)
 
 
 STATISTICS: dict[str, Callable[..., Value]] = {

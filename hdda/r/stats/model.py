@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from hdda.formulas.encoding import Encoding
 from hdda.formulas.frame import ModelFrame, build_frame
 from hdda.formulas.parser import formula_text, parse_formula
 from hdda.formulas.terms import update_formula
@@ -25,10 +26,18 @@ class Formula(str):
         return Formula(update_formula(self, new))
 
 
+def _encoding_of(fit: Any, function: str) -> Encoding:
+    """A regression keeps its encoding in its frame, and a classifier in its encoder."""
+    for holder in ("frame", "encoder", "_encoder"):
+        if isinstance(encoding := getattr(getattr(fit, holder, None), "encoding", None), Encoding):
+            return encoding
+    raise TypeError(f"{function}() takes a formula or a model fitted from one, not {type(fit).__name__}")
+
+
 def _frame_of(fit: Any, function: str) -> ModelFrame:
-    frame = getattr(fit, "frame", None)
-    if not isinstance(frame, ModelFrame):
-        raise TypeError(f"{function}() takes a formula or a model fitted from one, not {type(fit).__name__}")
+    _encoding_of(fit, function)
+    if not isinstance(frame := getattr(fit, "frame", None), ModelFrame):
+        raise TypeError(f"{function}() needs data, for this fit does not keep its training rows")
     return frame
 
 
@@ -52,7 +61,7 @@ def formula(x: Any) -> Formula:
     """
     if isinstance(x, str):
         return Formula(formula_text(*parse_formula(x)))
-    return Formula(_frame_of(x, "formula").encoding.terms.formula)
+    return Formula(_encoding_of(x, "formula").terms.formula)
 
 
 def model_frame(
@@ -95,14 +104,13 @@ def model_frame(
     1  2.0      3.0
     """
     if not isinstance(formula, str):
-        own = _frame_of(formula, "model_frame")
         if data is None:
             if not (subset is None and weights is None and offset is None):
                 raise TypeError(
                     "subset, weights and offset need data; a fit's own frame is returned as it is"
                 )
-            return own.to_pandas()
-        formula = own.encoding.terms.formula
+            return _frame_of(formula, "model_frame").to_pandas()
+        formula = _encoding_of(formula, "model_frame").terms.formula
     return build_frame(
         formula,
         data,
@@ -145,9 +153,10 @@ def model_matrix(object: Any, data: Any = None, contrasts_arg: Any = None) -> pd
         frame = build_frame(object, data, contrasts=contrasts_arg, drop_unused_levels=False)
     elif contrasts_arg is not None:
         raise TypeError("contrasts_arg goes with a formula; a fit keeps its own contrasts")
+    elif data is None:
+        frame = _frame_of(object, "model_matrix")
     else:
-        own = _frame_of(object, "model_matrix")
-        frame = own if data is None else own.encoding.replay(data)
+        frame = _encoding_of(object, "model_matrix").replay(data)
     encoding = frame.encoding
     matrix = pd.DataFrame(frame.matrix(), frame.index, encoding.column_names, copy=False)
     contrasts = {name: c if isinstance(c, str) else c.tolist() for name, c in encoding.contrasts.items()}

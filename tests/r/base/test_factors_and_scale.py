@@ -20,6 +20,11 @@ def test_levels_keep_their_own_type_and_match_by_value():
     assert factor([1e5, 2e5], levels=[200_000, 100_000]).codes.tolist() == [1, 0]
 
 
+def test_missing_values_can_be_a_level():
+    assert list(factor(["a", None], exclude=None)) == ["a", "NA"]
+    assert factor(["a", None, "b"], levels=[None, "a"], exclude=None).codes.tolist() == [1, 0, -1]
+
+
 def test_droplevels_treats_a_copy_of_every_factor():
     frame = pd.DataFrame({"f": factor(["a"], levels=["a", "b"]), "text": ["c"]})
     assert list(droplevels(frame)["f"].cat.categories) == ["a"]
