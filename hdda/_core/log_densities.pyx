@@ -1,6 +1,6 @@
 """Sums of log densities over features, normal and categorical, with missing values skipped.
 
-A row's sum belongs to one task and is added in the order of the features, so the thread count cannot alter it.
+A row's sum belongs to one task, so the thread count cannot alter it.
 """
 
 from cython.parallel cimport prange

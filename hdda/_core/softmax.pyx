@@ -3,13 +3,13 @@
 from cython.parallel cimport prange
 from libc.math cimport INFINITY
 
-from hdda._core.simd cimport out_ptr, simd_void, vector_exp
+from hdda._core.simd cimport simd_void, vector_exp
 
 cdef enum:
     BLOCK = 256
 
 
-cdef simd_void softmax_block(const double* scores, Py_ssize_t n, Py_ssize_t k, out_ptr out) noexcept nogil:
+cdef simd_void softmax_block(const double* scores, Py_ssize_t n, Py_ssize_t k, double* out) noexcept nogil:
     cdef Py_ssize_t i, j
     cdef double top, total
     for i in range(n):
@@ -30,7 +30,7 @@ cdef simd_void softmax_block(const double* scores, Py_ssize_t n, Py_ssize_t k, o
 
 def softmax_rows(
     const double[:, ::1] scores,  # (n, k)
-    double[:, ::1] out,  # (n, k), overwritten; not the same array as scores
+    double[:, ::1] out,  # (n, k), overwritten; it may be scores itself
     int n_threads,
 ):
     """exp(score) over its row's sum. A row holding NaN becomes NaN."""

@@ -12,7 +12,7 @@ cdef inline inline_void load_tile(
     const double* x, Py_ssize_t row_step, Py_ssize_t column_step, Py_ssize_t height, Py_ssize_t width,
     out_ptr tile,
 ) noexcept nogil:
-    """Copy column j of the ``height`` by ``width`` corner of ``x`` to ``tile[j * TILE_ROWS:]``, padded by 0."""
+    """Copy the top left corner of ``x``: column j goes to ``tile[j * TILE_ROWS:]``, padded by 0."""
     cdef Py_ssize_t i, j
     if height < TILE_ROWS:
         for j in range(width * TILE_ROWS):

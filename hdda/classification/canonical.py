@@ -61,9 +61,8 @@ class Discriminants:
         ``D_k`` is the distance from the class mean on the leading discriminants that ``points`` holds.
         """
         means = self.class_points[:, : points.shape[1]]
-        scores = np.dot(points, damping * means.T)
-        scores += log_prior(prior) - damping * np.einsum("kr,kr->k", means, means) / 2
-        return scores
+        intercepts = log_prior(prior) - damping * np.einsum("kr,kr->k", means, means) / 2
+        return LinearRule(np.zeros(points.shape[1]), damping * means, intercepts).scores(points)
 
     def debiased_scores(self, points: Matrix, prior: Vector) -> Matrix:
         """Return MASS's scores in which ``D_k^2`` is scaled to undo the bias of an inverted covariance."""

@@ -7,10 +7,13 @@ from hdda._core.threads import thread_count
 from hdda._typing import Array, Matrix, Positions, Vector
 
 
-def softmax(scores: Array) -> Array:
-    """Probabilities proportional to exp(score), stable for any size of score. NaN stays NaN."""
+def softmax(scores: Array, *, overwrite: bool = False) -> Array:
+    """Probabilities proportional to exp(score), stable for any size of score. NaN stays NaN.
+
+    With ``overwrite`` they may take the place of the scores.
+    """
     rows = _rows(scores)
-    out = np.empty(rows.shape)
+    out = rows if overwrite else np.empty(rows.shape)
     softmax_rows(rows, out, thread_count(8 * rows.size))
     return out.reshape(scores.shape)
 

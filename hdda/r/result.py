@@ -28,6 +28,12 @@ def call_text(function: str, **arguments: Any) -> str:
     return f"{function}({', '.join(shown)})"
 
 
+def classifier_call(function: str, x: Any, classes: str, **arguments: Any) -> str:
+    """`call_text` for a function given a formula and data, or ``x`` and an argument named ``classes``."""
+    data = {"formula": x, "data": ()} if isinstance(x, str) else {"x": (), classes: ()}
+    return call_text(function, **data, **arguments)
+
+
 def _show(name: str, value: Any) -> str:
     if isinstance(value, str):
         return " ".join(value.split()) if "~" in value else f'"{value}"'

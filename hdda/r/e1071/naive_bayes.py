@@ -18,7 +18,7 @@ from hdda.inputs.labels import Labels
 from hdda.inputs.mixed import MixedEncoder, read_mixed
 from hdda.printing.layout import format_matrix, format_table
 from hdda.r.base.table import ManyWayTable, make_table
-from hdda.r.result import Printable, call_text
+from hdda.r.result import Printable, classifier_call
 
 # A threshold of 0 stands for this, whose logarithm and reciprocal are finite.
 _LEAST_THRESHOLD = 1e-300
@@ -146,7 +146,7 @@ class NaiveBayesFit(Printable):
         rows = self._encoder.encode(newdata)
         scores = self._rule.scores_of_parts(rows.numbers, rows.codes, floor, cutoff)
         if raw:
-            return self._labels.columns_by_class(softmax(scores), rows.index)
+            return self._labels.columns_by_class(softmax(scores, overwrite=True), rows.index)
         return self._labels.decode(best_class(scores), rows.index)
 
     def __str__(self) -> str:
@@ -211,7 +211,7 @@ def naiveBayes(
     if (x is None) == (formula is None):
         raise TypeError("naiveBayes() takes either the features as x, or a formula")
     x = formula if x is None else x
-    call = call_text("naiveBayes", x=x, y=y, data=data, laplace=laplace or None)
+    call = classifier_call("naiveBayes", x, "y", laplace=laplace or None)
     laplace = check_number(laplace, "laplace", 0, 1e300)
     variance = match_arg(variance, VARIANCES, "variance")
     title = "Y" if isinstance(x, str) else "y"

@@ -17,7 +17,7 @@ from hdda.inputs.labels import read_prior
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.numbers import round_decimals
 from hdda.r.mass.results import GroupFit, Prediction, discriminant_names, is_unbiased, read_groups
-from hdda.r.result import call_text
+from hdda.r.result import classifier_call
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -193,6 +193,6 @@ def lda(
         raise ValueError("the group means, weighted by the prior, are numerically identical")
     if check_flag(CV, "CV"):
         return Prediction(leave_one_out_scores(training, weights, tol, unbiased), given.labels, given.index)
-    call = call_text("lda", x=x, formula=formula, grouping=grouping, data=data, prior=prior, subset=subset)
+    call = classifier_call("lda", formula or x, "grouping", prior=prior, subset=subset)
     points = found.project(given.x)
     return LdaFit(call, weights, training.means, given.labels, given.encoder, given.index, found, points)

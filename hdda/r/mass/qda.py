@@ -14,7 +14,7 @@ from hdda.inputs.features import describe_columns
 from hdda.inputs.labels import Labels, read_prior
 from hdda.inputs.training import TrainingData
 from hdda.r.mass.results import GroupFit, Prediction, is_unbiased, read_groups
-from hdda.r.result import call_text
+from hdda.r.result import classifier_call
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -133,7 +133,7 @@ def qda(
     rule = _fit(given, unbiased)
     if check_flag(CV, "CV"):
         return _leave_one_out(rule, given.x, given.labels, weights, given.index)
-    call = call_text("qda", x=x, formula=formula, grouping=grouping, data=data, prior=prior, subset=subset)
+    call = classifier_call("qda", formula or x, "grouping", prior=prior, subset=subset)
     kept = given.x if given.frame is not None or subset is not None else given.x.copy(order="K")
     return QdaFit(call, weights, rule.means, given.labels, given.encoder, given.index, rule, kept)
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from hdda.classification.training import Training
 from hdda.inputs.arguments import check_count
+from hdda.inputs.memory import check_fits
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_list
 from hdda.r.pamr.fit import PamrFit, check_fit
@@ -65,6 +66,7 @@ def pamr_fdr(trained_obj: PamrFit, x: Any = None, y: Any = None, nperms: int = 1
     values, labels = fit._data(x, y)
     nperms = check_count(nperms, "nperms")
     contrasts = fit._centroids.contrasts
+    check_fits(nperms, contrasts.size, "the permuted contrasts", "lower nperms")
     null_contrasts = np.empty((nperms, *contrasts.shape))
     null_sizes = np.empty((nperms, len(fit.threshold)))
     for row in range(nperms):

@@ -149,7 +149,7 @@ class PamrFit(PathResult):
             scores[np.isnan(rows.values).any(axis=1)] = np.nan
         if kind == "class":
             return self._labels.decode(best_class(scores), rows.index)
-        return self._labels.columns_by_class(softmax(scores), rows.index)
+        return self._labels.columns_by_class(softmax(scores, overwrite=True), rows.index)
 
     def plot(self, threshold: float | None = None, ax: Any = None) -> "Axes | list[Axes]":
         """Draw the shrunken centroids at a threshold, or without one the training errors along the path.

@@ -150,8 +150,8 @@ def _read_subset(chosen: Any, length: int, name: str) -> Positions:
 def read_scales(values: Any, labels: Labels, name: str) -> Vector:
     """One positive number for each class."""
     scales = read_by_class(values, labels, name)
-    if (scales <= 0).any():
-        raise ValueError(f"{name} must be positive, not {scales.tolist()}")
+    if scales.min() < 1e-100 or scales.max() > 1e100:
+        raise ValueError(f"{name} must be from 1e-100 to 1e100, not {scales.tolist()}")
     return scales
 
 

@@ -11,6 +11,7 @@ from hdda.frames.columns import level_name
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.discriminant import pooled_training
 from hdda.inputs.labels import Labels
+from hdda.inputs.memory import check_fits
 from hdda.inputs.training import read_training
 from hdda.inputs.vectors import read_numbers
 from hdda.r.pamr.fit import PamrFit, check_fit
@@ -22,8 +23,9 @@ from hdda.r.pamr.settings import (
     read_weights,
     take_subsets,
 )
-from hdda.r.result import call_text
+from hdda.r.result import classifier_call
 
+MOST_THRESHOLDS = 100_000
 # A fit keeps its data for refitting. Larger data are only referred to, and checked for edits when used.
 MOST_BYTES_COPIED = 2**23
 
@@ -96,6 +98,8 @@ def pamr_train(
     >>> fit.nonzero.tolist(), fit.errors.tolist()
     ([2308, 291, 24, 0], [0, 2, 5, 59])
     """
+    if isinstance(x, dict) and y is None and {"x", "y"} <= x.keys():
+        raise TypeError("in place of R's list of data, pass x and y apart, with the samples in rows")
     if subset is not None and not isinstance(x, str):
         raise TypeError("subset goes with a formula; with x and y, use sample_subset")
     given, subsets = take_subsets(read_training(x, y, data=data, subset=subset), gene_subset, sample_subset)
@@ -114,14 +118,15 @@ def pamr_train(
     training = pooled_training(replace(given, x=distances_from(origin, given.x)))
     centroids = settings.centroids(training)
     if threshold is None:
-        path = centroids.default_path(check_count(n_threshold, "n_threshold", 1))
+        path = centroids.default_path(check_count(n_threshold, "n_threshold", 1, MOST_THRESHOLDS))
     else:
         path = read_numbers(threshold, "threshold", 0, 1e300)
     sizes = centroids.path_sizes(path)
     if check_flag(remove_zeros, "remove_zeros") and not sizes.all():
         path, sizes = path[: sizes.argmin() + 1], sizes[: sizes.argmin() + 1]
+    check_fits(len(given.x), labels.n_classes * len(path), "the class scores", "use fewer thresholds")
     scores = centroids.path_scores(training.x, path, settings.prior)
-    call = call_text("pamr_train", x=x, y=y, data=data)
+    call = classifier_call("pamr_train", x, "y")
     return PamrFit(
         path,
         call,
