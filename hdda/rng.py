@@ -91,8 +91,8 @@ def sample_positions(
     return out.astype(np.intp, copy=False)
 
 
-def _chunks(n: int) -> Iterator[slice]:
-    return (slice(start, start + _CHUNK) for start in range(0, n, _CHUNK))
+def _chunks(n: int, size: int = _CHUNK) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, n, size))
 
 
 def _probabilities(prob: ArrayLike, n: int, needed: int) -> Vector:
@@ -166,7 +166,7 @@ def _draw_and_remove(p: Vector, out: _Integers) -> None:
         level //= 2
     tree[leaves + len(p) :] = -1
     left = 1.0
-    for chunk in _chunks(len(out)):
+    for chunk in _chunks(len(out), 1 + 10**8 // len(p)):  # At worst, a draw passes over all of p.
         left = sampling.fill_without_replacement(_stream.state, tree, left, out[chunk])
 
 

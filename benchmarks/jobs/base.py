@@ -23,6 +23,7 @@ def vectors() -> Data:
         "f": pd.Categorical.from_codes(rng.integers(0, 5, n), list("abcde")),
         "g": pd.Categorical.from_codes(rng.integers(0, 3, n), list("xyz")),
         "k": rng.integers(0, 20, n),
+        "wide": rng.normal(size=(2, 2000)),
         "m": rng.normal(size=(2000, 10)),
     }
 
@@ -76,6 +77,7 @@ JOBS = [
     beside("p.adjust(p, 'BH')", lambda d: hdda.p_adjust(d["p"], "BH"), "p"),
     beside("p.adjust(few, 'hommel')", lambda d: hdda.p_adjust(d["few"], "hommel"), "few"),
     beside("print(m)", lambda d: format_matrix(d["m"]), "m"),
+    beside("print(wide)", lambda d: format_matrix(d["wide"]), "wide"),
     reading(200, 10),
     reading(50_000, 10),
     reading(100, 3000),

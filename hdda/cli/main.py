@@ -15,7 +15,7 @@ FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run ``hdda`` with these arguments, by default the process's own, and return its exit code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     options = build_parser().parse_args(arguments)
     try:
         from hdda.cli.commands import COMMANDS  # Only now, so that --help need not wait for pandas.

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from hdda.printing.numbers import as_character, format_numbers
+from hdda.printing.numbers import as_character, format_columns, format_numbers
 from hdda.printing.text import display_width, encode_string, justify, widest
 
 WIDTH = 80
@@ -24,7 +24,7 @@ Names = Iterable[Any]
 
 
 def format_vector(
-    values: ArrayLike,
+    values: ArrayLike | Sequence[str | None],
     names: Names | None = None,
     *,
     digits: int = 7,
@@ -116,7 +116,11 @@ def format_matrix(
     if n_rows == n_columns == 0:
         return "<0 x 0 matrix>"
     shown, shown_columns = _shown_shape(n_rows, n_columns)
-    columns = [_cells(column, digits, quote, na) for column in array[:shown, :shown_columns].T]
+    array = array[:shown, :shown_columns]
+    if _is_text(array):
+        columns = [_cells(column, digits, quote, na) for column in array.T]
+    else:
+        columns = format_columns(array, digits, na="NA" if na is None else na)
     if row_names is None:
         width = len(str(n_rows + 1)) + 3
         stub = [f"[{i},]".rjust(width) for i in range(1, shown + 1)]

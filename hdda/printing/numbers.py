@@ -2,9 +2,10 @@
 
 import math
 import sys
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from hdda._core.digits import measure_digits
 from hdda._typing import Array
@@ -18,6 +19,8 @@ def as_character(value: object) -> str:
     >>> [as_character(v) for v in (3.0, 0.1 + 0.2, 100000.0, 100000, True, None, "a")]
     ['3', '0.3', '1e+05', '100000', 'TRUE', 'NA', 'a']
     """
+    if isinstance(value, str):
+        return str(value)
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
     if isinstance(value, float | np.floating):
@@ -76,16 +79,29 @@ def format_numbers(
     >>> format_numbers([1e-8, 1.5], 3)
     ['1.0e-08', '1.5e+00']
     """
-    array = np.asarray(values)
-    if array.dtype.kind in "biu":
-        cells = list(map(as_character if array.dtype == bool else str, array.ravel().tolist()))
-    else:
-        numbers = (array.ravel().astype(float) + 0.0).tolist()  # Adding zero drops the sign of -0.
+    cells = format_columns(np.asarray(values).reshape(-1, 1), digits, nsmall=nsmall, na=na, scipen=scipen)[0]
+    return list(map(str.lstrip, cells)) if trim else cells
+
+
+def format_columns(
+    matrix: NDArray[Any], digits: int = 7, *, nsmall: int = 0, na: str = "NA", scipen: int = 0
+) -> list[list[str]]:
+    """Write each column of a matrix in its own format, as `format_numbers` does."""
+    if matrix.dtype.kind in "biu":
+        write = as_character if matrix.dtype == bool else str
+        return [_same_width(list(map(write, column))) for column in matrix.T.tolist()]
+    columns = []
+    matrix = matrix.astype(float) + 0.0  # Adding zero drops the sign of -0.
+    finite = np.isfinite(matrix).all(axis=0)
+    for numbers, all_finite in zip(matrix.T.tolist(), finite.tolist(), strict=True):
         spec = _common_format(numbers, digits, nsmall, scipen)
-        if all(map(math.isfinite, numbers)) and not trim:
-            return ((spec + "\n") * len(numbers) % tuple(numbers)).splitlines()
-        cells = [spec % x if math.isfinite(x) else _non_finite(x, na) for x in numbers]
-    return list(map(str.lstrip, cells)) if trim else _same_width(cells)
+        if all_finite:
+            columns.append(((spec + "\n") * len(numbers) % tuple(numbers)).splitlines())
+        else:
+            columns.append(
+                _same_width([spec % x if math.isfinite(x) else _non_finite(x, na) for x in numbers])
+            )
+    return columns
 
 
 def format_pvalues(

@@ -32,10 +32,11 @@ def justify(cells: Sequence[str], width: int | None = None, *, right: bool = Fal
     >>> justify(["a", "bcd"]), justify(["a"], 2, right=True)
     (['a  ', 'bcd'], [' a'])
     """
-    width = widest(cells) if width is None else width
     pad = str.rjust if right else str.ljust
     if "".join(cells).isascii():
+        width = max(map(len, cells), default=0) if width is None else width
         return [pad(cell, width) for cell in cells]
+    width = widest(cells) if width is None else width
     return [pad(cell, width + len(cell) - display_width(cell)) for cell in cells]
 
 

@@ -32,6 +32,12 @@ class _PrintedAsTable(Printable):
             values, levels, ["" if axis.name is None else str(axis.name) for axis in self.axes]
         )
 
+    def round(self: Any, decimals: Any = 0, *args: Any, **options: Any) -> Any:
+        """Round as R does, which differs from NumPy where a number is nearly halfway."""
+        if isinstance(decimals, int) and self.to_numpy().dtype.kind == "f":
+            return self._constructor(round_decimals(self, decimals), *self.axes)
+        return super().round(decimals, *args, **options)  # type: ignore[misc]
+
     @property
     def _constructor(self) -> type:
         return type(self)
