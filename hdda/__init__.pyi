@@ -3,75 +3,92 @@ from .api.compare import compare as compare
 from .api.discriminant import discriminant as discriminant
 from .api.risk import risk as risk
 from .conditions import HddaWarning as HddaWarning
-from .r.base.factors import cut, droplevels, factor, relevel
-from .r.base.random import rbinom, rnorm, runif, sample, sample_rows, set_seed
-from .r.base.scale import scale
-from .r.base.table import prop_table, table
-from .r.boot import cv_glm
-from .r.corpcor import cor_shrink, cov_shrink, invcov_shrink, var_shrink
-from .r.e1071.naive_bayes import naiveBayes
-from .r.e1071.svm import svm
-from .r.fdrtool import fdrtool, fndr_cutoff, hc_score, hc_thresh
+from .r.base.factors import cut as cut, droplevels as droplevels, factor as factor, relevel as relevel
+from .r.base.random import (
+    rbinom as rbinom,
+    rnorm as rnorm,
+    runif as runif,
+    sample as sample,
+    sample_rows as sample_rows,
+    set_seed as set_seed,
+)
+from .r.base.scale import scale as scale
+from .r.base.table import prop_table as prop_table, table as table
+from .r.boot import cv_glm as cv_glm
+from .r.corpcor import (
+    cor_shrink as cor_shrink,
+    cov_shrink as cov_shrink,
+    invcov_shrink as invcov_shrink,
+    var_shrink as var_shrink,
+)
+from .r.e1071.naive_bayes import naiveBayes as naiveBayes
+from .r.e1071.svm import svm as svm
+from .r.fdrtool import (
+    fdrtool as fdrtool,
+    fndr_cutoff as fndr_cutoff,
+    hc_score as hc_score,
+    hc_thresh as hc_thresh,
+)
 from .r.generics import (
-    AIC,
-    BIC,
-    add1,
-    anova,
-    coef,
-    confint,
-    confint_default,
-    cooks_distance,
-    deviance,
-    df_residual,
-    drop1,
-    extractAIC,
-    fitted,
-    hatvalues,
-    logLik,
-    nobs,
-    plot,
-    predict,
-    residuals,
-    rstandard,
-    rstudent,
-    step,
-    summary,
-    update,
-    vcov,
+    AIC as AIC,
+    BIC as BIC,
+    add1 as add1,
+    anova as anova,
+    coef as coef,
+    confint as confint,
+    confint_default as confint_default,
+    cooks_distance as cooks_distance,
+    deviance as deviance,
+    df_residual as df_residual,
+    drop1 as drop1,
+    extractAIC as extractAIC,
+    fitted as fitted,
+    hatvalues as hatvalues,
+    logLik as logLik,
+    nobs as nobs,
+    plot as plot,
+    predict as predict,
+    residuals as residuals,
+    rstandard as rstandard,
+    rstudent as rstudent,
+    step as step,
+    summary as summary,
+    update as update,
+    vcov as vcov,
 )
-from .r.glmnet.cv import cv_glmnet
-from .r.glmnet.path import glmnet
-from .r.hidimda.classifiers import Dlda, Mlda, RFlda, Slda
-from .r.hidimda.crossval import DACrossVal
-from .r.hidimda.select import SelectV
-from .r.locfdr import locfdr
-from .r.mass.lda import lda
-from .r.mass.qda import qda
-from .r.nnet.multinom import multinom
-from .r.pamr.adaptthresh import pamr_adaptthresh
-from .r.pamr.cv import pamr_cv
-from .r.pamr.fdr import pamr_fdr
-from .r.pamr.reports import pamr_confusion, pamr_listgenes
-from .r.pamr.train import pamr_predict, pamr_train
-from .r.rda.cv import rda_cv
-from .r.rda.fit import rda
-from .r.sda.centroids import centroids
-from .r.sda.fit import sda
-from .r.sda.ranking import catscore, sda_ranking
+from .r.glmnet.cv import cv_glmnet as cv_glmnet
+from .r.glmnet.path import glmnet as glmnet
+from .r.hidimda.classifiers import Dlda as Dlda, Mlda as Mlda, RFlda as RFlda, Slda as Slda
+from .r.hidimda.crossval import DACrossVal as DACrossVal
+from .r.hidimda.select import SelectV as SelectV
+from .r.locfdr import locfdr as locfdr
+from .r.mass.lda import lda as lda
+from .r.mass.qda import qda as qda
+from .r.nnet.multinom import multinom as multinom
+from .r.pamr.adaptthresh import pamr_adaptthresh as pamr_adaptthresh
+from .r.pamr.cv import pamr_cv as pamr_cv
+from .r.pamr.fdr import pamr_fdr as pamr_fdr
+from .r.pamr.reports import pamr_confusion as pamr_confusion, pamr_listgenes as pamr_listgenes
+from .r.pamr.train import pamr_predict as pamr_predict, pamr_train as pamr_train
+from .r.rda.cv import rda_cv as rda_cv
+from .r.rda.fit import rda as rda
+from .r.sda.centroids import centroids as centroids
+from .r.sda.fit import sda as sda
+from .r.sda.ranking import catscore as catscore, sda_ranking as sda_ranking
 from .r.stats.families import (
-    Gamma,
-    binomial,
-    gaussian,
-    inverse_gaussian,
-    poisson,
-    quasibinomial,
-    quasipoisson,
+    Gamma as Gamma,
+    binomial as binomial,
+    gaussian as gaussian,
+    inverse_gaussian as inverse_gaussian,
+    poisson as poisson,
+    quasibinomial as quasibinomial,
+    quasipoisson as quasipoisson,
 )
-from .r.stats.glm import glm, glm_control
-from .r.stats.lm import lm
-from .r.stats.model import formula, model_frame, model_matrix
-from .r.stats.p_adjust import p_adjust
-from .r.utils.rdata import load, readRDS
-from .r.utils.text import read_csv, read_csv2, read_table
+from .r.stats.glm import glm as glm, glm_control as glm_control
+from .r.stats.lm import lm as lm
+from .r.stats.model import formula as formula, model_frame as model_frame, model_matrix as model_matrix
+from .r.stats.p_adjust import p_adjust as p_adjust
+from .r.utils.rdata import load as load, readRDS as readRDS
+from .r.utils.text import read_csv as read_csv, read_csv2 as read_csv2, read_table as read_table
 
 __version__: str
