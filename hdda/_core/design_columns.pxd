@@ -5,6 +5,9 @@ from hdda._core.simd cimport LANES, inline_double, inline_void, out_ptr
 cdef enum:
     ROWS = 256  # in a tile
     STEP = 264  # between a tile's columns; not a power of two, or they would share cache sets
+    # Work is divided by this when threads are counted. A pass of a tenth of a millisecond gains little
+    # from them, and can stall for several milliseconds if a BLAS thread is still spinning.
+    RELUCTANCE = 5
 
 
 cdef struct Column:

@@ -159,7 +159,7 @@ cdef class DesignColumns:
         """Multiply by a vector. A column whose coefficient is NaN is left out."""
         cdef double[::1] effects = self.effects(coefficients)
         cdef Py_ssize_t tile, start, n = self.layout.n_rows
-        cdef int n_threads = thread_count(n * self.row_work)
+        cdef int n_threads = thread_count(n * self.row_work / RELUCTANCE)
         product = np.zeros(n)
         cdef double[::1] out = product
         cdef Py_ssize_t n_tiles = (n + 4 * ROWS - 1) // (4 * ROWS)

@@ -11,7 +11,7 @@ from libc.math cimport INFINITY, fabs, sqrt
 from libc.string cimport memcpy, memset
 
 from hdda._core.design_columns cimport (
-    ROWS, STEP, DesignColumns, Factor, Layout, count_parts, dot, load_tile, row_pointer,
+    RELUCTANCE, ROWS, STEP, DesignColumns, Factor, Layout, count_parts, dot, load_tile, row_pointer,
 )
 from hdda._core.links cimport (
     BINOMIAL, GAMMA, INVERSE, INVERSE_SQUARE, POISSON, SQRT, Distribution, Link, invert_link, unit_deviances,
@@ -259,7 +259,7 @@ def sweep(
         row_work += n_dense * n_dense / 16.0 + n_factors * (n_dense + n_factors)
     cdef Py_ssize_t size = count_sums(&task)
     cdef Py_ssize_t parts = count_parts(n, n * min(row_work / 16, columns.row_work / 2) / size)
-    cdef int n_threads = min(thread_count(2 * n * row_work), parts)
+    cdef int n_threads = min(thread_count(n * row_work / RELUCTANCE), parts)
     cdef double[:, ::1] sums = np.zeros((parts, size))
     cdef double[:, ::1] space = np.empty((n_threads, (task.width if products else 1) * STEP + 8))
     cdef Py_ssize_t part, j, start, stop, done = 0
