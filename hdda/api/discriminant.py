@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _NAMES_PRINTED = 8
+_MOST_FACTORS = 1000
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Settings:
     covariance: str
     score: Any
     select: Any
-    q: int | None
+    q: Any
     seed: int
 
     @classmethod
@@ -52,7 +53,8 @@ class Settings:
             select = check_count(select, "select")
         if q is not None and covariance != "factor":
             raise ValueError(f"q is the number of factors, which covariance='{covariance}' does not have")
-        q = None if q is None else check_count(q, "q", 0)
+        if q is not None:
+            q = match_arg(q, ("auto",), "q") if isinstance(q, str) else check_count(q, "q", 0, _MOST_FACTORS)
         return cls(
             covariance,
             match_arg(score, ("auto", "t", "cat"), "score"),
@@ -203,7 +205,7 @@ def discriminant(
     score: str = "auto",
     select: str | int | None = "auto",
     *,
-    q: int | None = None,
+    q: int | str | None = None,
     prior: Any = None,
     seed: int = 0,
     data: Any = None,
@@ -232,8 +234,8 @@ def discriminant(
     select : {"auto", "hc", "fndr", "fdr"}, int or None
         Keep features by Higher Criticism, while their local false discovery rate is under 0.8
         (``"fndr"``) or 0.2 (``"fdr"``), or by number. None keeps all. At least one is kept.
-    q : int, optional
-        The number of factors of ``"factor"``; by default the best of 1, 2 and 3.
+    q : int or "auto", optional
+        The number of factors of ``"factor"``: by default 1, and for ``"auto"`` the best of 1 to 3.
     prior : sequence, dict or Series, optional
         The classes' probabilities; by default their proportions.
     seed : int

@@ -29,6 +29,8 @@ COVARIANCES = (*_WITHOUT_CONSTANT, "ridge", "factor")
 
 _ALPHAS = (0.0, 0.1, 0.25, 0.4, 0.55, 0.7, 0.8, 0.9, 0.97, 0.99, 0.999)
 _FACTOR_COUNTS = (1, 2, 3)
+# Fitting factors to more features than this, in every fold, would dwarf all the other trials.
+_MOST_FOR_FACTOR_TRIALS = 2500
 
 # A score and a selector; None keeps every feature.
 Screen = tuple[Score, Selector] | None
@@ -72,7 +74,7 @@ def fit_discriminant(
     covariance: str,
     score: Score | Literal["auto"] = "t",
     select: Selector | Literal["auto"] | None = None,
-    q: int | None = None,
+    q: int | Literal["auto"] | None = None,
     prior: Vector | None = None,
     rng: np.random.Generator | None = None,
 ) -> Discriminant:
@@ -88,8 +90,8 @@ def fit_discriminant(
     score : {"t", "cat", "auto"}
     select : {"hc", "fndr", "fdr", "auto"}, int or None
         ``"auto"`` chooses among ``"hc"``, ``"fndr"`` and None, which keeps every feature.
-    q : int, optional
-        The number of factors of ``"factor"``; by default 1, 2 or 3.
+    q : int or "auto", optional
+        The number of factors of ``"factor"``: by default 1, and for ``"auto"`` 1, 2 or 3.
     prior : (K,) array, optional
         The class proportions by default.
     rng : Generator, optional
@@ -104,7 +106,9 @@ def fit_discriminant(
     if covariance == "ridge":
         constants = _ALPHAS
     elif covariance == "factor":
-        constants = _FACTOR_COUNTS if q is None else (q,)
+        constants = _FACTOR_COUNTS if q == "auto" else (1 if q is None else q,)
+        if select == "auto" and training.n_features > _MOST_FOR_FACTOR_TRIALS:
+            screens.remove(None)
 
     def candidates(part: Training) -> Iterator[LinearRule]:
         for screen in screens:
@@ -135,17 +139,17 @@ def list_screens(score: Score | Literal["auto"], select: Selector | Literal["aut
 
 def _fit_rules(
     training: Training, screen: Screen, covariance: str, constants: Sequence[float], prior: Vector | None
-) -> list[LinearRule]:
-    """Return one rule for each value of the covariance's tuning constant."""
+) -> Iterator[LinearRule]:
+    """Yield one rule for each value of the covariance's tuning constant."""
     kept = None if screen is None else select_features(training, *screen).kept
     part = training if kept is None else training.take_columns(kept)
     if covariance == "ridge":
         rules = fit_linear_each(part, [classical.ridge(part, alpha) for alpha in constants], prior)
     elif covariance == "factor":
-        rules = [fit_linear(part, fit_factor_model(part, int(q)).covariance, prior) for q in constants]
+        rules = (fit_linear(part, fit_factor_model(part, int(q)).covariance, prior) for q in constants)
     else:
-        rules = [fit_linear(part, _WITHOUT_CONSTANT[covariance](part), prior)]
-    return [rule.on_features(kept) for rule in rules]
+        rules = fit_linear_each(part, [_WITHOUT_CONSTANT[covariance](part)], prior)
+    return (rule.on_features(kept) for rule in rules)
 
 
 def describe_screen(screen: Screen) -> str:

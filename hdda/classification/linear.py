@@ -1,6 +1,6 @@
 """The linear rule in which every discriminant with a common covariance ends."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from hdda._core.threads import blas_threads_for
 from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.covariance.form import Covariance, solve_each
 from hdda.classification.moments import class_moments
+from hdda.classification.posterior import log_prior
 from hdda.classification.training import Training
 
 # Folding the centre into the intercepts costs about this many times the machine precision.
@@ -93,19 +94,23 @@ def fit_linear(training: Training, covariance: Covariance, prior: Vector | None 
     -------
     LinearRule
     """
-    return fit_linear_each(training, [covariance], prior)[0]
+    return next(fit_linear_each(training, [covariance], prior))
 
 
 def fit_linear_each(
     training: Training, covariances: Sequence[Covariance], prior: Vector | None = None
-) -> list[LinearRule]:
-    """Return `fit_linear` for each of several covariances that share their scale and spectrum."""
+) -> Iterator[LinearRule]:
+    """Yield `fit_linear` for each of several covariances that share their scale and spectrum.
+
+    They are solved together, as many at a time as keep the weights small beside the data.
+    """
     prior = training.proportions if prior is None else prior
     center, contrasts = training.contrasts(prior)
-    weights = solve_each(covariances, contrasts)
-    with np.errstate(divide="ignore"):
-        intercepts = np.log(prior) - np.einsum("akj,kj->ak", weights, contrasts) / 2
-    return [LinearRule(center, *parts) for parts in zip(weights, intercepts, strict=True)]
+    batch = max(training.n_samples // (8 * training.n_classes), 1)
+    for start in range(0, len(covariances), batch):
+        for weights in solve_each(covariances[start : start + batch], contrasts):
+            half_distances = np.einsum("kj,kj->k", weights, contrasts) / 2
+            yield LinearRule(center, weights, log_prior(prior) - half_distances)
 
 
 def discriminant_axes(projections: Matrix, labels: Positions) -> Matrix:

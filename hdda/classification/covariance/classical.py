@@ -19,7 +19,7 @@ def fisher(training: Training) -> Covariance:
     """
     varying = np.count_nonzero(training.variances)
     residuals = training.residuals(standardize=bool(varying <= training.degrees_of_freedom))
-    return blend(residuals.spectrum, residuals.scale, 0.0, 1.0)
+    return blend(residuals, 0.0, 1.0)
 
 
 def thomaz(training: Training, standardize: bool = True) -> Covariance:
@@ -41,4 +41,4 @@ def ridge(training: Training, alpha: float, standardize: bool = True) -> Covaria
     residuals = training.residuals(standardize)
     to_divisor_n = training.degrees_of_freedom / training.n_samples
     target = to_divisor_n if standardize else float(residuals.scale[0]) ** -2
-    return blend(residuals.spectrum, residuals.scale, (1 - alpha) * target, alpha * to_divisor_n)
+    return blend(residuals, (1 - alpha) * target, alpha * to_divisor_n)

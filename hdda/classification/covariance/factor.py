@@ -6,7 +6,7 @@ import numpy as np
 
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Matrix, Vector
-from hdda.classification.covariance.form import Covariance, blend
+from hdda.classification.covariance.form import Covariance
 from hdda.classification.residuals import Residuals, Spectrum
 from hdda.classification.training import Training
 
@@ -38,7 +38,7 @@ class FactorModel:
         """The model in the common form, from the singular values of ``psi^-1/2 B``."""
         root = np.sqrt(self.specific)
         vectors, values, _ = np.linalg.svd(self.loadings / root[:, None], full_matrices=False)
-        return blend(Spectrum(values**2, vectors), self.scale * root, 1.0, 1.0)
+        return Covariance(self.scale * root, 1.0, Spectrum(values**2, vectors), values**2)
 
 
 def fit_factor_model(training: Training, q: int, standardize: bool = True) -> FactorModel:
@@ -99,7 +99,7 @@ def _minimise(residuals: Residuals, start: Matrix, variances: Vector, bound: flo
         slope += (specific + penalty * shortfall) * factors
         return (value + penalty * np.sum(shortfall**2)) / 4, (slope * units).ravel()
 
-    options = {"maxiter": 1000, "ftol": 1e-15, "gtol": 1e-8}
+    options = {"maxiter": 1000, "maxcor": 6, "ftol": 1e-14, "gtol": 1e-8}
     best = minimize(objective, (start / units).ravel(), jac=True, method="L-BFGS-B", options=options)
     factors: Matrix = best.x.reshape(start.shape) * units
     return factors

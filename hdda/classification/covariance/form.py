@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hdda._typing import Array, Matrix, Positions, Vector
-from hdda.classification.residuals import Spectrum
+from hdda.classification.residuals import Residuals, Spectrum
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Covariance:
     @property
     def singular(self) -> bool:
         """Whether the matrix lacks an inverse."""
-        return self.floor == 0 and (np.count_nonzero(self.excess) + len(self.isolated) < len(self.scale))
+        return self.floor == 0 and (int(np.count_nonzero(self.excess)) + len(self.isolated) < len(self.scale))
 
     def solve(self, rows: Matrix) -> Matrix:
         """Multiply each row by the inverse of the covariance."""
@@ -109,6 +109,12 @@ def _power_each(covariances: Sequence[Covariance], rows: Matrix, exponent: float
     return out
 
 
-def blend(spectrum: Spectrum, scale: Vector, floor: float, weight: float) -> Covariance:
-    """Return the covariance with ``M = floor I + weight Y'Y``, given the spectrum of ``Y'Y``."""
-    return Covariance(scale, floor, spectrum, weight * spectrum.values)
+def blend(residuals: Residuals, floor: float, weight: float) -> Covariance:
+    """Return the covariance with ``M = floor I + weight Y'Y``, on the scale of the residuals.
+
+    Without a floor, a feature that is constant within classes would be ignored, although it may
+    separate them perfectly. It then stands alone, with a variance of 1 on that scale.
+    """
+    spectrum = residuals.spectrum
+    isolated = residuals.flat if floor == 0 else np.empty(0, np.intp)
+    return Covariance(residuals.scale, floor, spectrum, weight * spectrum.values, isolated)

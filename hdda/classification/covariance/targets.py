@@ -22,8 +22,8 @@ def ledoit_wolf(training: Training) -> Covariance:
     norm = residuals.squared_norm
     # On this scale T is the identity, so |C - T|^2 = |C|^2 - p.
     intensity = clipped_ratio(n * np.sum(residuals.row_squares**2) - norm, n * (norm - p))
-    scale = residuals.scale * np.sqrt(training.degrees_of_freedom / n)
-    return blend(residuals.spectrum, scale, intensity, 1 - intensity)
+    to_divisor_n = training.degrees_of_freedom / n
+    return blend(residuals, intensity * to_divisor_n, (1 - intensity) * to_divisor_n)
 
 
 def fisher_sun(training: Training) -> Covariance:
@@ -69,7 +69,7 @@ def towards_target(
     standardize = standardize or target == "variances"
     residuals = training.residuals(standardize)
     floor = intensity * _level(training, target, standardize)
-    return blend(residuals.spectrum, residuals.scale, floor, 1 - intensity)
+    return blend(residuals, floor, 1 - intensity)
 
 
 def _level(training: Training, target: Target, standardize: bool) -> float:

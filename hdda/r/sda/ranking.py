@@ -178,9 +178,7 @@ def _score_names(found: Estimates, diagonal: bool) -> list[str]:
 
 def _rates(ranking: Ranking, scores: Matrix, prior: Vector, plot: bool) -> tuple[Vector, Vector]:
     """Return the local false discovery rates and Higher Criticism scores, in rank order."""
-    try:
-        rates = ranking.lfdr, ranking.hc
-    except NullFitError:
+    if not _has_empirical_null(ranking):
         warn("the features do not determine an empirical null: lfdr and HC use the theoretical one")
         p = special.chdtrc(ranking.degrees, (1 - prior) @ scores[:, ranking.order] ** 2)
         groups = fit_pvalue_groups(np.maximum(p, np.finfo(float).eps))
@@ -189,4 +187,11 @@ def _rates(ranking: Ranking, scores: Matrix, prior: Vector, plot: bool) -> tuple
         warn("There may be too few input test statistics for reliable FDR calculations!")
     if plot:
         fdrtool(ranking.statistic, plot=True)
-    return rates
+    return ranking.lfdr, ranking.hc
+
+
+def _has_empirical_null(ranking: Ranking) -> bool:
+    try:
+        return ranking.groups.null.n_inside > 1
+    except NullFitError:
+        return False
