@@ -50,12 +50,17 @@ class LinearRule:
 
     def scores(self, x: Matrix) -> Matrix:
         """Score each row of ``x`` for each class, without a copy of ``x``."""
+        in_place = self.features is None and self._near_origin
+        # Rows that must be centred are copied, and so are taken fewer at a time when they are long.
+        step = max(_BLOCK_ENTRIES // max(self.n_features, 1), 512 if in_place else 8)
+        columns = slice(None) if self.features is None else self.features
+        out = np.empty((len(x), len(self.weights)))
         with blas_threads_for(len(x) * self.weights.size):
-            if self.features is None and self._near_origin:
-                out, intercepts = x @ self.weights.T, self.intercepts_at_zero
-            else:
-                out, intercepts = self._centered_products(x), self.intercepts
-        out += intercepts
+            for start in range(0, len(x), step):
+                rows = slice(start, start + step)
+                block = x[rows] if in_place else x[rows, columns] - self.center
+                np.matmul(block, self.weights.T, out=out[rows])
+        out += self.intercepts_at_zero if in_place else self.intercepts
         return out
 
     @cached_property
@@ -66,15 +71,6 @@ class LinearRule:
     @cached_property
     def _near_origin(self) -> bool:
         return bool(np.einsum("kj,j->k", np.abs(self.weights), np.abs(self.center)).max() < _HARMLESS_OFFSET)
-
-    def _centered_products(self, x: Matrix) -> Matrix:
-        out = np.empty((len(x), len(self.weights)))
-        step = max(_BLOCK_ENTRIES // max(self.n_features, 1), 8)
-        columns = slice(None) if self.features is None else self.features
-        for start in range(0, len(x), step):
-            rows = slice(start, start + step)
-            np.matmul(x[rows, columns] - self.center, self.weights.T, out=out[rows])
-        return out
 
 
 def fit_linear(training: Training, covariance: Covariance, prior: Vector | None = None) -> LinearRule:

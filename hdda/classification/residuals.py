@@ -17,6 +17,8 @@ _BLOCK_ENTRIES = 2**20
 # Up to this size a Gram matrix is the kernel's work. BLAS's threads gain little on it or on its
 # eigenvectors, and would go on spinning against the kernels that come next.
 _SMALL_GRAM = 512
+# Products come in quick succession, and a busy core delays each threaded one: ask more work of a thread.
+_THREAD_RELUCTANCE = 8
 _EVERY = slice(None)
 
 
@@ -142,7 +144,7 @@ class Residuals:
         """The smaller of ``YY'`` and ``Y'Y``; they have the same norm, trace and spectrum."""
         short, long = sorted(self.shape)
         if short <= _SMALL_GRAM:
-            return self._tiles().gram(thread_count(short * long * (1 + short / 32)))
+            return self._tiles().gram(thread_count(short * long * (1 + short / 32) / _THREAD_RELUCTANCE))
         out = np.zeros((short, short))
         for _, _, block in self.blocks():
             out += block @ block.T if self._wide else block.T @ block
@@ -199,4 +201,8 @@ class Residuals:
         tiles = self._tiles()
         product = tiles.reduce if along_long_side else tiles.expand
         with single_blas_thread():
-            return product(np.ascontiguousarray(vectors), squarings, thread_count(math.prod(self.shape)))
+            return product(
+                np.ascontiguousarray(vectors),
+                squarings,
+                thread_count(math.prod(self.shape) / _THREAD_RELUCTANCE),
+            )

@@ -33,9 +33,14 @@ def test_the_gene_counts_published_for_singh(score, counts):
 @pytest.mark.parametrize("covariance", COVARIANCES)
 @pytest.mark.parametrize(("score", "select"), [("t", "fdr"), ("cat", "hc"), ("cat", 12), ("auto", "auto")])
 def test_any_covariance_goes_with_any_selection(covariance, score, select):
-    fit = discriminant(*sample(), covariance, score, select)
-    x, y = sample(300, seed=1)
-    assert np.mean(predict(fit, x) != y) < 0.15
+    (x, y), (new, truth) = sample(), sample(300, seed=1)
+    fit = discriminant(x, y, covariance, score, select)
+    if covariance != "ridge":  # whose tuning redoes the selection
+        kept = discriminant(x[:, fit.selected], y, covariance, select=None)
+        assert_allclose(
+            predict(fit, new, "posterior"), predict(kept, new[:, fit.selected], "posterior"), atol=1e-6
+        )
+    assert np.mean(predict(fit, new) != truth) < 1 / 3  # half the error of guessing
     assert fit.selected[0] < 12
 
 

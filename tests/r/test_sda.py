@@ -50,7 +50,7 @@ def test_the_ranking_is_plotted_after_pickling(genes):
 
 @pytest.mark.parametrize("name", ["cor_shrink", "cov_shrink", "invcov_shrink"])
 def test_a_matrix_that_cannot_fit_is_refused_with_its_size(name):
-    with pytest.raises(ValueError, match="2,000,000 x 2,000,000 matrix of 32,000.0 GB"):
+    with pytest.raises(ValueError, match=r"2,000,000 x 2,000,000 matrix of 32,000\.0 GB"):
         getattr(hdda, name)(np.zeros((3, 2_000_000)))
 
 
