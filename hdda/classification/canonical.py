@@ -144,7 +144,7 @@ def _updated_scores(training: Training, prior: Vector, tolerance: float, unbiase
     if np.abs(offsets[:, sphering == 0]).max(initial=0) > np.sqrt(tolerance):
         return scores
     means = offsets * sphering
-    between = np.sum((means[:, None] - means) ** 2, axis=2)
+    between = np.array([np.sum((means - mean) ** 2, axis=1) for mean in means])
     whitening = residuals.spectrum.vectors * sphering * np.sqrt(training.degrees_of_freedom)
     growth = training.counts / np.where(training.counts > 1, training.counts - 1, np.nan)
     for rows, _, block in residuals.blocks():

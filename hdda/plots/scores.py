@@ -29,6 +29,5 @@ def plot_scores(
                 first, second, size, marker=MARKERS[k % len(MARKERS)], alpha=0.75, linewidths=0, label=name
             )
         ax.set(xlabel=names[0], ylabel=names[1])
-        ax.set_aspect("equal", adjustable="datalim")
     ax.legend(frameon=False, fontsize="small", ncols=1 + len(classes) // 12)
     return ax
