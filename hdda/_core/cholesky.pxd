@@ -21,7 +21,7 @@ cdef inline void solve_factored(Cholesky* factor, double* vector) noexcept nogil
 
 
 cdef inline void append_variable(Cholesky* factor, double* row, double floor) noexcept nogil:
-    """Border H with ``row``, which ends in the diagonal and is overwritten. The pivot is at least ``floor``."""
+    """Border H with ``row``, which is overwritten. The pivot is kept from falling below ``floor``."""
     cdef int one = 1
     cdef Py_ssize_t j, last = factor.size
     cdef double pivot = row[last]
@@ -33,12 +33,12 @@ cdef inline void append_variable(Cholesky* factor, double* row, double floor) no
     factor.size += 1
 
 
-cdef inline simd_void rotate(const double* column, Py_ssize_t length, out_ptr extra, out_ptr out) noexcept nogil:
+cdef inline simd_void rotate(const double* column, Py_ssize_t n, out_ptr extra, out_ptr out) noexcept nogil:
     """Turn the pair (column, extra) so that extra[0] vanishes, and write the new column to ``out``."""
     cdef double radius = sqrt(column[0] * column[0] + extra[0] * extra[0])
     cdef double cosine = column[0] / radius, sine = extra[0] / radius
     cdef Py_ssize_t i
-    for i in range(length):
+    for i in range(n):
         out[i] = cosine * column[i] + sine * extra[i]
         extra[i] = cosine * extra[i] - sine * column[i]
 

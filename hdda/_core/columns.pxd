@@ -2,6 +2,9 @@
 
 from hdda._core.simd cimport LANES, inline_double, out_ptr, simd_void
 
+cdef enum:
+    SKETCH_UNITS = 32000  # the length of a column in its 16-bit sketch
+
 
 cdef inline inline_double lane_sum(double* lanes) noexcept nogil:
     cdef Py_ssize_t lane
@@ -33,6 +36,31 @@ cdef inline simd_void column_dots(
                 totals[3][lane] += column[3][i] * vector[i]
         for member in range(min(4, count - 4 * group)):
             out[4 * group + member] = lane_sum(totals[member])
+
+
+cdef inline simd_void sketch_dots(
+    const short* sketch, Py_ssize_t n, const Py_ssize_t* chosen, Py_ssize_t count, const float* vector,
+    double* out,
+) noexcept nogil:
+    """``column_dots`` for 16-bit columns, summed in single precision."""
+    cdef float totals[2][LANES]
+    cdef double lanes[LANES]
+    cdef const short* column[2]
+    cdef Py_ssize_t group, member, block, lane, i
+    for group in range((count + 1) // 2):
+        for member in range(2):
+            column[member] = sketch + n * chosen[min(2 * group + member, count - 1)]
+            for lane in range(LANES):
+                totals[member][lane] = 0
+        for block in range(n // LANES):
+            for lane in range(LANES):
+                i = block * LANES + lane
+                totals[0][lane] += column[0][i] * vector[i]
+                totals[1][lane] += column[1][i] * vector[i]
+        for member in range(min(2, count - 2 * group)):
+            for lane in range(LANES):
+                lanes[lane] = totals[member][lane]
+            out[2 * group + member] = lane_sum(lanes)
 
 
 cdef inline simd_void combine_columns(
@@ -73,10 +101,10 @@ cdef inline simd_void weighted_sums(
     second[0] = lane_sum(squares)
 
 
-cdef inline simd_void multiply(const double* left, const double* right, Py_ssize_t n, out_ptr out) noexcept nogil:
+cdef inline simd_void multiply(const double* a, const double* b, Py_ssize_t n, out_ptr out) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(n):
-        out[i] = left[i] * right[i]
+        out[i] = a[i] * b[i]
 
 
 cdef inline simd_void add_multiple(double by, const double* values, Py_ssize_t n, out_ptr out) noexcept nogil:

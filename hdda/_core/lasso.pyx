@@ -2,14 +2,15 @@
 
 While few coefficients are active, the objective is smooth on their sides of zero and Newton's method ends in
 a few steps. Its Cholesky factor is updated as they come and go, and serves as a preconditioner for conjugate
-directions until the steps its age has cost would have paid for a new one. Once the active set outgrows
-``handover``, coordinate descent takes over; it hands back if it converges slowly and there is room for a factor.
+directions until the steps its age has cost would have paid for a new one. Once the active set outgrows the
+factor, coordinate descent takes over. If that converges slowly, it hands back to a larger factor.
 """
 
 import numpy as np
 
 from hdda._core.lasso_state import aligned_rows
 
+cimport cython
 from libc.math cimport INFINITY, fabs, log, sqrt
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memmove, memset
@@ -21,22 +22,25 @@ from hdda._core.columns cimport add_multiple, column_dots, combine_columns, mult
 from hdda._core.lasso_rows cimport coordinate_model
 from hdda._core.lasso_state cimport State, ceiling_of, downhill, floor_of
 
+cdef int FIRST_CAPACITY = 160, MAX_CAPACITY = 2500  # of the Cholesky factor
 cdef int BLOCK_ROWS = 256
 cdef double JITTER = 1e-11  # added to the Hessian's diagonal, relatively, so that dependent columns can meet
 cdef double WORK_PER_CALL = 1e8  # numbers read between two returns to Python
 
 
+@cython.final
 cdef class Solver:
     """Call ``aim`` with each penalty, largest first, then ``advance`` until it returns True.
 
     A penalty is solved when no inactive coefficient wants to move, and a further step would lower the
-    objective by less than ``newton_tolerance`` times the loss, or ``sweep_tolerance`` times the first loss.
+    objective by less than ``newton_tolerance`` times the loss; or a sweep lowered it by less than
+    ``sweep_tolerance`` times the first loss.
     """
 
     cdef State state
     cdef double newton_tolerance, sweep_tolerance, first_loss
     cdef readonly Py_ssize_t passes
-    cdef Py_ssize_t handover, capacity, steps
+    cdef Py_ssize_t capacity, steps
     cdef bint sweeping, screen_next, gradient_known
     cdef Cholesky factor
     cdef double factored_l2, wasted
@@ -49,23 +53,25 @@ cdef class Solver:
     cdef double[::1] previous  # the solution before the last
     cdef uint64_t shuffler
 
-    def __init__(
-        self, State state, Py_ssize_t handover, Py_ssize_t capacity, double newton_tolerance,
-        double sweep_tolerance,
-    ):
-        self.state, self.handover, self.capacity = state, min(handover, capacity), capacity
-        self.newton_tolerance, self.sweep_tolerance = newton_tolerance, sweep_tolerance
+    def __init__(self, State state, double newton_tolerance, double sweep_tolerance):
+        self.state, self.newton_tolerance, self.sweep_tolerance = state, newton_tolerance, sweep_tolerance
         self.first_loss = state.loss
-        self.storage = aligned_rows(capacity, capacity // 8 * 8 + 8)
-        self.factor = Cholesky(&self.storage[0, 0], 0, self.storage.shape[1])
-        self.block = aligned_rows(capacity, min(BLOCK_ROWS, state.n))
+        self.reserve(FIRST_CAPACITY)
         self.factored_curvature, self.weighted = aligned_rows(2, state.n)
         self.factored_curvature[:] = state.curvature
         self.gradient, self.slope, self.last_slope, self.newton, self.direction, self.target, self.spare = (
             np.empty((7, state.p))
         )
-        self.moving, self.place = np.empty((2, capacity), np.intp)
         self.previous = np.zeros(state.p)
+
+    cdef int reserve(self, Py_ssize_t capacity) except -1 with gil:
+        """Make room for a new factor of that many coefficients."""
+        self.capacity = min(capacity, self.state.p, MAX_CAPACITY)
+        self.storage = aligned_rows(self.capacity, self.capacity // 8 * 8 + 8)
+        self.factor = Cholesky(&self.storage[0, 0], 0, self.storage.shape[1])
+        self.block = aligned_rows(self.capacity, min(BLOCK_ROWS, self.state.n))
+        self.moving, self.place = np.empty((2, self.capacity), np.intp)
+        return 0
 
     def aim(self, double l1, double l2):
         self.state.l1, self.state.l2 = l1, l2
@@ -104,18 +110,17 @@ cdef class Solver:
             violators = self.state.find_violators(sqrt(self.tolerance()) / 100)
         # Before the first step the gradients still belong to the last penalty, and would mislead.
         self.screen_next = violators > 0 or self.steps == 0
-        if violators:
+        if settled and not violators:
+            return True
+        if self.last_decrement > 0.0:  # a fresh factor would have gained about exp(10)
+            self.wasted += min(1.0, max(0.0, 1.0 + log(decrement / self.last_decrement) / 10))
+        elif self.steps > 4:
+            self.wasted += 0.5
+        if violators or self.wasted > self.price():
             self.admit(violators)
             if self.sweeping:
                 return False
             decrement = self.find_newton_direction()
-        elif settled:
-            return True
-        elif self.last_decrement > 0.0:
-            self.wasted += min(1.0, max(0.0, 1.0 + log(decrement / self.last_decrement) / 10))
-            if self.wasted > self.price():
-                self.refactor()
-                decrement = self.find_newton_direction()
         self.gradient_known = False
         if self.room(&self.newton[0]) < 1.0:
             self.step_to_limits()
@@ -126,7 +131,7 @@ cdef class Solver:
     cdef double price(self) noexcept nogil:
         """The time a new factor takes, in steps."""
         cdef double size = self.state.n_active
-        return 0.2 + size / 25 * (1.0 + size / self.state.n)
+        return 0.2 + size / 12 * (1.0 + size / self.state.n)
 
     cdef double find_newton_direction(self) noexcept nogil:
         """Set ``slope`` and ``newton``, and return their product, twice the gain that a step promises."""
@@ -230,12 +235,15 @@ cdef class Solver:
         delete_variable(&self.factor, a, &self.spare[0])
 
     cdef void admit(self, Py_ssize_t violators) noexcept nogil:
-        """Activate the worst violators: correlated columns violate together, though few of them will stay."""
-        cdef Py_ssize_t a, worst, first = self.state.n_active, count = violators
-        if self.state.l1 > 0.0:
-            count = min(violators, max(1, min(4 + first // 4, self.handover - first)))
-        if first + count > self.handover:
-            self.sweeping = True
+        """Activate the worst violators, and bring the factor up to date.
+
+        Correlated columns violate together, though few of them will stay.
+        """
+        cdef Py_ssize_t a, worst, count = min(violators, self.capacity - self.state.n_active)
+        if self.state.l1 > 0.0 or self.state.l2 == 0.0:
+            count = min(count, 4 + self.state.n_active // 4)
+        if count == 0 and violators:
+            self.sweeping, self.steps = True, 0
             memcpy(&self.previous[0], &self.state.beta[0], self.state.p * sizeof(double))
             return
         for a in range(violators):
@@ -256,7 +264,9 @@ cdef class Solver:
     cdef void extend_factor(self) noexcept nogil:
         cdef Py_ssize_t last = self.factor.size, j = self.state.active[last], n = self.state.n
         multiply(&self.state.z[j, 0], &self.factored_curvature[0], n, &self.weighted[0])
-        column_dots(&self.state.z[0, 0], n, &self.state.active[0], last + 1, &self.weighted[0], &self.spare[0])
+        column_dots(
+            &self.state.z[0, 0], n, &self.state.active[0], last + 1, &self.weighted[0], &self.spare[0],
+        )
         self.spare[last] += self.state.l2 * self.state.ridge_weight[j]
         self.factored_l2 = max(self.factored_l2, self.state.l2 * (self.state.ridge_weight[j] > 0.0))
         append_variable(&self.factor, &self.spare[0], JITTER * self.spare[last] + 1e-100)
@@ -264,7 +274,7 @@ cdef class Solver:
     cdef void refactor(self) noexcept nogil:
         """Factor the Hessian Z'VZ + l2 diag(b) of the active coefficients at the present point."""
         cdef int size = self.state.n_active, stride = self.block.shape[1], rows, failed = 1
-        cdef Py_ssize_t a, i, block
+        cdef Py_ssize_t a, i, j, block
         cdef double one = 1.0, keep, jitter = JITTER
         for i in range(self.state.n):
             self.factored_curvature[i] = self.state.curvature[i]
@@ -274,7 +284,8 @@ cdef class Solver:
                 i, keep = block * stride, block > 0
                 rows = min(stride, self.state.n - i)
                 for a in range(size):
-                    multiply(&self.state.z[self.state.active[a], i], &self.weighted[i], rows, &self.block[a, 0])
+                    j = self.state.active[a]
+                    multiply(&self.state.z[j, i], &self.weighted[i], rows, &self.block[a, 0])
                 dsyrk(
                     "L", "T", &size, &rows, &one, &self.block[0, 0], &stride,
                     &keep, self.factor.lower, &self.factor.stride,
@@ -286,13 +297,14 @@ cdef class Solver:
             jitter *= 100
         self.factor.size, self.factored_l2, self.wasted, self.last_decrement = size, self.state.l2, 0.0, 0.0
 
-    cdef bint sweep_step(self) noexcept nogil:
+    cdef bint sweep_step(self) except -1 nogil:
         cdef Py_ssize_t a, violators
         if self.steps == 0:
             self.extrapolate()
             return False
-        if self.steps > 10 + self.price() / 4 and 0 < self.state.n_active < self.capacity:
-            self.sweeping, self.gradient_known, self.handover = False, False, self.capacity
+        if self.steps > 12 + self.price() / 6 and 0 < self.state.n_active < MAX_CAPACITY:
+            self.sweeping = self.gradient_known = False
+            self.reserve(2 * self.state.n_active + FIRST_CAPACITY)
             self.take_sides()
             self.refactor()
             return False
@@ -337,7 +349,8 @@ cdef class Solver:
         for a in range(size):
             j = active[a]
             coordinate_model(
-                &self.state.z[j, 0], &self.state.residual[0], &self.state.curvature[0], shift, n, &slope, &bend,
+                &self.state.z[j, 0], &self.state.residual[0], &self.state.curvature[0], shift, n,
+                &slope, &bend,
             )
             old, threshold = self.state.beta[j], self.state.l1 * self.state.lasso_weight[j]
             pull = slope + bend * old

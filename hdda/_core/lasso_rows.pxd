@@ -31,7 +31,8 @@ cdef inline simd_void logistic_loss(
         smaller = loss[i] / (1.0 + loss[i])  # the lesser of the two probabilities
         surprise = y[i] - 1.0 if eta[i] > 0.0 else y[i]
         residual[i] = w[i] * (surprise + (smaller if eta[i] > 0.0 else -smaller))
-        curvature[i] = w[i] * (smaller * (1.0 - smaller) + 1e-14)
+        # The floor keeps Newton's step finite when a sample lies far on the wrong side.
+        curvature[i] = w[i] * (smaller * (1.0 - smaller) + 1e-100) + 1e-8 * fabs(residual[i])
         loss[i] = w[i] * (vector_log(1.0 + loss[i]) - surprise * eta[i])
 
 

@@ -1,3 +1,7 @@
+cimport cython
+
+
+@cython.final
 cdef class State:
     cdef Py_ssize_t n, p
     cdef bint logistic
@@ -11,7 +15,7 @@ cdef class State:
     cdef Py_ssize_t n_active
     cdef Py_ssize_t[::1] active
     cdef double[::1] sign
-    # The coefficients that have ever moved, in the order in which they first did.
+    # The coefficients that were other than zero in some recorded solution, earliest first.
     cdef readonly Py_ssize_t n_used
     cdef readonly Py_ssize_t[::1] used
     cdef unsigned char[::1] is_used
@@ -19,12 +23,16 @@ cdef class State:
     cdef double travel
     cdef double[::1] dual, due_at, excess
     cdef Py_ssize_t[::1] waiting
+    cdef const short[:, ::1] sketch
+    cdef float[::1] rough_residual
 
     cdef double evaluate(self, const double* eta) noexcept nogil
     cdef double move(
         self, const Py_ssize_t* moving, Py_ssize_t count, const double* target, double length,
     ) noexcept nogil
     cdef Py_ssize_t find_violators(self, double margin) noexcept nogil
+    cdef Py_ssize_t sift_by_sketch(self, Py_ssize_t due) noexcept nogil
+    cdef inline bint can_rest(self, Py_ssize_t j, double gradient, double error) noexcept nogil
     cdef void activate(self, Py_ssize_t j) noexcept nogil
 
 

@@ -1,3 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
 from hdda._typing import Matrix, Positions, Vector
 
 def aligned_rows(rows: int, length: int) -> Matrix: ...
@@ -12,6 +15,7 @@ class State:
         self,
         z: Matrix,
         norm: Vector,
+        sketch: NDArray[np.int16] | None,
         y: Vector,
         w: Vector,
         offset: Vector,
@@ -21,4 +25,4 @@ class State:
         lower: Vector,
         upper: Vector,
     ) -> None: ...
-    def coefficients(self) -> Vector: ...
+    def record(self) -> Vector: ...

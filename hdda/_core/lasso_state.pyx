@@ -4,18 +4,22 @@ The objective is  loss(offset + Z beta) + l1 sum a_j |beta_j| + l2 sum b_j beta_
 
 Screening is safe. With u = residual / l1, a zero coefficient is optimal while |z_j'u| <= a_j, and z_j'u moves
 by at most |z_j| times the distance u travels. So a column is not looked at again until u has travelled far
-enough to use up the slack it had.
+enough to use up the slack it had. With many columns, the first look is at a 16-bit sketch, which is a quarter
+as much to read.
 """
 
 import numpy as np
 
+cimport cython
 from libc.math cimport INFINITY, fabs
 from libc.string cimport memcpy
 
-from hdda._core.columns cimport add_multiple, column_dots
+from hdda._core.columns cimport SKETCH_UNITS, add_multiple, column_dots, sketch_dots
 from hdda._core.lasso_rows cimport follow, logistic_loss, squared_loss, total
+from hdda._core.simd cimport LANES
 
 cdef double ROUNDING = 1e-14
+cdef double NEVER = 1e300  # later than any travel, yet before the infinity that marks an active column
 cdef int HALVINGS = 50
 
 
@@ -27,14 +31,17 @@ def aligned_rows(Py_ssize_t rows, Py_ssize_t length):
     return raw[start:start + rows * length].reshape(rows, length)
 
 
+@cython.final
 cdef class State:
-    """All coefficients start at zero. The columns of Z are the rows of ``z``; ``norm`` bounds their lengths."""
+    """All coefficients start at zero. The columns of Z are the rows of ``z``, of lengths ``norm``."""
 
     def __init__(
-        self, z, norm, y, w, const double[::1] offset, bint logistic, lasso_weight, ridge_weight, lower, upper,
+        self, z, norm, sketch, y, w, const double[::1] offset, bint logistic,
+        lasso_weight, ridge_weight, lower, upper,
     ):
         self.z, self.norm, self.y, self.w, self.logistic = z, norm, y, w, logistic
-        self.lasso_weight, self.ridge_weight, self.lower, self.upper = lasso_weight, ridge_weight, lower, upper
+        self.lasso_weight, self.ridge_weight = lasso_weight, ridge_weight
+        self.lower, self.upper = lower, upper
         self.p, self.n = z.shape
         self.eta, self.residual, self.curvature, self.shift, self.trial, self.scratch, self.dual = (
             aligned_rows(7, self.n)
@@ -44,14 +51,20 @@ cdef class State:
         self.beta, self.sign, self.excess = np.zeros((3, self.p))
         self.due_at = np.where(lower < upper, -INFINITY, INFINITY)
         self.active, self.used, self.waiting = np.zeros((3, self.p), np.intp)
+        self.sketch, self.rough_residual = sketch, np.empty(self.n, np.float32)
         self.is_used = np.zeros(self.p, np.uint8)
         self.loss = self.evaluate(&self.eta[0])
 
-    def coefficients(self):
-        """The values of the first ``n_used`` coefficients in ``used``."""
+    def record(self):
+        """Add any new coefficients to ``used``, and return the values of all that are in it."""
+        cdef Py_ssize_t a, j
+        for j in range(self.p):
+            if self.beta[j] != 0.0 and not self.is_used[j]:
+                self.is_used[j] = True
+                self.used[self.n_used] = j
+                self.n_used += 1
         out = np.empty(self.n_used)
         cdef double[::1] view = out
-        cdef Py_ssize_t a
         for a in range(self.n_used):
             view[a] = self.beta[self.used[a]]
         return out
@@ -98,38 +111,63 @@ cdef class State:
         for a in range(count):
             j = moving[a]
             self.beta[j] = target[a] + (1.0 - fraction) * (self.beta[j] - target[a])
-            if not self.is_used[j] and self.beta[j] != 0.0:
-                self.is_used[j] = True
-                self.used[self.n_used] = j
-                self.n_used += 1
         return fraction
 
     cdef Py_ssize_t find_violators(self, double margin) noexcept nogil:
-        """Count the inactive coefficients that are not optimal, and list them in ``waiting`` and ``excess``."""
+        """Count the inactive coefficients that are not optimal: ``waiting``, with gradients ``excess``."""
         cdef Py_ssize_t a, j, due = 0, found = 0
         cdef Py_ssize_t* waiting = &self.waiting[0]
         cdef const double* due_at = &self.due_at[0]
-        cdef double gradient, slope, pull, now = 1e300
+        cdef double gradient, slope, limit, now = NEVER
         if self.l1 > 0.0:
             follow(&self.residual[0], 1.0 / self.l1, self.n, &self.dual[0], &self.scratch[0], &self.travel)
-            now = min(now, self.travel)
+            now = min(NEVER, self.travel)
         for j in range(self.p):
             waiting[due] = j
             due += due_at[j] <= now
+        if self.sketch is not None and self.l1 > 0.0:
+            due = self.sift_by_sketch(due)
         column_dots(&self.z[0, 0], self.n, waiting, due, &self.residual[0], &self.excess[0])
         for a in range(due):
             j, gradient = waiting[a], self.excess[a]
-            if self.beta[j] == 0.0:
-                pull = max(gradient * (self.upper[j] > 0.0), -gradient * (self.lower[j] < 0.0))
-                if pull < self.l1 * self.lasso_weight[j]:
-                    self.due_at[j] = min(now + (self.lasso_weight[j] - pull / self.l1) / self.norm[j], 1e300)
-                    continue
+            if self.can_rest(j, gradient, 0.0):
+                continue
             self.sign[j] = 1.0 if (self.beta[j] if self.beta[j] != 0.0 else gradient) > 0.0 else -1.0
             slope = downhill(self, j, gradient)
-            if fabs(slope) > margin and self.beta[j] != (ceiling_of(self, j) if slope > 0 else floor_of(self, j)):
+            limit = ceiling_of(self, j) if slope > 0.0 else floor_of(self, j)
+            if fabs(slope) > margin and self.beta[j] != limit:
                 waiting[found], self.excess[found] = j, gradient
                 found += 1
         return found
+
+    cdef Py_ssize_t sift_by_sketch(self, Py_ssize_t due) noexcept nogil:
+        """Keep in ``waiting`` the columns that their sketches cannot clear, and count them."""
+        cdef Py_ssize_t a, i, j, kept = 0
+        cdef double size = 1e-300, unit
+        # In units: under 1 from cutting the entries, and the rest from sums in single precision.
+        cdef double error = 1.0 + SKETCH_UNITS * 6e-8 * (self.n / LANES + 4)
+        for i in range(self.n):
+            size += fabs(self.residual[i])
+        for i in range(self.n):
+            self.rough_residual[i] = <float>(self.residual[i] / size)
+        sketch_dots(
+            &self.sketch[0, 0], self.n, &self.waiting[0], due, &self.rough_residual[0], &self.excess[0],
+        )
+        size /= SKETCH_UNITS
+        for a in range(due):
+            j = self.waiting[kept] = self.waiting[a]
+            unit = size * self.norm[j]
+            kept += not self.can_rest(j, unit * self.excess[a], unit * error)
+        return kept
+
+    cdef inline bint can_rest(self, Py_ssize_t j, double gradient, double error) noexcept nogil:
+        """Whether a coefficient is surely optimal at zero. If so, set when it is next due."""
+        cdef double pull = max(gradient * (self.upper[j] > 0.0), -gradient * (self.lower[j] < 0.0))
+        cdef double slack = self.l1 * self.lasso_weight[j] - pull - error
+        if slack <= 0.0 or self.beta[j] != 0.0:
+            return False
+        self.due_at[j] = min(self.travel + slack / (self.l1 * self.norm[j]), NEVER)
+        return True
 
     cdef void activate(self, Py_ssize_t j) noexcept nogil:
         self.active[self.n_active] = j

@@ -3,7 +3,7 @@
 from cython.parallel cimport prange
 from libc.math cimport sqrt
 
-from hdda._core.columns cimport weighted_sums
+from hdda._core.columns cimport SKETCH_UNITS, weighted_sums
 from hdda._core.simd cimport LANES, out_ptr, simd_void
 
 cdef enum:
@@ -57,10 +57,11 @@ def standardize(
 ):
     """Copy each column of ``x`` to a row of ``z``, divided by its weighted deviation; zero if that is 0."""
     cdef Py_ssize_t n = x.shape[0], p = x.shape[1], height = z.shape[1], tile, first, last, j
+    cdef Py_ssize_t row_step = x.strides[0] // 8, column_step = x.strides[1] // 8
     for tile in prange((p + TILE_COLUMNS - 1) // TILE_COLUMNS, nogil=True, num_threads=n_threads):
         first = tile * TILE_COLUMNS
         last = min(p, first + TILE_COLUMNS)
-        copy_columns(&x[0, first], x.strides[0] // 8, x.strides[1] // 8, n, last - first, &z[first, 0], height)
+        copy_columns(&x[0, first], row_step, column_step, n, last - first, &z[first, 0], height)
         for j in range(first, last):
             describe(&z[j, 0], &w[0], height, weighted_row, &mean[j], &sd[j])
             rescale(&z[j, 0], n, mean[j] if centre else 0.0, sd[j])
@@ -78,3 +79,22 @@ def deviations(
     with nogil:
         for j in range(z.shape[0]):
             describe(&z[j, 0], &w[0], z.shape[1], weighted_row, &mean, &sd[j])
+
+
+cdef simd_void round_row(const double* row, Py_ssize_t n, double length, short* out) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef double by = SKETCH_UNITS / length if length > 0.0 else 0.0
+    for i in range(n):
+        out[i] = <short><int>(row[i] * by)
+
+
+def sketch_rows(
+    const double[:, ::1] z,  # (p, height)
+    const double[::1] norm,  # (p,), the lengths of the rows
+    short[:, ::1] out,  # (p, height), overwritten
+    int n_threads,
+):
+    """Cut each row to 16-bit integers, counted in units of its length over SKETCH_UNITS."""
+    cdef Py_ssize_t j
+    for j in prange(z.shape[0], nogil=True, num_threads=n_threads):
+        round_row(&z[j, 0], z.shape[1], norm[j], &out[j, 0])

@@ -8,7 +8,7 @@ from scipy.special import log_expit
 from hdda._typing import Matrix, Positions
 from hdda.classification.training import Training
 from hdda.evaluation.folds import stratified_folds
-from hdda.regression.lasso.path import Solutions
+from hdda.regression.lasso.path import Solutions, interpolate, locate
 from hdda.regression.lasso.problem import Settings, make_problem
 from hdda.regression.lasso.validation import fit_folds, losses
 
@@ -36,7 +36,7 @@ class LassoRule:
 
 
 def fit_lasso(training: Training, rng: np.random.Generator) -> LassoRule:
-    """Choose the penalty of least cross-validated deviance. All classes stop equally far along their paths."""
+    """Choose the step along the classes' paths that has the least cross-validated deviance."""
     labels, n_classes = training.labels, training.n_classes
     targets = [(labels == k).astype(float) for k in ([1] if n_classes == 2 else range(n_classes))]
     problem = make_problem(training.x, targets[0])
@@ -44,11 +44,11 @@ def fit_lasso(training: Training, rng: np.random.Generator) -> LassoRule:
     settings = Settings(logistic=True, n_lambdas=_N_LAMBDAS)
     paths, deviance = [], np.zeros(_N_LAMBDAS)
     for y in targets:
-        path, *fold_paths = fit_folds(problem.with_response(y), settings, folds)
+        path, held_out = fit_folds(training.x, problem.with_response(y), settings, folds)
         lambdas = path.lambdas[np.arange(_N_LAMBDAS).clip(max=len(path.lambdas) - 1)]
-        for fold, fold_path in zip(folds, fold_paths, strict=True):
-            link = fold_path.at(lambdas).link(training.x, fold)
-            deviance += losses("deviance", True, y[fold], link).sum(axis=0)
+        for fold in held_out:
+            link = interpolate(fold.link, locate(lambdas, fold.lambdas))
+            deviance += losses("deviance", True, y[fold.rows], link).sum(axis=0)
         paths.append(path)
     best = int(deviance.argmin()) if folds else _N_LAMBDAS // 2
     return LassoRule([path.solutions.between(np.array([min(best, len(path.lambdas) - 1)])) for path in paths])

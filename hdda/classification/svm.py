@@ -162,13 +162,14 @@ def _estimator(settings: Settings, precomputed: bool, n: int, class_weight: dict
     from sklearn import svm
 
     kernel = settings.kernel
-    kind, own = {
+    kinds: dict[str, tuple[Any, dict[str, Any]]] = {
         "C-classification": (svm.SVC, {"C": settings.cost, "class_weight": class_weight}),
         "nu-classification": (svm.NuSVC, {"nu": settings.nu}),
         "one-classification": (svm.OneClassSVM, {"nu": settings.nu}),
         "eps-regression": (svm.SVR, {"C": settings.cost, "epsilon": settings.epsilon}),
         "nu-regression": (svm.NuSVR, {"C": settings.cost, "nu": settings.nu}),
-    }[settings.type]
+    }
+    kind, own = kinds[settings.type]
     name = {"polynomial": "poly", "radial": "rbf"}.get(kernel.name, kernel.name)
     return kind(
         kernel="precomputed" if precomputed else name,

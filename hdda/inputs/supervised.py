@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdda._typing import Matrix, Vector
+from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted
 from hdda.formulas.frame import ModelFrame, build_frame
 from hdda.frames.columns import Factor, read_column
@@ -37,6 +37,21 @@ class Supervised:
         return self.frame is None or self.frame.encoding.terms.intercept
 
 
+@dataclass(frozen=True)
+class _AllLevelsEncoder(FormulaEncoder):
+    """A level without training rows keeps its column, as in R, but nothing is known of a row that has it."""
+
+    empty: dict[str, Positions]
+
+    def features(self, frame: ModelFrame, name: str) -> Features:
+        for text, codes in self.empty.items():
+            factor = frame.variables.get(text)
+            if isinstance(factor, Factor) and factor.counts[codes].any():
+                new = quoted(factor.levels[code] for code in codes if factor.counts[code])
+                raise ValueError(f"factor {text} has new levels {new}")
+        return super().features(frame, name)
+
+
 def read_supervised(
     x: Any,
     y: Any,
@@ -60,7 +75,7 @@ def read_supervised(
     else:
         table = data if y is None else y
         given = _read_frame(
-            build_frame(x, table, na_action=na_action, contrasts=contrasts, drop_unused_classes=False, **rows)
+            build_frame(x, table, na_action=na_action, contrasts=contrasts, drop_unused_levels=False, **rows)
         )
         if given.response is None and needs_response:
             raise ValueError(f"the formula {x} needs a response to the left of ~")
@@ -75,13 +90,14 @@ def read_supervised(
 def read_new_rows(
     encoder: Encoder, newdata: Any, name: str, newoffset: Any = None
 ) -> tuple[Features, Vector | None]:
-    """New rows with their offset, which is ``newoffset`` or else the formula's. An incomplete row is all NaN."""
+    """New rows with their offset: ``newoffset`` or else the formula's. An incomplete row is all NaN."""
     offset = None
     if isinstance(encoder, FormulaEncoder):
         has_array = encoder.encoding.offset is True and newoffset is not None
         frame = (replace(encoder.encoding, offset=False) if has_array else encoder.encoding).replay(newdata)
         rows, offset = encoder.features(frame, name), frame.offset
-        rows.values[np.isnan(rows.values).any(axis=1)] = np.nan
+        incomplete = np.isnan(rows.values).any(axis=1, keepdims=True)
+        rows = replace(rows, values=np.where(incomplete, np.nan, rows.values)) if incomplete.any() else rows
     else:
         rows = encoder.encode(newdata, name)
     if newoffset is not None:
@@ -114,7 +130,13 @@ def read_counts(table: pd.DataFrame, name: str) -> tuple[Matrix, Vector, Factor]
 
 
 def _read_frame(frame: ModelFrame) -> Supervised:
-    encoder, response = FormulaEncoder(frame.encoding), frame.response
+    factors = {text: frame.variables[text] for text in frame.encoding.factors}
+    empty = {
+        text: np.flatnonzero(factor.counts == 0)
+        for text, factor in factors.items()
+        if isinstance(factor, Factor) and not factor.counts.all()
+    }
+    encoder, response = _AllLevelsEncoder(frame.encoding, empty), frame.response
     values = encoder.features(frame, "data").values
     if frame.na_action == "na.pass":
         check_values(values, encoder.names, "data")
@@ -158,3 +180,8 @@ def _vector_or_table(values: Any, name: str) -> Any:
     else:
         return values if isinstance(values, np.ndarray | pd.Series) else pd.Series(values)
     return table if table.shape[1] > 1 else table.iloc[:, 0]
+
+
+def leading_arguments(x: Any, y: Any) -> dict[str, Any]:
+    """The first two arguments of a call, under the names to echo them by."""
+    return {"formula": x, "data": y} if is_formula(x) else {"x": x, "y": y}

@@ -28,12 +28,16 @@ def plot_coefficient_paths(
     ax.axhline(0, color="0.6", linewidth=0.6, zorder=0)
     side = 1 if grid[-1] >= grid[0] else -1
     for label, line, colour in zip(labels or (), lines, colours, strict=False):
-        place = {
-            "xytext": (3 * side, 0),
-            "textcoords": "offset points",
-            "ha": "left" if side > 0 else "right",
-        }
-        ax.annotate(label, tuple(line[-1]), color=colour, fontsize="x-small", va="center", **place)
+        ax.annotate(
+            label,
+            tuple(line[-1]),
+            (3 * side, 0),
+            textcoords="offset points",
+            color=colour,
+            fontsize="x-small",
+            ha="left" if side > 0 else "right",
+            va="center",
+        )
     ax.margins(x=0.1 if labels else 0.03)
     ax.autoscale_view()
     label_sizes(ax, grid, np.count_nonzero(coefficients, axis=0))

@@ -1,10 +1,14 @@
 """Multinomial logistic regression by Newton's method.
 
-Class 0 scores 0 and class k scores x'b_k. The fit minimises -sum_i w_i sum_k y_ik log p_ik + decay sum_k |b_k|^2.
-It works in an orthonormal basis of the design's columns, so their units, offsets and dependence do not matter.
+Class 0 scores 0 and class k scores x'b_k. The fit minimises
+
+    -sum_i w_i sum_k y_ik log p_ik + decay sum_k |b_k|^2
+
+in an orthonormal basis of the design's columns, so their units, offsets and dependence do not matter.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, qr, svd
@@ -34,7 +38,7 @@ class MultinomialFit:
 
     def covariance(self) -> Matrix:
         """The pseudo-inverse of the information, class by class."""
-        basis = np.kron(np.eye(self.coefficients.shape[1]), self.basis)
+        basis: Any = np.kron(np.eye(self.coefficients.shape[1]), self.basis)
         covariance: Matrix = basis @ _solve(self.information, basis.T)
         return covariance
 
@@ -81,7 +85,7 @@ def fit_multinomial(
                 step /= 2
             theta, objective = theta + step, value
             converged |= bool(objective < absolute_tolerance * weights.mean())
-        # At a true optimum the last step is negligible; on the way to infinity it still moves scores by about 1.
+        # At an optimum the last step is negligible; on the way to infinity it moves scores by about 1.
         separated = converged and bool(np.abs(step @ z)[:, weights > 0].max() > 0.1)
         information = _information(z, p, weights)
     return MultinomialFit(

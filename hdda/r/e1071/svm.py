@@ -4,20 +4,22 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from hdda._typing import Mask, Matrix, Positions, Vector
 from hdda.classification.scaling import means_and_deviations
-from hdda.classification.svm import KERNELS, TYPES, Kernel, Settings, fit_machine
+from hdda.classification.svm import KERNELS, TYPES, Kernel, Machine, Settings, fit_machine
 from hdda.classification.svm_validation import fit_sigmoids, held_out_predictions
 from hdda.conditions import quoted, warn
 from hdda.evaluation.folds import swapped_folds
 from hdda.frames.columns import Factor, factorize, level_name, read_column
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.labels import Labels, read_by_class, read_labels
-from hdda.inputs.supervised import Supervised, read_numbers, read_supervised
+from hdda.inputs.supervised import Supervised, leading_arguments, read_numbers, read_supervised
 from hdda.inputs.training import is_formula
-from hdda.r.e1071.svm_fit import CrossValidation, Scaling, Svm
+from hdda.r.e1071.svm_fit import CrossValidation, Scaling, Svm, TrainingRows
 from hdda.r.result import call_text
+from hdda.rng import uniform
 
 _LARGE = 1e300
 
@@ -121,7 +123,7 @@ def svm(
     machine = fit_machine(scaled, target, settings)
     sigmoids = fit_sigmoids(scaled, classes.codes, settings, machine) if probability and classes else None
     validation = (
-        _cross_validate(scaled, target, settings, scaling, n_folds)
+        _cross_validate(scaled, target, settings, scaling, n_folds, probability)
         if n_folds and target is not None
         else None
     )
@@ -131,20 +133,20 @@ def svm(
         "cost": None if cost == 1 else cost,
         "gamma": gamma,
     }
-    call = call_text("svm", x=x, y=y, data=data, type=type, **shown)
-    return Svm(
-        machine,
-        settings,
-        scaling,
-        given.encoder,
-        classes,
-        response,
-        given.index,
-        decisions,
-        sigmoids,
-        validation,
-        call,
-    )
+    call = call_text("svm", **leading_arguments(x, y if data is None else data), type=type, **shown)
+    rows = _training_rows(given, machine, response, decisions)
+    return Svm(machine, settings, scaling, given.encoder, classes, rows, sigmoids, validation, call)
+
+
+def _training_rows(
+    given: Supervised, machine: Machine, response: Vector | None, decisions: Matrix | None
+) -> TrainingRows:
+    support = pd.Index(machine.support) if given.index is None else given.index[machine.support]
+    if given.frame is None:
+        return TrainingRows(given.index, support, response, decisions)
+    pad = given.frame.pad
+    padded = (None if values is None else pad(values)[0] for values in (response, decisions))
+    return TrainingRows(pad(given.x[:, 0])[1], support, *padded)
 
 
 def _read_type(kind: Any, given: Supervised) -> str:
@@ -222,9 +224,13 @@ def _target(classes: Labels | None, response: Vector | None, scaling: Scaling) -
 
 
 def _cross_validate(
-    x: Matrix, y: Vector | Positions, settings: Settings, scaling: Scaling, n_folds: int
+    x: Matrix, y: Vector | Positions, settings: Settings, scaling: Scaling, n_folds: int, probability: bool
 ) -> CrossValidation:
     folds = swapped_folds(len(x), n_folds)
+    if probability:  # R also fits sigmoids in each fold and never uses them; its random stream moves on
+        for fold in folds:
+            left = np.delete(y, fold)
+            uniform(len(left) * (len(np.unique(left)) - 1))
     predicted = held_out_predictions(x, y, settings, folds)
     scores = 100.0 * (predicted == y) if settings.has_classes else (scaling.y_scale * (predicted - y)) ** 2
     with np.errstate(invalid="ignore"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -45,10 +46,14 @@ class CrossValidation:
     squared_correlation: float | None = None
 
 
-def _setting(name: str) -> property:
-    return property(
-        lambda fit: getattr(fit.settings if hasattr(fit.settings, name) else fit.settings.kernel, name)
-    )
+@dataclass(frozen=True)
+class TrainingRows:
+    """Results by row. Under ``na.exclude`` an incomplete row has its place, and NaN."""
+
+    index: pd.Index | None
+    support: pd.Index  # the labels of the support vectors
+    response: Vector | None  # of a regression
+    decisions: Matrix | None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -88,15 +93,17 @@ class Svm(Printable):
     scaling: Scaling
     encoder: Encoder
     classes: Labels | None
-    response: Vector | None
-    rows: pd.Index | None
-    decisions: Matrix | None
+    rows: TrainingRows
     sigmoids: Matrix | None
     cross: CrossValidation | None
     call: str
 
-    cost, nu, epsilon = _setting("cost"), _setting("nu"), _setting("epsilon")
-    degree, gamma, coef0 = _setting("degree"), _setting("gamma"), _setting("coef0")
+    cost = property(attrgetter("settings.cost"))
+    nu = property(attrgetter("settings.nu"))
+    epsilon = property(attrgetter("settings.epsilon"))
+    degree = property(attrgetter("settings.kernel.degree"))
+    gamma = property(attrgetter("settings.kernel.gamma"))
+    coef0 = property(attrgetter("settings.kernel.coef0"))
     type = property(lambda fit: TYPES.index(fit.settings.type))
     kernel = property(lambda fit: KERNELS.index(fit.settings.kernel.name))
     scaled = property(lambda fit: fit.scaling.columns.copy())
@@ -123,8 +130,9 @@ class Svm(Printable):
 
     @cached_property
     def SV(self) -> pd.DataFrame:
-        rows = self.index if self.rows is None else self.rows[self.index]
-        return pd.DataFrame(self.machine.vectors + self.machine.origin, rows, self.encoder.columns)
+        return pd.DataFrame(
+            self.machine.vectors + self.machine.origin, self.rows.support, self.encoder.columns
+        )
 
     @property
     def x_scale(self) -> dict[str, pd.Series] | None:
@@ -135,11 +143,12 @@ class Svm(Printable):
     @property
     def y_scale(self) -> dict[str, float] | None:
         scale = {"scaled:center": self.scaling.y_centre, "scaled:scale": self.scaling.y_scale}
-        return scale if self.response is not None and self.scaled.any() else None
+        return scale if self.rows.response is not None and self.scaled.any() else None
 
     @property
     def decision_values(self) -> pd.DataFrame | None:
-        return None if self.decisions is None else self._decision_table(self.decisions, self.rows)
+        decisions = self.rows.decisions
+        return None if decisions is None else self._decision_table(decisions, self.rows.index)
 
     def fitted(self) -> pd.Series:
         """The predictions for the training rows."""
@@ -147,9 +156,9 @@ class Svm(Printable):
 
     def residuals(self) -> pd.Series:
         """A regression's response less its fitted values."""
-        if self.response is None:
+        if self.rows.response is None:
             raise TypeError("only a regression has residuals")
-        return self.response - self.fitted()
+        return self.rows.response - self.fitted()
 
     def coef(self) -> pd.Series:
         """The intercept and weights of a linear machine with one decision function, for scaled data."""
@@ -177,7 +186,7 @@ class Svm(Printable):
         -------
         Series
         """
-        decisions, index = self.decisions, self.rows
+        decisions, index = self.rows.decisions, self.rows.index
         if newdata is not None:
             rows = self.encoder.encode(newdata)
             decisions, index = self.machine.decisions(self.scaling.apply(rows.values)), rows.index
@@ -187,7 +196,7 @@ class Svm(Printable):
             result = self._most_probable(decisions, index)
         elif self.classes:
             result = self._decode(self.machine.classify(decisions), decisions, index)
-        elif self.response is None:
+        elif self.rows.response is None:
             result = pd.Series(decisions[:, 0] > 0, index)
             if np.isnan(decisions).any():
                 result = result.astype("boolean").mask(np.isnan(decisions[:, 0]))
@@ -257,7 +266,7 @@ class SvmSummary(Printable):
         if fit.classes:
             lines.append(f" ( {_spaced(fit.nSV)} )\n\n\nNumber of Classes:  {fit.nclasses} \n")
             lines.append(f"Levels: \n {' '.join(fit.levels)}")
-        elif fit.response is None:
+        elif fit.rows.response is None:
             lines.append("\n\n\nNumber of Classes: 1\n")
         else:
             lines.append("")

@@ -19,8 +19,9 @@ from hdda.r.glmnet.fit import GlmnetFit, log_axis, report_shortfall
 from hdda.r.glmnet.path import DEFAULTS, echo, read_call
 from hdda.r.glmnet.sample import Sample
 from hdda.r.result import Printable
-from hdda.regression.lasso.path import Path
+from hdda.regression.lasso.path import interpolate, locate
 from hdda.regression.lasso.validation import (
+    HeldOut,
     areas_under_curve,
     best_and_simplest,
     fit_folds,
@@ -52,7 +53,7 @@ class CvGlmnet(Printable):
     glmnet_fit : GlmnetFit
         The path of all the data.
     lambda_, cvm, cvsd, cvup, cvlo, nzero : array
-        Each penalty, the measure with its standard error and their sum and difference, and the features in use.
+        Each penalty; the measure, its standard error, their sum and difference; the features in use.
     lambda_min, lambda_1se : float
         The best penalty, and the largest within one standard error of it.
     index : Series
@@ -203,11 +204,11 @@ def cv_glmnet(
     folds = folds_from_ids(ids)
     _check_folds(sample, ids, folds)
     measure = _read_measure(type_measure, settings.logistic, len(ids) / len(folds))
-    path, *fold_paths = fit_folds(sample.problem(), settings, folds)
+    path, held_out = fit_folds(sample.x, sample.problem(), settings, folds)
     fit = GlmnetFit.of(path, sample, settings, echo("glmnet", arguments))
-    for fold_path in fold_paths:
-        report_shortfall(fold_path, settings)
-    link = _held_out_links(sample, folds, fold_paths, path.lambdas, by_step)
+    for fold in held_out:
+        report_shortfall(fold, settings)
+    link = _aligned_links(sample, held_out, path.lambdas, by_step)
     cvm, cvsd = _score(sample, folds, link, measure, check_flag(grouped, "grouped"))
     chosen = best_and_simplest(-cvm if measure == "auc" else cvm, cvsd)
     kept = pd.DataFrame(link, sample.index, fit.steps, copy=False) if check_flag(keep, "keep") else None
@@ -222,7 +223,8 @@ def _aligns_by_step(alignment: Any, lambdas: Any) -> bool:
     by_step = match_arg(alignment, ("lambda", "fraction"), "alignment") == "fraction"
     if by_step and lambdas is not None:
         warn(
-            "fraction of path alignment not available if lambda given as argument; switched to alignment=`lambda`"
+            "fraction of path alignment not available if lambda given as argument; "
+            "switched to alignment=`lambda`"
         )
     return by_step and lambdas is None
 
@@ -242,8 +244,9 @@ def _check_folds(sample: Sample, ids: Positions, folds: list[Positions]) -> None
     if len(folds) < 3:
         raise ValueError("nfolds and foldid must give at least 3 folds; nfolds=10 recommended")
     y = sample.y if sample.labels or sample.offset is None else sample.y - sample.offset
+    weighted = sample.weights > 0
     for fold in folds:
-        left = y[(ids != ids[fold[0]]) & (sample.weights > 0)]
+        left = y[(ids != ids[fold[0]]) & weighted]
         if not len(left) or (np.ptp(left) == 0 and (sample.intercept or sample.labels)):
             raise ValueError(f"y is constant without fold {ids[fold[0]]}; choose other folds with foldid")
 
@@ -254,7 +257,8 @@ def _read_measure(given: Any, logistic: bool, rows_per_fold: float) -> str:
     if measure not in ("default", *available):
         family = "Binomial" if logistic else "Gaussian"
         warn(
-            f"Only {', '.join(available)} available as type.measure for {family} models; {available[0]} used instead"
+            f"Only {', '.join(available)} available as type.measure for {family} models; "
+            f"{available[0]} used instead"
         )
     elif measure == "auc" and rows_per_fold < 10:
         warn(
@@ -266,13 +270,11 @@ def _read_measure(given: Any, logistic: bool, rows_per_fold: float) -> str:
     return available[0]
 
 
-def _held_out_links(
-    sample: Sample, folds: list[Positions], paths: list[Path], lambdas: Vector, by_step: bool
-) -> Matrix:
+def _aligned_links(sample: Sample, held_out: list[HeldOut], lambdas: Vector, by_step: bool) -> Matrix:
     link = np.empty((len(sample.x), len(lambdas)))
-    for fold, path in zip(folds, paths, strict=True):
-        places = np.arange(len(lambdas)).clip(max=len(path.lambdas) - 1)
-        link[fold] = (path.solutions.between(places) if by_step else path.at(lambdas)).link(sample.x, fold)
+    for fold in held_out:
+        steps = np.arange(len(lambdas), dtype=float).clip(max=len(fold.lambdas) - 1)
+        link[fold.rows] = interpolate(fold.link, steps if by_step else locate(lambdas, fold.lambdas))
     return link if sample.offset is None else link + sample.offset[:, None]
 
 

@@ -25,6 +25,7 @@ from hdda.r.result import Printable
 from hdda.regression.lasso.fit import fit_path
 from hdda.regression.lasso.path import Path, Solutions
 from hdda.regression.lasso.problem import Settings
+from hdda.regression.lasso.validation import HeldOut
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -255,13 +256,14 @@ class GlmnetFit(Printable):
         return f"\nCall:  {self.call} \n\n{table}"
 
 
-def report_shortfall(path: Path, settings: Settings) -> None:
+def report_shortfall(path: Path | HeldOut, settings: Settings) -> None:
     """Warn of a path that a limit cut short, and refuse one that it left empty."""
     if path.cut_short is None:
         return
     place = f"{len(path.lambdas) + 1}th lambda value"
     reason = {
-        "max_used": f"Number of nonzero coefficients along the path exceeds pmax={settings.max_used:g} at {place}",
+        "max_used": "Number of nonzero coefficients along the path exceeds "
+        f"pmax={settings.max_used:g} at {place}",
         "max_passes": f"Convergence for {place} not reached after maxit={settings.max_passes} iterations",
     }[path.cut_short]
     if not len(path.lambdas):

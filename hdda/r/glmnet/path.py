@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from hdda.inputs.arguments import check_flag, match_arg
+from hdda.inputs.supervised import leading_arguments
 from hdda.r.glmnet.fit import GlmnetFit
 from hdda.r.glmnet.sample import Sample, read_sample
 from hdda.r.glmnet.settings import is_logistic, read_settings
@@ -23,6 +24,7 @@ _TUNING = (
     "penalty_factor",
     "lower_limits",
     "upper_limits",
+    "type_gaussian",
 )
 
 
@@ -46,7 +48,7 @@ def glmnet(
     lower_limits: Any = None,
     upper_limits: Any = None,
     maxit: int | None = None,
-    type_gaussian: str = "covariance",
+    type_gaussian: str | None = None,
     type_logistic: str = "Newton",
     *,
     relax: bool = False,
@@ -106,7 +108,7 @@ def glmnet(
     >>> x, y = datasets.singh2002()
     >>> fit = glmnet(x, y, family="binomial", nlambda=3)
     >>> fit.df.tolist()
-    [0, 63, 72]
+    [0, 61, 72]
     >>> coef(fit, s=0.1).shape
     (6034, 1)
     """
@@ -123,7 +125,6 @@ def read_call(arguments: Mapping[str, Any]) -> tuple[Sample, Settings]:
     for name in ("relax", "trace_it"):
         if check_flag(arguments[name], name):
             raise ValueError(f"{name} is not supported")
-    match_arg(arguments["type_gaussian"], ("covariance", "naive"), "type_gaussian")
     match_arg(arguments["type_logistic"], ("Newton", "modified.Newton"), "type_logistic")
     if not isinstance(arguments["control"], Mapping | None):
         raise TypeError("control must be a dict")
@@ -148,6 +149,9 @@ def echo(function: str, arguments: Mapping[str, Any]) -> str:
     def is_default(name: str, value: Any) -> bool:
         return isinstance(value, str | int | float) and value == DEFAULTS.get(name)
 
-    return call_text(
-        function, **{name: value for name, value in arguments.items() if not is_default(name, value)}
-    )
+    rest = {
+        name: value
+        for name, value in arguments.items()
+        if name not in ("x", "y") and value is not None and not is_default(name, value)
+    }
+    return call_text(function, **(leading_arguments(arguments["x"], arguments["y"]) | rest))

@@ -48,6 +48,7 @@ def read_settings(
     penalty_factor: Any,
     lower_limits: Any,
     upper_limits: Any,
+    type_gaussian: Any,
     control: Mapping[str, Any],
 ) -> Settings:
     """The arguments of `glmnet`, with those that ``control`` can hold merged into it."""
@@ -67,9 +68,10 @@ def read_settings(
         lambda_min_ratio = max(
             1e-6, check_number(lambda_min_ratio, "lambda_min_ratio", 0, np.nextafter(1, 0))
         )
+    alpha = _read_alpha(alpha)
     return Settings(
         logistic=logistic,
-        alpha=_read_alpha(alpha),
+        alpha=alpha,
         standardize=check_flag(standardize, "standardize"),
         penalty=penalty,
         lower=np.where(excluded, 0, lower),
@@ -77,6 +79,8 @@ def read_settings(
         lambdas=None if lambda_ is None else -np.sort(-read_lambdas(lambda_, "lambda_")),
         n_lambdas=check_count(nlambda, "nlambda", 1, _MOST_LAMBDAS),
         min_ratio=lambda_min_ratio,
+        # Ridge regression has no natural first lambda, and R's algorithms choose it differently.
+        start_at_null=(_is_naive(type_gaussian, encoder.width) or logistic) and alpha == 0,
         min_length=check_count(control["mnlam"], "mnlam"),
         # Under a sign constraint the fit can stand still for a while before it moves again.
         min_gain=check_number(control["fdev"], "fdev", 0) if lower.all() and upper.all() else 0.0,
@@ -94,6 +98,12 @@ def read_lambdas(values: Any, name: str) -> Vector:
     if not len(lambdas) or (lambdas < 0).any() or np.isinf(lambdas).any():
         raise ValueError(f"{name} must be one or more finite numbers that are not negative")
     return lambdas
+
+
+def _is_naive(type_gaussian: Any, n_features: int) -> bool:
+    if type_gaussian is None:
+        return n_features >= 500
+    return match_arg(type_gaussian, ("covariance", "naive"), "type_gaussian") == "naive"
 
 
 def _read_alpha(value: Any) -> float:

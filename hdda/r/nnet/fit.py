@@ -106,7 +106,7 @@ class Multinom(Printable):
         return pd.DataFrame(self.estimate.covariance(), names, names)
 
     def confint(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
-        """Wald intervals for the terms named in ``parm``, or all; indexed by class and term for more than two."""
+        """Wald intervals for all terms or those named in ``parm``; by class and term, beyond two classes."""
         tail = (1 - check_number(level, "level", 0, 1, strict=True)) / 2
         tails, errors = np.array([tail, 1 - tail]), np.sqrt(self.estimate.covariance().diagonal())
         limits = self.estimate.coefficients.T.reshape(-1, 1) + np.outer(errors, ndtri(tails))
@@ -198,7 +198,7 @@ class Multinom(Printable):
     def summary(
         self, correlation: bool = False, digits: int = 7, Wald_ratios: bool = False
     ) -> MultinomSummary:
-        """Add standard errors and, if asked, the coefficients' correlations and their ratios to those errors."""
+        """Add standard errors and, if asked, correlations and Wald's ratios."""
         covariance = self.vcov()
         errors = np.sqrt(np.diagonal(covariance))
         standard_errors = self.like_coefficients(errors)

@@ -11,7 +11,7 @@ from hdda._typing import Matrix, Vector
 from hdda.conditions import warn
 from hdda.inputs.arguments import check_count, check_flag, check_number
 from hdda.inputs.labels import Labels, read_labels
-from hdda.inputs.supervised import Supervised, read_counts, read_supervised
+from hdda.inputs.supervised import Supervised, leading_arguments, read_counts, read_supervised
 from hdda.r.nnet.fit import Multinom
 from hdda.r.result import call_text
 from hdda.regression.multinomial import fit_multinomial
@@ -70,8 +70,8 @@ def multinom(
     >>> trips = pd.DataFrame({"mode": list("aababcbcca"), "km": [1, 2, 2, 3, 4, 4, 5, 6, 7, 5]})
     >>> multinom("mode ~ km", data=trips).coef().round(3)
        (Intercept)     km
-    b       -1.772  0.463
-    c       -7.389  1.610
+    b       -1.683  0.436
+    c       -7.038  1.562
     """
     check_flag(Hess, "Hess")
     check_flag(model, "model")
@@ -96,14 +96,15 @@ def multinom(
         warn(f"multinom did not converge in maxit={maxit} iterations")
     elif estimate.separated:
         warn(
-            f"{given.response_name} has separated classes: some coefficients are infinite, and their size here is arbitrary"
+            f"{given.response_name} has separated classes: "
+            "some coefficients are infinite, and their size here is arbitrary"
         )
     if check_flag(trace, "trace"):
         ending = "converged" if estimate.converged else f"stopped after {maxit} iterations"
         print(f"final  value {estimate.objective:f} \n{ending}")
     is_binary = labels.n_classes == 2 and not isinstance(given.response, pd.DataFrame)
     call = call_text(
-        "multinom", formula=formula, data=data, weights=weights, subset=subset, decay=decay or None
+        "multinom", **leading_arguments(formula, data), weights=weights, subset=subset, decay=decay or None
     )
     return Multinom(
         estimate,

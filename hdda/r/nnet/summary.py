@@ -64,7 +64,8 @@ class MultinomSummary(Printable):
         names, lower = self.correlation.index, np.tri(len(self.correlation), k=-1, dtype=bool)
         cells = np.full(lower.shape, "", dtype=object)
         cells[lower] = format_numbers(self.correlation.to_numpy()[lower], self.digits)
-        return f"{text}\n\nCorrelation of Coefficients:\n{format_matrix(cells[1:, :-1], names[1:], names[:-1], right=False)}"
+        table = format_matrix(cells[1:, :-1], names[1:], names[:-1], right=False)
+        return f"{text}\n\nCorrelation of Coefficients:\n{table}"
 
 
 def _layout(values: pd.DataFrame | pd.Series, digits: int) -> str:

@@ -2,7 +2,8 @@
 
 With weights w that sum to 1, and s_j the deviation of feature j (or 1), each solution minimises
 
-    sum_i w_i loss(y_i, offset_i + b_0 + x_i'b) + lambda sum_j v_j (alpha |s_j b_j| + (1 - alpha) (s_j b_j)^2 / 2c).
+    sum_i w_i loss(y_i, offset_i + b_0 + x_i'b)
+        + lambda sum_j v_j (alpha |s_j b_j| + (1 - alpha) (s_j b_j)^2 / 2c).
 
 The loss is half the squared error, with c the deviation of y, or the logistic one, with c = 1.
 """
@@ -22,9 +23,8 @@ from hdda.regression.lasso.problem import Problem, Settings
 from hdda.regression.lasso.ridge import rotate
 
 _INFINITE_PENALTY = 9.9e35
+_MAX_ROTATED = 2000  # samples; the eigenvectors of more would take longer than the sweeps they save
 _SMALLEST_ALPHA = 1e-3  # ridge regression has no lambda at which all vanish, and borrows this alpha's
-_HANDOVER = 160  # with more active coefficients, coordinate descent is tried
-_MAX_FACTOR = 2500  # the most that get a Cholesky factor
 
 
 class _Penalty(NamedTuple):
@@ -34,6 +34,7 @@ class _Penalty(NamedTuple):
     ridge_weight: Vector
     lower: Vector
     upper: Vector
+    unit: float  # the lasso's weights have been divided by it, and the ridge's by its square
 
 
 class _Trace(NamedTuple):
@@ -45,14 +46,14 @@ class _Trace(NamedTuple):
 
 
 def fit_path(problem: Problem, settings: Settings, checkpoint: Callable[[], None] = lambda: None) -> Path:
-    """Solve for each lambda, starting from the last solution. ``checkpoint`` is called often, and may raise."""
+    """Solve for each lambda from the last solution. ``checkpoint`` is called often, and may raise."""
     with single_blas_thread():
         loss = logistic_loss(problem) if settings.logistic else squared_loss(problem, checkpoint)
         penalty = _penalty(problem, loss, settings)
         rotation = None
         if _is_wide_ridge(problem, settings, penalty):
             rotation = rotate(loss, penalty.ridge_weight, penalty.lower < penalty.upper, checkpoint)
-        state = rotation.state if rotation else loss.start(*penalty)
+        state = rotation.state if rotation else loss.start(*penalty[:4])
         trace = _follow_path(state, problem, loss, penalty, settings, checkpoint)
         used = np.array(state.used[: state.n_used])
         beta = np.zeros((len(trace.coefficients), len(used)))
@@ -72,16 +73,19 @@ def _penalty(problem: Problem, loss: Loss, settings: Settings) -> _Penalty:
     lower[:-1] = np.where(problem.spread > 0, settings.lower * problem.scale / loss.unit, 0)
     upper[:-1] = np.where(problem.spread > 0, settings.upper * problem.scale / loss.unit, 0)
     size = problem.spread if settings.standardize else 1 / problem.scale
-    lasso_weight[:-1] = settings.penalty * size * (lower < upper)[:-1]
-    ridge_weight[:-1] = lasso_weight[:-1] * size
+    size = np.where((lower < upper)[:-1], size, 0)
+    unit = float(size.max()) or 1.0
+    lasso_weight[:-1] = settings.penalty * size / unit
+    ridge_weight[:-1] = lasso_weight[:-1] * size / unit
     if problem.intercept:
         lower[-1], upper[-1] = -np.inf, np.inf
-    return _Penalty(lasso_weight, ridge_weight, lower, upper)
+    return _Penalty(lasso_weight, ridge_weight, lower, upper, unit)
 
 
 def _is_wide_ridge(problem: Problem, settings: Settings, penalty: _Penalty) -> bool:
     return (
         settings.alpha == 0
+        and problem.n_rows <= _MAX_ROTATED
         and np.count_nonzero(penalty.ridge_weight) > 2 * problem.z.shape[1]
         and min(settings.max_nonzero, settings.max_used) >= len(problem.scale)
         and np.isinf(np.array([penalty.lower, penalty.upper])[:, penalty.lower < penalty.upper]).all().item()
@@ -96,39 +100,43 @@ def _follow_path(
     settings: Settings,
     checkpoint: Callable[[], None],
 ) -> _Trace:
-    capacity = min(len(state.beta), _MAX_FACTOR, max(problem.n_rows * 5 // 4, 200) + 50)
-    solver = Solver(state, _HANDOVER, capacity, 1e-5 * settings.tolerance, settings.tolerance / 2)
+    solver = Solver(state, 1e-5 * settings.tolerance, settings.tolerance / 2)
     automatic = settings.lambdas is None
     lambdas = np.full(settings.n_lambdas, np.inf) if settings.lambdas is None else settings.lambdas
     found: list[Vector] = []
     explained: list[float] = []
     cut_short: Limit | None = None
     for step in range(len(lambdas)):
-        size = min(lambdas.item(step) / loss.unit, _INFINITE_PENALTY)
-        solver.aim(size * settings.alpha, size * (1 - settings.alpha))
+        size = lambdas.item(step) / loss.unit * penalty.unit
+        solver.aim(_share(size, settings.alpha), _share(size * penalty.unit, 1 - settings.alpha))
         while not solver.advance() and solver.passes <= settings.max_passes:
             checkpoint()
         checkpoint()
+        solution = state.record()
         if solver.passes > settings.max_passes:
             cut_short = "max_passes"
         elif state.n_used > settings.max_used and _features_used(state) > settings.max_used:
             cut_short = "max_used"
         if cut_short:
             break
-        found.append(state.coefficients())
+        found.append(solution)
         explained.append(max(0.0, (loss.null - state.loss) / (loss.null - loss.saturated)))
         if automatic and step == 0:
-            lambdas = _lambda_sequence(problem, settings, loss, state, penalty.lasso_weight)
+            lambdas = _lambda_sequence(problem, settings, loss, state, penalty.lasso_weight * penalty.unit)
         elif automatic and step + 1 >= settings.min_length and _has_ended(state, explained, settings):
             break
     return _Trace(lambdas[: len(found)], found, explained, solver.passes, cut_short)
+
+
+def _share(penalty: float, share: float) -> float:
+    return min(penalty * share, _INFINITE_PENALTY) if share else 0.0
 
 
 def _lambda_sequence(
     problem: Problem, settings: Settings, loss: Loss, state: State, lasso_weight: Vector
 ) -> Vector:
     """Equal steps in log lambda, from the least value at which every penalised coefficient is zero."""
-    gradient = np.abs(loss.z @ state.residual)
+    gradient = np.abs(loss.z @ (loss.null_residual if settings.start_at_null else state.residual))
     penalised = lasso_weight > 0
     entry = np.max(gradient[penalised] / lasso_weight[penalised], initial=0)
     ratio = settings.min_ratio or (0.01 if problem.n_rows < len(problem.scale) else 1e-4)
@@ -143,7 +151,7 @@ def _features_used(state: State) -> int:
 
 def _has_ended(state: State, explained: list[float], settings: Settings) -> bool:
     least_gain = settings.min_gain * (1.0 if settings.logistic else explained[-1])
-    return (
+    return bool(
         explained[-1] > settings.max_explained
         or (least_gain > 0 and explained[-1] - explained[-2] < least_gain)
         or (state.n_used > settings.max_nonzero and np.count_nonzero(state.beta[:-1]) > settings.max_nonzero)

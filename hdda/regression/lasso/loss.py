@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg.lapack import dpstrf
 from scipy.special import entr, logit
 
@@ -23,22 +24,24 @@ class Loss:
     logistic: bool
     z: Matrix
     norms: Vector
+    sketch: NDArray[np.int16] | None
     y: Vector
     w: Vector
     offset: Vector
     origin: float
     unit: float
     null: float  # the loss of the intercept alone
+    null_residual: Vector  # its weighted residuals
     saturated: float  # the loss of a perfect fit
 
     def start(self, lasso_weight: Vector, ridge_weight: Vector, lower: Vector, upper: Vector) -> State:
         """The objective with this penalty, at zero."""
-        data = self.z, self.norms, self.y, self.w, self.offset
+        data = self.z, self.norms, self.sketch, self.y, self.w, self.offset
         return State(*data, self.logistic, lasso_weight, ridge_weight, lower, upper)
 
     def with_columns(self, z: Matrix) -> "Loss":
         """The same loss in other features."""
-        return replace(self, z=z, norms=row_norms(z))
+        return replace(self, z=z, norms=row_norms(z), sketch=None)
 
 
 def logistic_loss(problem: Problem) -> Loss:
@@ -50,14 +53,14 @@ def logistic_loss(problem: Problem) -> Loss:
     origin = float(logit(share)) if problem.intercept else 0.0
     mixed = np.flatnonzero(y * (1 - y))
     saturated = float(np.sum(w[mixed] * (entr(y[mixed]) + entr(1 - y[mixed]))))
-    loss = Loss(True, problem.z, problem.norms, y, w, problem.offset + origin, origin, 1.0, np.nan, saturated)
+    loss = Loss(True, *problem.columns, y, w, problem.offset + origin, origin, 1.0, np.nan, y, saturated)
     limit = np.array([np.inf if problem.intercept else 0.0])
     null = loss.with_columns(problem.z[-1:]).start(np.zeros(1), np.zeros(1), -limit, limit)
-    solver = Solver(null, 1, 1, 0.0, 0.0)
+    solver = Solver(null, 0.0, 0.0)
     solver.aim(0.0, 0.0)
     while not solver.advance() and solver.passes < 100:
         pass
-    return replace(loss, null=null.loss)
+    return replace(loss, null=null.loss, null_residual=np.array(null.residual))
 
 
 def squared_loss(problem: Problem, checkpoint: Callable[[], None]) -> Loss:
@@ -71,7 +74,8 @@ def squared_loss(problem: Problem, checkpoint: Callable[[], None]) -> Loss:
     if largest == 0:
         raise ValueError("y is constant; gaussian glmnet fails at standardization step")
     unit = float(largest * np.sqrt(np.sum(w * (y / largest) ** 2)))
-    loss = Loss(False, problem.z, problem.norms, y / unit, w, np.zeros(len(y)), origin, unit, 0.5, 0.0)
+    y /= unit
+    loss = Loss(False, *problem.columns, y, w, np.zeros(len(y)), origin, unit, 0.5, w * y, 0.0)
     is_tall = len(problem.z) <= min(_MAX_GRAM, problem.n_rows / 2 - 50)
     return _compressed(loss, checkpoint) if is_tall else loss
 
@@ -98,5 +102,9 @@ def _compressed(loss: Loss, checkpoint: Callable[[], None]) -> Loss:
     z[:, rank:] = 0
     z[pivots - 1, :rank] = np.triu(root[:rank]).T * lengths[pivots - 1, None]
     return replace(
-        loss.with_columns(z[:-1]), y=z[-1], w=padded(np.ones(rank), height), offset=np.zeros(height)
+        loss.with_columns(z[:-1]),
+        y=z[-1],
+        null_residual=z[-1],
+        w=padded(np.ones(rank), height),
+        offset=np.zeros(height),
     )

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from hdda._typing import Matrix, Positions, Vector
+from hdda._typing import Array, Matrix, Positions, Vector
 
 Limit: TypeAlias = Literal["max_used", "max_passes"]
 
@@ -34,13 +34,9 @@ class Solutions:
         return out
 
     def between(self, places: Vector) -> "Solutions":
-        """Linear interpolations: place 2.25 lies a quarter of the way from solution 2 to solution 3."""
-        left, right = np.floor(places).astype(np.intp), np.ceil(places).astype(np.intp)
-        share = places - left
+        """Linear interpolations between the predictors."""
         return Solutions(
-            (1 - share) * self.intercepts[left] + share * self.intercepts[right],
-            self.features,
-            (1 - share) * self.coefficients[:, left] + share * self.coefficients[:, right],
+            interpolate(self.intercepts, places), self.features, interpolate(self.coefficients, places)
         )
 
 
@@ -57,4 +53,18 @@ class Path:
 
     def at(self, lambdas: Vector) -> Solutions:
         """Solutions interpolated linearly in lambda, and held constant beyond the ends of the path."""
-        return self.solutions.between(np.interp(-lambdas, -self.lambdas, np.arange(len(self.lambdas))))
+        return self.solutions.between(locate(lambdas, self.lambdas))
+
+
+def locate(lambdas: Vector, path: Vector) -> Vector:
+    """The place of each penalty on a decreasing path, or the nearer end."""
+    places: Vector = np.interp(-lambdas, -path, np.arange(len(path)))
+    return places
+
+
+def interpolate(values: Array, places: Vector) -> Array:
+    """Along the last axis: place 2.25 lies a quarter of the way from entry 2 to entry 3."""
+    left, right = np.floor(places).astype(np.intp), np.ceil(places).astype(np.intp)
+    share = places - left
+    mixed: Array = (1 - share) * values[..., left] + share * values[..., right]
+    return mixed

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hdda._core.lasso_state import aligned_rows
-from hdda._core.standardize import ROW_MULTIPLE, deviations, standardize
+from hdda._core.standardize import ROW_MULTIPLE, deviations, sketch_rows, standardize
 from hdda._core.threads import thread_count
 from hdda._typing import Matrix, Positions, Vector
 
@@ -28,6 +29,7 @@ class Settings:
     lambdas: Vector | None = None  # decreasing
     n_lambdas: int = 100
     min_ratio: float | None = None
+    start_at_null: bool = False  # take the first lambda from the residuals of the intercept alone
     min_length: int = 5
     min_gain: float = 1e-5
     max_explained: float = 0.999
@@ -46,6 +48,7 @@ class Problem:
 
     z: Matrix  # row j is (x[:, j] - centre[j]) / scale[j]; a last row of ones serves the intercept
     norms: Vector  # the lengths of those rows
+    sketch: NDArray[np.int16] | None  # for wide data, z in 16 bits
     centre: Vector
     scale: Vector
     spread: Vector  # each feature's deviation in z under the present weights; 0 for a constant
@@ -54,6 +57,11 @@ class Problem:
     offset: Vector
     n_rows: int
     intercept: bool
+
+    @property
+    def columns(self) -> tuple[Matrix, Vector, NDArray[np.int16] | None]:
+        """The features as the kernel takes them."""
+        return self.z, self.norms, self.sketch
 
     def without_rows(self, rows: Positions) -> "Problem":
         """The same problem less some samples."""
@@ -73,7 +81,7 @@ def make_problem(
 ) -> Problem:
     """Copy and standardise finite data. The weights are not negative, and not all zero."""
     n, p = x.shape
-    height = padded_length(n)
+    height, n_threads = padded_length(n), thread_count(x.size / 10)
     weights = padded(np.ones(n) if weights is None else weights, height)
     z, (mean, sd) = aligned_rows(p + 1, height), np.empty((2, p))
     standardize(
@@ -84,14 +92,19 @@ def make_problem(
         z,
         mean,
         sd,
-        thread_count(x.size / 10),
+        n_threads,
     )
     if not np.isfinite(sd).all():
         raise ValueError(f"the variance of column {np.argmin(np.isfinite(sd)) + 1} overflows; rescale it")
     z[p] = 1
+    norms, sketch = row_norms(z), None
+    if 2 * p > n:
+        sketch = np.empty(z.shape, np.int16)
+        sketch_rows(z, norms, sketch, n_threads)
     return Problem(
         z=z,
-        norms=row_norms(z),
+        norms=norms,
+        sketch=sketch,
         centre=mean if intercept else np.zeros(p),
         scale=np.where(sd > 0, sd, 1.0),
         spread=(sd > 0).astype(float),

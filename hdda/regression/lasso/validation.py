@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, xlogy
@@ -10,33 +11,51 @@ from scipy.special import expit, xlogy
 from hdda._core.threads import single_blas_thread, thread_count
 from hdda._typing import Matrix, Positions, Vector
 from hdda.regression.lasso.fit import fit_path
-from hdda.regression.lasso.path import Path
+from hdda.regression.lasso.path import Limit, Path
 from hdda.regression.lasso.problem import Problem, Settings
 
 _LEAST_PROBABILITY = 1e-5
 _TIE = 1e-12
 
 
-def fit_folds(problem: Problem, settings: Settings, folds: Sequence[Positions]) -> list[Path]:
-    """The path of all the data, then the path without each fold. They share one copy of the features."""
+@dataclass(frozen=True)
+class HeldOut:
+    """A fold's linear predictors, less any offset, along the path that was fitted without it."""
+
+    rows: Positions
+    lambdas: Vector
+    link: Matrix
+    cut_short: Limit | None
+
+
+def fit_folds(
+    x: Matrix, problem: Problem, settings: Settings, folds: Sequence[Positions]
+) -> tuple[Path, list[HeldOut]]:
+    """The path of all the data, and each fold's predictions. All fits share ``problem``'s copy of ``x``."""
     stopping = threading.Event()
 
     def checkpoint() -> None:
         if stopping.is_set():
             raise CancelledError
 
-    def fit(fold: Positions | None) -> Path:
+    def hold_out(fold: Positions) -> HeldOut:
         checkpoint()
-        return fit_path(problem if fold is None else problem.without_rows(fold), settings, checkpoint)
+        path = fit_path(problem.without_rows(fold), settings, checkpoint)
+        return HeldOut(fold, path.lambdas, path.solutions.link(x, fold), path.cut_short)
 
     n_threads = thread_count(4 * problem.z.size)
-    if n_threads == 1:
-        return [fit(fold) for fold in (None, *folds)]
-    with single_blas_thread(), ThreadPoolExecutor(n_threads) as pool:
-        try:
-            return list(pool.map(fit, (None, *folds)))
-        finally:
-            stopping.set()
+    with single_blas_thread():
+        if n_threads == 1:
+            return fit_path(problem, settings), [hold_out(fold) for fold in folds]
+        with ThreadPoolExecutor(n_threads) as pool:
+            try:
+                whole, held_out = (
+                    pool.submit(fit_path, problem, settings, checkpoint),
+                    pool.map(hold_out, folds),
+                )
+                return whole.result(), list(held_out)
+            finally:
+                stopping.set()
 
 
 def losses(measure: str, logistic: bool, y: Vector, link: Matrix) -> Matrix:

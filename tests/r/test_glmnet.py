@@ -1,0 +1,123 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from hdda import coef, cv_glmnet, glmnet, plot, predict, set_seed
+from hdda.conditions import HddaWarning
+
+
+@pytest.fixture
+def cars(dataset):
+    data = dataset("mtcars")
+    return data.iloc[:, 1:], data["mpg"]
+
+
+@pytest.mark.parametrize("unit", [1e-150, 1e-8, 1e140])
+@pytest.mark.parametrize(("alpha", "standardize"), [(0.5, True), (0, True), (1, False)])
+def test_the_units_of_x_and_y_do_not_matter(cars, unit, alpha, standardize):
+    x, y = cars
+    options = {"alpha": alpha, "standardize": standardize, "nlambda": 10}
+    expected = predict(glmnet(x, y, **options), x)
+    np.testing.assert_allclose(predict(glmnet(x * unit, y, **options), x * unit), expected, rtol=1e-5)
+    np.testing.assert_allclose(predict(glmnet(x, y * unit, **options), x) / unit, expected, rtol=1e-5)
+
+
+def test_a_huge_offset_and_a_constant_column_change_no_coefficient(cars):
+    x, y = (cars[0] * 100).round(), cars[1]
+    moved = glmnet((x + 1e9).assign(batch=0.1), y + 1e6).beta
+    np.testing.assert_allclose(moved.iloc[:-1], glmnet(x, y).beta, rtol=1e-5, atol=1e-8)
+    assert not moved.loc["batch"].any()
+
+
+def test_arguments_by_name_equal_those_by_position(cars):
+    x, y = cars
+    factors = pd.Series(np.arange(10.0), x.columns)
+    by_position = glmnet(
+        x, y, exclude=[4], penalty_factor=factors.to_numpy(), upper_limits=[np.inf] * 9 + [0]
+    )
+    by_name = glmnet(x, y, exclude="wt", penalty_factor=factors[::-1], upper_limits={"carb": 0})
+    pd.testing.assert_frame_equal(coef(by_name), coef(by_position))
+
+
+def test_a_formula_replays_its_offset_and_keeps_incomplete_rows(dataset):
+    data = dataset("mtcars")
+    fit = pickle.loads(pickle.dumps(glmnet("mpg ~ wt + qsec + offset(hp / 50)", data=data)))
+    new = data.assign(qsec=data["qsec"].mask(data["wt"] > 5))
+    x = data[["wt", "qsec"]]
+    expected = predict(glmnet(x, data["mpg"], offset=data["hp"] / 50), x, s=3, newoffset=data["hp"] / 50)
+    pd.testing.assert_frame_equal(predict(fit, new, s=3), expected.mask(data["wt"] > 5, axis=0))
+
+
+def test_classes_come_back_as_given(cars):
+    x, y = cars[0], np.where(cars[1] > 20, "thrifty", "thirsty")
+    classes = predict(glmnet(x, y, "binomial"), x, s=[1, 1e-3], type="class")
+    assert set(classes.iloc[:, 0]) == {"thirsty"}
+    assert classes.iloc[:, 1].tolist() == y.tolist()
+
+
+def test_a_short_path_starts_at_the_usual_lambda(cars):
+    assert glmnet(*cars, nlambda=1).lambda_ == pytest.approx(glmnet(*cars).lambda_[:1])
+
+
+@pytest.mark.parametrize(("limit", "words"), [({"pmax": 3}, "exceeds pmax=3"), ({"maxit": 30}, "maxit=30")])
+def test_a_limit_cuts_the_path_short_with_a_warning(cars, limit, words):
+    with pytest.warns(HddaWarning, match=words):
+        short = glmnet(*cars, **limit)
+    np.testing.assert_array_equal(short.beta, glmnet(*cars).beta.iloc[:, : len(short.lambda_)])
+    assert 1 < len(short.lambda_) < 30
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"family": "poisson"}, "poisson"),
+        ({"family": "binomial"}, "y"),
+        ({"relax": True}, "relax"),
+        ({"control": {"epsnr": 1}}, "epsnr"),
+        ({"lambda_": [1, -1]}, "lambda_"),
+        ({"lambda_min_ratio": 1}, "lambda_min_ratio"),
+        ({"weights": -np.ones(32)}, "weights"),
+        ({"weights": np.zeros(32)}, "weights"),
+        ({"offset": np.full(32, np.nan)}, "offset"),
+        ({"penalty_factor": [1, 2]}, "penalty_factor"),
+        ({"penalty_factor": 0}, "penalty_factor"),
+        ({"exclude": [10]}, "exclude"),
+        ({"exclude": ["weight"]}, "weight"),
+        ({"lower_limits": 1}, "lower_limits"),
+        ({"nlambda": 5, "nlambda_": 6}, "nlambda"),
+        ({"cox_ties": "efron"}, "cox_ties"),
+    ],
+)
+@pytest.mark.parametrize("function", [glmnet, cv_glmnet])
+def test_bad_arguments_are_refused_by_name(cars, function, options, words):
+    with pytest.raises((ValueError, TypeError), match=words):
+        function(*cars, **options)
+
+
+def test_bad_folds_are_refused(cars):
+    x, y = cars
+    with pytest.raises(ValueError, match="foldid"):
+        cv_glmnet(x, y, foldid=np.arange(32) % 4)
+    with pytest.raises(ValueError, match="without fold 2"):
+        cv_glmnet(x, np.arange(32) % 4 == 1, family="binomial", foldid=np.arange(32) % 4 + 1)
+
+
+def test_prediction_asks_for_what_it_lacks(cars):
+    x, y = cars
+    fit = glmnet(x, y, offset=x["wt"])
+    with pytest.raises(TypeError, match="newoffset"):
+        predict(fit, x)
+    with pytest.raises(TypeError, match="offset of the fit"):
+        coef(fit, s=0.123, exact=True, x=x, y=y)
+
+
+def test_plots_show_the_path_and_the_chosen_penalties(cars):
+    set_seed(1)
+    fit = cv_glmnet(*cars)
+    marks = {line.get_label(): line.get_xdata()[0] for line in plot(fit).lines}
+    assert marks["lambda.min"] == pytest.approx(-np.log(fit.lambda_min))
+    ax = plot(fit.glmnet_fit, xvar="norm", label=True)
+    ends = {text.get_text(): text.xy[1] for text in ax.texts}
+    assert ends == pytest.approx(fit.glmnet_fit.beta.iloc[:, -1].to_dict())

@@ -1,0 +1,67 @@
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from hdda import coef, deviance, fitted, glm, multinom, predict, summary, vcov
+from hdda.conditions import HddaWarning
+
+
+def test_the_score_equations_hold_at_default_settings(dataset):
+    data = dataset("Auto")
+    x = data[["mpg", "weight", "year"]].astype(float)
+    with warnings.catch_warnings(action="error"):
+        fit = multinom(x, data["origin"])
+    design = np.column_stack([np.ones(len(x)), x / x.mean()])
+    np.testing.assert_allclose(design.T @ fit.residuals(), 0, atol=1e-9)
+
+
+def test_two_classes_equal_logistic_regression(dataset):
+    data = dataset("birthwt")
+    fit = multinom("low ~ age + factor(race)", data)
+    logistic = glm("low ~ age + factor(race)", data=data, family="binomial")
+    pd.testing.assert_series_equal(coef(fit), coef(logistic), check_names=False)
+    np.testing.assert_allclose(vcov(fit), vcov(logistic), rtol=1e-4)
+
+
+@pytest.mark.parametrize(("shift", "unit"), [(1e9, 1), (0, 1e-150), (0, 1e150)])
+def test_offsets_and_units_do_not_matter(dataset, shift, unit):
+    data = dataset("warpbreaks")
+    moved = data.assign(breaks=data["breaks"].astype(float) * unit + shift)
+    fit, plain = multinom("tension ~ .", moved), multinom("tension ~ .", data)
+    np.testing.assert_allclose(predict(fit, moved, "probs"), fitted(plain), rtol=1e-6)
+    errors = summary(fit).standard_errors["breaks"] * unit
+    np.testing.assert_allclose(errors, summary(plain).standard_errors["breaks"], rtol=1e-6)
+
+
+def test_separation_warns_and_reaches_the_least_deviance(dataset):
+    data = dataset("iris")
+    with pytest.warns(HddaWarning, match="Species has separated"):
+        fit = multinom("Species ~ .", data)
+    overlapping = data.iloc[50:].assign(Species=data["Species"] == "virginica")
+    assert deviance(fit) == pytest.approx(deviance(multinom("Species ~ .", overlapping)))
+
+
+def test_more_features_than_samples_fit_perfectly(dataset):
+    x, y = dataset("khan2001")
+    with pytest.warns(HddaWarning, match="separated"):
+        assert predict(multinom(x, y), x).tolist() == list(y)
+
+
+def test_limits_and_unsupported_arguments(dataset):
+    data = dataset("warpbreaks")
+    with pytest.warns(HddaWarning, match="maxit=1"):
+        assert multinom("tension ~ breaks", data, maxit=1).convergence == 1
+    with pytest.raises(TypeError, match="censored"):
+        multinom("tension ~ breaks", data, censored=True)
+    with pytest.raises(ValueError, match="offset"):
+        multinom("tension ~ offset(breaks)", data)
+    with pytest.raises(ValueError, match="limit is 5000"):
+        multinom(np.ones((600, 100)), np.arange(600) % 60)
+
+
+def test_excluded_rows_keep_their_place(dataset):
+    data = dataset("airquality")
+    probabilities = fitted(multinom("factor(Month) ~ Ozone", data, na_action="na.exclude"))
+    assert probabilities.iloc[:, 0].isna().tolist() == data["Ozone"].isna().tolist()
