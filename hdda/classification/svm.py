@@ -185,7 +185,10 @@ def _estimator(settings: Settings, precomputed: bool, n: int, class_weight: dict
 
 
 def _fit_interruptibly(model: Any, data: Matrix, y: Vector | Positions | None) -> None:
-    """libsvm never looks for signals, so a long fit runs on a thread that Ctrl-C can walk away from."""
+    """libsvm never looks for signals, so a long fit runs on a thread of its own.
+
+    On Ctrl-C ``data`` is overwritten with NaN, which ends the solver at the next kernel value it reads.
+    """
     import sklearn
 
     outcome: Future[None] = Future()
@@ -202,8 +205,13 @@ def _fit_interruptibly(model: Any, data: Matrix, y: Vector | Positions | None) -
     if len(data) <= _SMALL_FIT:
         fit()
     else:
-        threading.Thread(target=fit, daemon=True).start()
-    outcome.result()
+        # A solver that calls BLAS must end before the interpreter does, which unloads BLAS.
+        threading.Thread(target=fit, daemon=model.kernel == "precomputed").start()
+    try:
+        outcome.result()
+    except KeyboardInterrupt:
+        data.fill(np.nan)
+        raise
 
 
 @dataclass(frozen=True)

@@ -63,8 +63,12 @@ def read_supervised(
     na_action: str = "na.omit",
     contrasts: Any = None,
     needs_response: bool = True,
+    every_level: bool = False,
 ) -> Supervised:
-    """Check ``(x, y)``, or a formula in ``x`` with its table in ``data`` or ``y``."""
+    """Check ``(x, y)``, or a formula in ``x`` with its table in ``data`` or ``y``.
+
+    With ``every_level`` a formula loses its intercept, so that its first factor has a column for each level.
+    """
     rows = {"weights": weights, "offset": offset, "subset": subset}
     if not is_formula(x):
         if data is not None or contrasts is not None:
@@ -74,8 +78,11 @@ def read_supervised(
         raise TypeError("a formula takes its table once, as the second argument or as data=")
     else:
         table = data if y is None else y
+        frame = build_frame(
+            x, table, na_action=na_action, contrasts=contrasts, drop_unused_levels=False, **rows
+        )
         given = _read_frame(
-            build_frame(x, table, na_action=na_action, contrasts=contrasts, drop_unused_levels=False, **rows)
+            frame.with_terms(replace(frame.encoding.terms, intercept=False)) if every_level else frame
         )
         if given.response is None and needs_response:
             raise ValueError(f"the formula {x} needs a response to the left of ~")

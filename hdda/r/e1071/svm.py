@@ -16,7 +16,6 @@ from hdda.frames.columns import Factor, factorize, level_name, read_column
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.labels import Labels, read_by_class, read_labels
 from hdda.inputs.supervised import Supervised, leading_arguments, read_numbers, read_supervised
-from hdda.inputs.training import is_formula
 from hdda.r.e1071.svm_fit import CrossValidation, Scaling, Svm, TrainingRows
 from hdda.r.result import call_text
 from hdda.rng import uniform
@@ -91,9 +90,9 @@ def svm(
     >>> int((predict(fit, x[:44]) != y[:44]).sum())
     0
     """
-    # Without an intercept the first factor has a column for every level, as in R.
-    features = f"{x} - 1" if is_formula(x) else x
-    given = read_supervised(features, y, data=data, subset=subset, na_action=na_action, needs_response=False)
+    given = read_supervised(
+        x, y, data=data, subset=subset, na_action=na_action, needs_response=False, every_level=True
+    )
     if given.offset is not None or not given.encoder.width:
         raise ValueError(f"the formula {x} must have features, and no offset")
     kind = _read_type(type, given)
