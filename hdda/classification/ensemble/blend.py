@@ -160,7 +160,8 @@ def _add_members(
         intercepts += multiplier * fit.intercepts
     weights = np.sum([view.pull_back(total) for view, total in sums.items()], axis=0)
     center, _ = training.contrasts(training.proportions)
-    return LinearRule(center, weights.T.copy(), intercepts), [view.note for view in sums if view.note]
+    notes = dict.fromkeys(note for view in sums for note in view.notes)
+    return LinearRule(center, weights.T.copy(), intercepts), list(notes)
 
 
 def _without_idle_features(rule: LinearRule, deviations: Vector) -> tuple[LinearRule, Positions]:

@@ -35,8 +35,8 @@ class View:
         The number of original features, of which these may be a screened few.
     pull_back : function
         Turns (m, K) weights on these features into weights on the original ones.
-    note : str
-        A sentence on how the features were derived.
+    notes : tuple of str
+        Sentences on how the features were derived.
     """
 
     residuals: Matrix
@@ -46,7 +46,7 @@ class View:
     degrees_of_freedom: int
     n_source: int
     pull_back: LinearMap
-    note: str = ""
+    notes: tuple[str, ...] = ()
 
     @cached_property
     def counts(self) -> Positions:

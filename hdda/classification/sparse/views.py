@@ -62,7 +62,7 @@ class Views:
             return plain.ranked()
         if name == "marginal":
             view, n_links = whiten(plain, self._lists, plain.separations)
-            view = replace(view, note=f"The sparse covariance on t-scores has {_count(n_links, 'link')}.")
+            view = _noted(view, f"The sparse covariance on t-scores has {_count(n_links, 'link')}.")
             return view.take(stable_order(-plain.separations))
         view = self._innovated
         if name == "innovated":
@@ -76,14 +76,17 @@ class Views:
 
     @cached_property
     def _plain(self) -> View:
-        return standardized_view(self._training, self._columns, self._held_out)
+        view = standardized_view(self._training, self._columns, self._held_out)
+        if self._columns is None:
+            return view
+        return _noted(view, f"Only the best {MOST_FEATURES} features and some neighbours were considered.")
 
     @cached_property
     def _innovated(self) -> View:
         view, n_factors = remove_factors(self._plain)
         view, n_links = whiten(view, self._lists, -view.merits)
         parts = f"{_count(n_links, 'link')} and {_count(n_factors, 'common factor')}"
-        return replace(view, note=f"The sparse covariance on innovated scores has {parts}.")
+        return _noted(view, f"The sparse covariance on innovated scores has {parts}.")
 
     @cached_property
     def _selection(self) -> Selection:
@@ -122,6 +125,10 @@ class Views:
         rows = np.where(neighbours >= 0, np.searchsorted(self._columns, neighbours), -1)
         lists[np.searchsorted(self._columns, leaders)] = rows
         return lists
+
+
+def _noted(view: View, note: str) -> View:
+    return replace(view, notes=(*view.notes, note))
 
 
 def _count(number: int, noun: str) -> str:
