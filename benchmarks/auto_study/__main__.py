@@ -24,6 +24,7 @@ GUO_TARGETS = [
 ]
 GUO_RUNS = 5
 NOISE_RUNS = 20
+SHUFFLES = 8
 # The constants of the rule were chosen on the populations of seeds 0 to 2.
 FRESH_SEEDS = (100, 101)
 
@@ -108,16 +109,17 @@ def origin_of_singh() -> None:
     widths = singh.panel_widths(bundled, original)
     print(f"Widths of the {len(widths)} panels: {widths}")
     print(f"Greatest difference when rebuilt: {np.abs(singh.garble(original, widths) - bundled).max():.1e}\n")
-    rng = np.random.default_rng(1)
     header()
-    for name, x, labels in [
-        ("Bundled", bundled, y),
-        ("Dettling's", original, y),
-        ("Dettling's, patients shuffled", rng.permutation(original), y),
-        ("The same, then garbled", singh.garble(rng.permutation(original), widths), y),
-        ("Bundled, labels shuffled", bundled, rng.permutation(np.asarray(y))),
+    rules, middle = OWN + PUBLISHED, np.abs(np.arange(len(y)) - 50.5) < 25.5
+    show("Bundled", errors(bundled, y, rules, repeats=3))
+    show("Dettling's", errors(original, y, rules, repeats=3))
+    show("Bundled, middle rows against outer rows", errors(bundled, middle, rules, repeats=3))
+    shuffles = [np.random.default_rng(run).permutation(len(y)) for run in range(SHUFFLES)]
+    for name, shuffled in [
+        ("Bundled, rows shuffled", lambda order: bundled[order]),
+        ("Dettling's, rows shuffled, then garbled", lambda order: singh.garble(original[order], widths)),
     ]:
-        show(name, errors(x, labels, OWN + PUBLISHED, repeats=3))
+        show(name, pd.DataFrame(errors(shuffled(order), y, rules, repeats=1) for order in shuffles).mean())
 
 
 PARTS = {"targets": targets, "structures": structures, "real": real, "singh": origin_of_singh}

@@ -19,14 +19,14 @@ from hdda.classification.linear import LinearRule
 from hdda.classification.ranking import select_features
 from hdda.classification.training import Training
 from hdda.classification.tuning import INNER_FOLDS, inner_folds
-from hdda.evaluation.folds import stratified_holdout, training_rows
+from hdda.evaluation.folds import folds_from_ids
 from hdda.selection.order_statistics import stable_order
 
 # Up to this many samples, a fifth is too much to leave out, and ten folds are cheap.
 _FEW_SAMPLES = 80
-# No more folds are run once this many samples have been held out.
-_ENOUGH_HELD_OUT = 1500
-# Of more samples than this, so many do the weighing; the final fit has them all.
+# No more folds are run once so many samples are held out, in all and of each class, or scores made.
+_ENOUGH_HELD_OUT, _ENOUGH_OF_A_CLASS, _ENOUGH_SCORES = 1500, 100, 100_000
+# Of more samples than this, about so many do the weighing; the final fit has them all.
 _MOST_WEIGHING = 25_000
 # A Gram matrix is built band by band, between other kernels, so BLAS's threads pay only so much later.
 _SMALL_STEPS = 20
@@ -117,18 +117,30 @@ def _cross_validate(training: Training, recipe: Recipe, rng: np.random.Generator
     """Weigh the members by their scores on held-out samples; also return the number of those."""
     n = training.n_samples
     if n > _MOST_WEIGHING:
-        unused = stratified_holdout(training.labels, 1 - _MOST_WEIGHING / n, rng)
-        training = training.take_rows(training_rows(unused, n))
+        training = training.take_rows(_thinned_rows(training, rng))
     folds = inner_folds(training, rng, 2 * INNER_FOLDS if n <= _FEW_SAMPLES else INNER_FOLDS)
     scores, labels = [np.empty((len(recipe.members), 0, training.n_classes))], np.empty(0, np.intp)
     for part, held_out, truth in folds:
         scores.append(_held_out_scores(part, held_out, recipe))
         del part, held_out  # or two folds would be in memory at once
         labels = np.append(labels, truth)
-        if len(labels) >= _ENOUGH_HELD_OUT:
+        if _enough(np.bincount(labels, minlength=training.n_classes)):
             break
     plausibility = np.array(list(recipe.members.values()))
     return weigh(np.concatenate(scores, axis=1), labels, training.proportions, plausibility), len(labels)
+
+
+def _thinned_rows(training: Training, rng: np.random.Generator) -> Positions:
+    """Draw from each class in proportion, but spare the rare ones, on which calibration hangs."""
+    quotas = np.ceil(_MOST_WEIGHING * np.maximum(training.proportions, 0.1 / training.n_classes))
+    classes = zip(folds_from_ids(training.labels), quotas.astype(int), strict=True)
+    return np.concatenate([rng.permutation(rows)[:quota] for rows, quota in classes])
+
+
+def _enough(held_out: Positions) -> bool:
+    """Whether so many held-out samples of each class suffice."""
+    plenty = held_out.sum() >= _ENOUGH_HELD_OUT and held_out.min() >= _ENOUGH_OF_A_CLASS
+    return bool(plenty or held_out.sum() * len(held_out) >= _ENOUGH_SCORES)
 
 
 def _held_out_scores(training: Training, held_out: Matrix, recipe: Recipe) -> Array:

@@ -2,8 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from hypothesis.extra.numpy import arrays
 
 from hdda.classification.auto.rule import fit_auto
@@ -146,3 +145,12 @@ def test_skewed_tall_data_get_a_logistic_rule_and_the_notes_say_so():
     assert {member.model for member in fit.shares} == {"logistic"}
     assert "logistic 100%" in " ".join(fit.notes)
     assert error_of(fit, x, y) < np.mean((x @ [1, -1, 1, -1] > 0) != y) + 0.005
+
+
+def test_a_rare_class_in_tall_data_gets_its_true_log_odds():
+    y = (np.arange(200_000) < 400).astype(int)
+    x = np.random.default_rng(0).standard_normal((len(y), 2)) + np.outer(y, [2, 0])
+    scores = fit_auto(training_of(x, y)).scores(np.array([[0.0, 0], [3, 0]]))
+    np.testing.assert_allclose(
+        scores[:, 1] - scores[:, 0], np.log(400 / 199_600) + np.array([-2, 4]), atol=0.4
+    )
