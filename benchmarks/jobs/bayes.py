@@ -36,6 +36,12 @@ def mixed(n: int) -> Data:
     return {"d": data["x"].join(numbers.mask(numbers > 2)).assign(y=data["y"])}
 
 
+def as_table(data: Callable[[], Data]) -> Data:
+    """The features and the classes in one frame."""
+    made = data()
+    return {**made, "d": pd.DataFrame(made["x"]).add_prefix("x").assign(y=made["y"])}
+
+
 def spam() -> Data:
     x, y = hdda.datasets.spam()
     return {"x": x, "y": y, "d": x.assign(type=y), "_codes": np.asarray(pd.Categorical(y).codes)}
@@ -119,6 +125,7 @@ JOBS = [
     Job("pamr_train + pamr_cv, Singh", singh, train_and_cv, pamr("pamr.cv(pamr.train(data), data)"), 20),
     Job("pamr_train, 200 x 60,000", partial(normal, 200, 60_000, 4), train, pamr("pamr.train(data)"), 20),
     Job("Gaussian naive Bayes, column-major", partial(TALL, "F"), bayes, GAUSSIAN),
+    Job("Gaussian naive Bayes, by formula", partial(as_table, TALL), bayes_formula("y ~ ."), GAUSSIAN),
     Job("Gaussian naive Bayes, 40 classes", partial(normal, 20_000, 30, 40), bayes, GAUSSIAN),
     Job("Gaussian naive Bayes, 200 x 60,000", partial(normal, 200, 60_000, 4), bayes, GAUSSIAN),
     Job("Naive Bayes, spam by formula", spam, bayes_formula("type ~ ."), GAUSSIAN),

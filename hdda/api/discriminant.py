@@ -19,9 +19,8 @@ from hdda.classification.ranking import adjusted_scores, feature_scores
 from hdda.classification.sparse.rule import fit_sparse
 from hdda.classification.training import Training
 from hdda.inputs.arguments import check_count, match_arg
-from hdda.inputs.discriminant import pooled_training
 from hdda.inputs.labels import Labels, read_prior
-from hdda.inputs.training import Encoder, read_training
+from hdda.inputs.training import Encoder, pooled_training, read_training
 from hdda.printing.layout import WIDTH, format_vector
 from hdda.r.result import Printable
 from hdda.selection.selectors import rank_features

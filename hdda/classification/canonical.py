@@ -10,10 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from hdda._typing import Matrix, Positions, Vector
-from hdda.classification.holdout import hold_out
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import log_prior
-from hdda.classification.training import Training
+from hdda.classification.training import Training, hold_out
 
 # Updating the inverse for a row whose leverage is nearer to 1 than this loses too many digits.
 _LEAST_SLACK = 1e-6

@@ -9,8 +9,8 @@ import numpy as np
 from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.covariance import classical, targets
 from hdda.classification.covariance.factor import fit_factor_model
-from hdda.classification.covariance.form import Covariance
 from hdda.classification.covariance.shrinkage import shrinkage
+from hdda.classification.covariance.woodbury import Covariance
 from hdda.classification.linear import LinearRule, fit_linear, fit_linear_each
 from hdda.classification.ranking import Score, select_features
 from hdda.classification.training import Training

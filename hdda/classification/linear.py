@@ -8,7 +8,7 @@ import numpy as np
 
 from hdda._core.threads import blas_threads_for
 from hdda._typing import Matrix, Positions, Vector
-from hdda.classification.covariance.form import Covariance, solve_each
+from hdda.classification.covariance.woodbury import Covariance, solve_each
 from hdda.classification.moments import class_moments
 from hdda.classification.posterior import log_prior
 from hdda.classification.training import Training

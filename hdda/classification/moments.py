@@ -33,19 +33,9 @@ class ClassMoments:
     squares: Matrix
 
     @property
-    def n(self) -> int:
-        """The number of rows."""
-        return int(self.sizes.sum())
-
-    @property
-    def df(self) -> int:
-        """Within-class degrees of freedom of complete data, n - K."""
-        return self.n - len(self.sizes)
-
-    @property
     def proportions(self) -> Vector:
         """Each class's share of the rows."""
-        return self.sizes / self.n
+        return self.sizes / self.sizes.sum()
 
     @cached_property
     def within_squares(self) -> Vector:
@@ -55,12 +45,7 @@ class ClassMoments:
     @cached_property
     def pooled_variance(self) -> Vector:
         """The diagonal of the pooled covariance of complete data; 0 without degrees of freedom."""
-        return self.within_squares / max(self.df, 1)
-
-    @cached_property
-    def grand_mean(self) -> Vector:
-        """Each feature's mean over complete data; exact for a constant feature."""
-        return self.means[0] + np.einsum("k,kj->j", self.proportions[1:], self.means[1:] - self.means[0])
+        return self.within_squares / max(int(self.sizes.sum()) - len(self.sizes), 1)
 
     def take(self, columns: Positions) -> "ClassMoments":
         """The moments of some of the features."""

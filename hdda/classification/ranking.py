@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 
 from hdda._typing import Matrix, Vector
-from hdda.classification.covariance.form import Covariance
 from hdda.classification.covariance.shrinkage import shrink_frequencies, shrinkage
+from hdda.classification.covariance.woodbury import Covariance
 from hdda.classification.training import Training, shared
 from hdda.selection.selectors import Ranking, Selection, Selector, rank_features
 

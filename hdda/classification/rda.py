@@ -14,7 +14,7 @@ import numpy as np
 from hdda._core.threads import blas_threads_for
 from hdda._typing import Array, Mask, Matrix, Positions, Vector
 from hdda.classification.covariance.classical import ridge
-from hdda.classification.covariance.form import solve_each
+from hdda.classification.covariance.woodbury import solve_each
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import best_class, log_prior, softmax
 from hdda.classification.training import Training
@@ -58,7 +58,7 @@ class RidgePath:
     @property
     def strengths(self) -> Matrix:
         """Each feature's largest coefficient, with shape (A, p)."""
-        return np.asarray(np.abs(self.coefficients).max(axis=1))
+        return np.maximum(self.coefficients.max(axis=1), -self.coefficients.min(axis=1))
 
     def shrunken(self, a: int) -> tuple[Positions, Array]:
         """Return the deltas that leave some feature at alpha number ``a``, and their ``b``."""

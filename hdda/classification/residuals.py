@@ -131,6 +131,10 @@ class Residuals:
         """Return ``vectors @ Y``, for one vector of n entries in each row."""
         return self._multiply(vectors, along_long_side=not self._wide)
 
+    def times_cross_product(self, vectors: Matrix) -> Matrix:
+        """Return ``vectors @ Y'Y``; if ``Y`` is tall, without another pass over the data."""
+        return self.combine(self.project(vectors)) if self._wide else vectors @ self.gram
+
     def cross_product(self, multipliers: Vector) -> Matrix:
         """Return the p-by-p matrix ``diag(multipliers) Y'Y diag(multipliers)``."""
         if not self._wide:

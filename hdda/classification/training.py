@@ -161,3 +161,13 @@ class Training:
     def _constants(self) -> Positions:
         flat = np.flatnonzero(self.variances == 0)
         return flat[np.ptp(self.means[:, flat], axis=0) <= _ROUNDING * self._magnitudes[flat]]
+
+
+def hold_out(x: Matrix, labels: Positions, rows: Positions) -> tuple[Training, Positions]:
+    """Return the training set without ``rows``, and the number in ``labels`` of each class that it has."""
+    kept = labels.copy()
+    kept[rows] = -1
+    present = np.flatnonzero(np.bincount(kept + 1)[1:])
+    renumbered = np.full(labels.max() + 2, -1)
+    renumbered[present] = np.arange(len(present))
+    return Training(x, renumbered[kept], len(present)), present

@@ -8,7 +8,7 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import best_class, softmax
 from hdda.classification.training import Training
-from hdda.evaluation.folds import stratified_folds, training_rows
+from hdda.evaluation.folds import Folds, stratified_folds, training_rows
 
 INNER_FOLDS = 5
 
@@ -16,12 +16,19 @@ INNER_FOLDS = 5
 def inner_folds(
     training: Training, rng: np.random.Generator, n_folds: int = INNER_FOLDS
 ) -> Iterator[tuple[Training, Matrix, Positions]]:
-    """Yield each stratified fold's training set, test rows and test labels.
+    """Deal stratified folds, and `split_off` each."""
+    return split_off(training, stratified_folds(training.labels, n_folds, rng))
 
-    The only row of a class is never tested, so every training set has every class.
+
+def split_off(training: Training, folds: Folds) -> Iterator[tuple[Training, Matrix, Positions]]:
+    """Yield each fold's training set, test rows and test labels.
+
+    A fold that holds the whole of a class does not test it, so every training set has every class.
     """
-    for fold in stratified_folds(training.labels, n_folds, rng):
-        tested = fold[training.counts[training.labels[fold]] > 1]
+    for fold in folds:
+        labels = training.labels[fold]
+        divided = np.bincount(labels, minlength=training.n_classes) < training.counts
+        tested = fold[divided[labels]]
         if len(tested):
             rest = training.take_rows(training_rows(tested, training.n_samples))
             yield rest, training.copy_rows(tested), training.labels[tested]

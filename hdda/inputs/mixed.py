@@ -21,6 +21,9 @@ from hdda.inputs.features import TRANSPOSED, ColumnEncoder, check_values, read_f
 from hdda.inputs.labels import Labels, read_labels
 from hdda.inputs.training import check_paired, is_formula, read_formula
 
+# A shorter column is copied sooner than it is looked up.
+_ROWS_WORTH_SHARING = 2000
+
 
 @dataclass(frozen=True)
 class MixedRows:
@@ -59,7 +62,7 @@ class MixedEncoder:
             table, terms = as_frame(newdata, name), self.encoding.terms
             used = (column for i in terms.predictors for column in names_in(terms.variables[i]))
             model = self.encoding.replay(table, lenient=not set(column_names(table)).isdisjoint(used))
-            return self.assemble(_predictors(model).values(), model.index, model.n_rows, name)
+            return self.from_model(model, _predictors(model), name)
         if isinstance(newdata, pd.Series) and self.columns.width > 1:
             newdata = pd.DataFrame([newdata])
         if is_table(newdata):
@@ -76,6 +79,17 @@ class MixedEncoder:
             )
         columns = _read_columns(frame, range(frame.shape[1]) if positions is None else positions, self.names)
         return self.assemble(columns, frame.index, len(frame), name)
+
+    def from_model(self, model: ModelFrame, predictors: dict[str, Column], name: str) -> MixedRows:
+        """A formula's features. If all are numeric columns as they stand, pandas may spare the copy."""
+        whole_and_tall = model.rows is None and model.n_rows >= _ROWS_WORTH_SHARING
+        if whole_and_tall and not self.factors and model.data.columns.is_unique:
+            positions = model.data.columns.get_indexer(self.columns.columns)
+            pairs = zip(predictors.values(), positions.tolist(), strict=True)
+            if all(j >= 0 and _is_stored(column, column_values(model.data, j)) for column, j in pairs):
+                rows = self.columns.encode(model.data.iloc[:, positions], name, allow_nan=True)
+                return MixedRows(rows.values, _stack([], model.n_rows), model.index)
+        return self.assemble(predictors.values(), model.index, model.n_rows, name)
 
     def assemble(self, columns: Iterable[Column], index: pd.Index | None, n: int, name: str) -> MixedRows:
         """Gather one column of ``n`` values for each feature."""
@@ -112,10 +126,9 @@ def read_mixed(
         predictors = _predictors(model)
         if not predictors:
             raise ValueError(f"the formula {x} has no features")
-        columns = list(predictors.values())
-        encoder = _encoder(columns, pd.Index(list(predictors)), model.encoding)
+        encoder = _encoder(list(predictors.values()), pd.Index(list(predictors)), model.encoding)
         labels = read_labels(model.response, f"the response {model.response_name}", allow_missing=True)
-        return encoder.assemble(columns, model.index, model.n_rows, "data"), labels, encoder
+        return encoder.from_model(model, predictors, "data"), labels, encoder
     for argument, given in {
         "data": data,
         "subset": subset,
@@ -182,6 +195,15 @@ def _predictors(model: ModelFrame) -> dict[str, Column]:
             raise ValueError(f"naive Bayes takes one column for each term, but {name} is a matrix")
         predictors[name] = column.values[:, 0] if isinstance(column, Columns) else column
     return predictors
+
+
+def _is_stored(column: Column, stored: Any) -> bool:
+    """Whether a term is the table's own array, and not computed from a column that has its name."""
+    return (
+        isinstance(stored, np.ndarray)
+        and isinstance(column, np.ndarray)
+        and np.may_share_memory(column, stored)
+    )
 
 
 def _encoder(

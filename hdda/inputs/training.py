@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Matrix
+from hdda.classification.training import Training
 from hdda.formulas.encoding import Encoding
 from hdda.formulas.frame import ModelFrame, build_frame
 from hdda.frames.columns import factorize
@@ -107,6 +108,14 @@ def read_training(
         raise ValueError(f"the formula {x} has no features")
     labels = read_labels(frame.response, f"the response {frame.response_name}")
     return TrainingData(encoder.features(frame, "data").values, labels, encoder, frame.index, frame)
+
+
+def pooled_training(data: TrainingData) -> Training:
+    """Return the training set, refusing one from which no variance can be pooled."""
+    n, n_classes = len(data.x), data.labels.n_classes
+    if n <= n_classes:
+        raise ValueError(f"each of the {n} rows is a class of its own, so no variance can be estimated")
+    return Training(data.x, data.labels.codes, n_classes)
 
 
 def is_formula(x: Any) -> bool:

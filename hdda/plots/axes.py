@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+MOST_NAMES_INSIDE = 4
+
 
 def one_axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
     """The user's axes, or those of a new figure of ``size`` inches."""
@@ -21,3 +23,14 @@ def panels(axes: Any, rows: int, columns: int, size: tuple[float, float], **opti
     if len(flat) != rows * columns:
         raise ValueError(f"ax must hold {rows * columns} axes, not {len(flat)}")
     return flat
+
+
+def add_legend(ax: Axes) -> None:
+    """Name what is drawn: within the axes, or beside them if the names would hide it."""
+    count = len(ax.get_legend_handles_labels()[1])
+    if count <= MOST_NAMES_INSIDE:
+        ax.legend(frameon=False, fontsize="small")
+    else:
+        ax.legend(
+            frameon=False, fontsize="small", loc="upper left", bbox_to_anchor=(1, 1), ncols=-(-count // 18)
+        )

@@ -26,7 +26,7 @@ def plot_centroids(
         ax.axvline(0, color="0.3", linewidth=0.6)
         ax.set(title=name, xlim=(-reach, reach), ylim=(len(genes) + 0.8, 0.2))
     if len(genes) <= MOST_NAMES:
-        drawn[0].set_yticks(ranks, genes, fontsize="x-small")
+        drawn[0].set_yticks(ranks, genes, fontsize="x-small", parse_math=False)
     drawn[0].set_ylabel("Gene" if len(genes) <= MOST_NAMES else "Rank of gene")
     drawn[(len(drawn) - 1) // 2].set_xlabel("Shrunken contrast")
     return drawn

@@ -1,13 +1,14 @@
 """Cross-validated error against a tuning constant."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 
 from hdda._typing import Positions, Vector
-from hdda.plots.axes import one_axes
+from hdda.plots.axes import add_legend, one_axes
 
 
 def plot_cv_curves(
@@ -27,16 +28,21 @@ def plot_cv_curves(
     ``marks`` draws a named vertical line at each value.
     """
     ax = one_axes(ax)
-    colours = colormaps["viridis"](np.linspace(0, 0.9, len(curves))) if len(curves) > 6 else None
+    colours: list[Any] = [f"C{k}" for k in range(len(curves))]
+    leading = se is not None and len(curves) > 1
+    if leading:
+        colours = ["black", *colours]
+    elif len(curves) > 6:
+        colours = list(colormaps["viridis"](np.linspace(0, 0.9, len(curves))))
     for k, (name, curve) in enumerate(curves.items()):
         ax.errorbar(
             grid,
             curve,
             yerr=se if k == 0 else None,
-            color=None if colours is None else colours[k],
+            color=colours[k] if len(curves) > 1 else None,
             marker="o",
             markersize=3,
-            linewidth=1.2,
+            linewidth=2.4 if leading and k == 0 else 1.2,
             ecolor="0.75",
             elinewidth=1,
             label=name if len(curves) > 1 else None,
@@ -46,7 +52,7 @@ def plot_cv_curves(
     if sizes is not None:
         label_sizes(ax, grid, sizes)
     if len(curves) > 1 or marks:
-        ax.legend(frameon=False, fontsize="small", ncols=1 + len(curves) // 7)
+        add_legend(ax)
     ax.set(xlabel=xlabel, ylabel=ylabel)
     return ax
 

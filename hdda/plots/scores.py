@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from hdda._typing import Matrix, Positions
-from hdda.plots.axes import one_axes
+from hdda.plots.axes import add_legend, one_axes
 
 MARKERS = "o^sDvP*"
 
@@ -29,5 +29,5 @@ def plot_scores(
                 first, second, size, marker=MARKERS[k % len(MARKERS)], alpha=0.75, linewidths=0, label=name
             )
         ax.set(xlabel=names[0], ylabel=names[1])
-    ax.legend(frameon=False, fontsize="small", ncols=1 + len(classes) // 12)
+    add_legend(ax)
     return ax

@@ -140,11 +140,8 @@ def fdrtool(
     method = match_arg(cutoff_method, ["fndr", "pct0", "locfdr"], "cutoff_method")
     share = check_number(pct0, "pct0", 0, 1)
     values = _read_statistics(x, statistic)
-    if len(values) < RELIABLE_COUNT:
-        warn("There may be too few input test statistics for reliable FDR calculations!")
     groups = _fit(values, statistic, share if method == "pct0" else "fndr" if method == "fndr" else "locfdr")
-    if groups.null.n_inside < 10:
-        warn(f"Censored sample for null model estimation has only size {groups.null.n_inside} !")
+    warn_of_few_statistics(groups)
     result = Fdrtool(statistic, values, groups, index_of(x))
     if check_flag(verbose, "verbose"):
         print(format_matrix(result.param, None, list(result.param.columns)))
@@ -229,6 +226,14 @@ def hc_thresh(pval: Any, alpha0: float = 1, plot: bool = False) -> float:
 
         plot_higher_criticism(ascending[:n_searched], scores)
     return float(ascending[scores.argmax()])
+
+
+def warn_of_few_statistics(groups: TwoGroups) -> None:
+    """Warn, in R's words, that a null was fitted to few statistics."""
+    if groups.null.n < RELIABLE_COUNT:
+        warn("There may be too few input test statistics for reliable FDR calculations!")
+    if groups.null.n_inside < 10:
+        warn(f"Censored sample for null model estimation has only size {groups.null.n_inside} !")
 
 
 def _read_statistics(x: Any, statistic: str) -> Vector:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from hdda.classification.covariance.form import Covariance
+from hdda.classification.covariance.woodbury import Covariance
 from hdda.conditions import warn
 from hdda.inputs.arguments import check_flag, check_number
 from hdda.printing.numbers import format_number
@@ -29,7 +29,7 @@ class Intensity:
     def check_size(self, n: int, rows_of: str) -> None:
         """Refuse to estimate from rows so few that their squared residuals cannot differ."""
         if self.given is None and n < 3:
-            raise ValueError(f"{rows_of} has {n} rows, but estimating {self.name} takes at least 3")
+            raise ValueError(f"estimating {self.name} takes at least 3 rows, but {rows_of} has {n}")
 
     def report(self, value: float) -> dict[str, Any]:
         """Print the intensity if that was asked for, and return R's two attributes for it."""

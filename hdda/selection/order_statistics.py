@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hdda._typing import Positions, Vector
+from hdda._typing import Mask, Positions, Vector
 
 NORMAL_IQR = 1.3489795003921634
 """The interquartile range of N(0, 1)."""
@@ -45,3 +45,31 @@ def unsort(values: Vector, order: Positions) -> Vector:
     restored = np.empty_like(values)
     restored[order] = values
     return restored
+
+
+class Ranks:
+    """Where some sorted values stand in a sample that comes in parts, and is too large to keep."""
+
+    def __init__(self, ascending: Vector) -> None:
+        self._values, self._size = ascending, 0
+        self._n_below = np.zeros(len(ascending), dtype=np.intp)
+        self._before, self._after = np.full(len(ascending), -np.inf), np.full(len(ascending), np.inf)
+
+    def add(self, ascending: Vector) -> None:
+        """Take in a sorted part of the sample."""
+        places = np.searchsorted(ascending, self._values)
+        padded = np.concatenate(([-np.inf], ascending, [np.inf]))
+        np.maximum(self._before, padded[places], out=self._before)
+        np.minimum(self._after, padded[1:][places], out=self._after)
+        self._n_below += places
+        self._size += len(ascending)
+
+    def exceed_quantile(self, probability: float) -> Mask:
+        """Whether each value lies above the sample's `sorted_quantile`, for a probability under 1.
+
+        Its rank settles that, unless its two neighbours are those that the quantile lies between.
+        """
+        below, share = divmod(probability * (self._size - 1), 1)
+        with np.errstate(invalid="ignore"):
+            between = self._values > self._before + share * (self._after - self._before)
+        return np.where(self._n_below == below + 1, between, self._n_below > below)

@@ -151,13 +151,6 @@ def rank_features(scores: Matrix, priors: Vector, summary: Summary = "entropy") 
     return Ranking(order, score[order], len(scores) - 1, signed)
 
 
-def rank_statistics(z: Vector) -> Ranking:
-    """Rank features by one signed statistic each, in theory N(0, 1) for a null feature."""
-    order = stable_order(-np.abs(z))
-    signed = z[order]
-    return Ranking(order, np.square(signed), 1, signed)
-
-
 def _density_mode(ascending: Vector) -> float:
     """Locate the peak of a binned Gaussian kernel density with Silverman's bandwidth.
 

@@ -6,8 +6,8 @@ import pytest
 from hdda.classification import residuals as residuals_module
 from hdda.classification.covariance import classical, targets
 from hdda.classification.covariance.factor import fit_factor_model
-from hdda.classification.covariance.form import solve_each
 from hdda.classification.covariance.shrinkage import shrink_frequencies, shrinkage
+from hdda.classification.covariance.woodbury import solve_each
 from hdda.classification.ranking import feature_scores
 from hdda.classification.training import Training
 

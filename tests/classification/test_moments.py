@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy import special
 from threadpoolctl import threadpool_limits
 
@@ -34,7 +33,7 @@ def test_an_offset_of_1e9_leaves_the_variances():
 def test_a_constant_has_no_variance_at_all():
     found = class_moments(np.full((3000, 2), 0.1), np.arange(3000) % 3, 3)
     assert not found.squares.any()
-    assert (found.grand_mean == 0.1).all()
+    assert (found.means == 0.1).all()
 
 
 @pytest.mark.parametrize("shape", [(40, 9000), (30000, 12)])

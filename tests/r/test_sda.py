@@ -69,3 +69,9 @@ def test_bad_arguments_are_named(genes):
         sda(x[:2], y[:2])
     with pytest.raises(ValueError, match="w must"):
         cov_shrink(x, w=-np.ones(len(x)))
+
+
+def test_a_null_from_a_handful_of_features_warns_as_fdrtool_does(genes):
+    x, y = genes
+    with pytest.warns(HddaWarning, match="too few input"), pytest.warns(HddaWarning, match="Censored sample"):
+        sda_ranking(x[:, 3:12], y)

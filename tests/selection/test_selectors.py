@@ -1,14 +1,17 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from hypothesis.extra.numpy import arrays
 
-from hdda.selection.order_statistics import sorted_quantile, stable_order
-from hdda.selection.selectors import rank_features, rank_statistics
+from hdda.selection.order_statistics import Ranks, sorted_quantile, stable_order
+from hdda.selection.selectors import rank_features
 from hdda.selection.thresholds import benjamini_hochberg_count, higher_criticism, higher_criticism_count
 
 SELECTORS = ["hc", "fndr", "fdr"]
+
+
+def rank_statistics(z):
+    return rank_features(np.array([z, -z]), np.array([0.5, 0.5]))
 
 
 def scores_with_signal(p, strong, scale=1.0):
@@ -87,3 +90,17 @@ def test_selectors_ignore_p_values_that_are_too_large():
 def test_benjamini_hochberg_takes_all_ties():
     assert benjamini_hochberg_count(np.array([1e-12, 1e-12, 1e-12, 0.9]), 0.05) == 3
     assert benjamini_hochberg_count(np.array([0.5, 0.9]), 0.05) == 0
+
+
+@given(
+    arrays(float, st.tuples(st.integers(1, 4), st.integers(2, 9)), elements=st.integers(-6, 6).map(float)),
+    st.sampled_from([0.25, 0.5, 0.75]),
+)
+def test_ranks_place_values_as_the_whole_sample_would(parts, probability):
+    values = np.arange(-28, 29) / 4
+    ranks = Ranks(values)
+    for part in parts:
+        ranks.add(np.sort(part))
+    np.testing.assert_array_equal(
+        ranks.exceed_quantile(probability), values > np.quantile(parts, probability)
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hdda.classification.covariance.form import Covariance, blend
+from hdda.classification.covariance.woodbury import Covariance, blend
 from hdda.classification.training import Training
 
 

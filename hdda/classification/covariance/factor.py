@@ -6,7 +6,7 @@ import numpy as np
 
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Matrix, Vector
-from hdda.classification.covariance.form import Covariance
+from hdda.classification.covariance.woodbury import Covariance
 from hdda.classification.residuals import Residuals, Spectrum
 from hdda.classification.training import Training
 
@@ -49,7 +49,8 @@ def fit_factor_model(training: Training, q: int, standardize: bool = True) -> Fa
         ``f(B) = |S|^2 - 2 |YB|^2 + |B'B|^2 - sum psi_j^2``
         ``grad f = -4 (Y'YB - B B'B - diag(psi) B)``
 
-    at O(npq) for each evaluation. The penalty ``100 max s_j^2 sum (0.01 min s_j^2 - psi_j)_+^2``
+    at O(pq min(n, p)) for each evaluation. The penalty
+    ``100 max s_j^2 sum (0.01 min s_j^2 - psi_j)_+^2``
     keeps ``psi`` positive. The search is by L-BFGS from the principal components.
 
     Parameters
@@ -90,12 +91,12 @@ def _minimise(residuals: Residuals, start: Matrix, variances: Vector, bound: flo
 
     def objective(point: Vector) -> tuple[float, Vector]:
         factors = point.reshape(start.shape) * units
-        scores = residuals.project(factors)
+        products = residuals.times_cross_product(factors)
         inner = factors @ factors.T
         specific = variances - np.sum(factors**2, axis=0)
         shortfall = np.maximum(bound - specific, 0)
-        value = np.sum(inner**2) - 2 * np.sum(scores**2) - np.sum(specific**2 - variances**2)
-        slope = inner @ factors - residuals.combine(scores)
+        value = np.sum(inner**2) - 2 * np.sum(products * factors) - np.sum(specific**2 - variances**2)
+        slope = inner @ factors - products
         slope += (specific + penalty * shortfall) * factors
         return (value + penalty * np.sum(shortfall**2)) / 4, (slope * units).ravel()
 

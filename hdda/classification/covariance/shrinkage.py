@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hdda._typing import Positions, Vector
-from hdda.classification.covariance.form import Covariance
+from hdda.classification.covariance.woodbury import Covariance
 from hdda.classification.residuals import Residuals
 from hdda.classification.training import Training, shared
 

@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from hdda.classification.covariance.form import Covariance, blend
 from hdda.classification.covariance.shrinkage import clipped_ratio
+from hdda.classification.covariance.woodbury import Covariance, blend
 from hdda.classification.training import Training
 
 Target = Literal["constant", "identity", "variances"]

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdda._typing import Matrix
+from hdda._typing import Mask, Matrix
 from hdda.classification.moments import ClassMoments, class_moments
 from hdda.classification.naive_bayes import FLOOR, VARIANCES, NaiveBayes, fit_categorical, fit_normal
 from hdda.classification.posterior import best_class, softmax
-from hdda.conditions import quoted
+from hdda.conditions import quoted, warn
 from hdda.inputs.arguments import check_number, match_arg
 from hdda.inputs.labels import Labels
 from hdda.inputs.mixed import MixedEncoder, read_mixed
@@ -241,17 +241,18 @@ def _cases(data: Any) -> Any:
 def _check_estimable(
     rule: NaiveBayes, moments: ClassMoments, variance: str, labels: Labels, encoder: MixedEncoder
 ) -> None:
-    """Refuse a feature of which one class has too few values. One that no class has is just skipped."""
-    too_few = np.zeros((labels.n_classes, rule.n_features), dtype=bool)
-    least = 1 if variance == "pooled" else 2
-    too_few[:, rule.is_normal] = (moments.counts < least) & moments.counts.any(axis=0)
+    """Name the first class that has too few values of a feature. One that no class has is just skipped."""
+
+    def lacking(too_few: Mask, kind: Mask) -> str:
+        k = too_few.any(axis=1).argmax()
+        names = quoted(encoder.names[j] for j in np.flatnonzero(kind)[too_few[k]])
+        return f"class '{labels.levels[k]}' has too few values of {names}"
+
+    too_few = (moments.counts < (1 if variance == "pooled" else 2)) & moments.counts.any(axis=0)
+    if too_few.any():
+        raise ValueError(f'{lacking(too_few, rule.is_normal)}: it needs two, or one with variance="pooled"')
     if rule.categorical is not None and not rule.categorical.laplace:
         observed = rule.categorical.observed.T
-        too_few[:, ~rule.is_normal] = (observed == 0) & observed.any(axis=0)
-    if too_few.any():
-        k = too_few.any(axis=1).argmax()
-        names = quoted(encoder.names[j] for j in np.flatnonzero(too_few[k]))
-        raise ValueError(
-            f"class '{labels.levels[k]}' has too few values of {names}: a variance needs two "
-            '(one with variance="pooled"), and a table needs one (none with laplace)'
-        )
+        unobserved = (observed == 0) & observed.any(axis=0)
+        if unobserved.any():
+            warn(f"{lacking(unobserved, ~rule.is_normal)}: a class with none gets the overall frequencies")

@@ -12,12 +12,13 @@ from hdda.classification.covariance.targets import Target, fisher_sun_intensity,
 from hdda.classification.linear import fit_linear
 from hdda.classification.posterior import best_class
 from hdda.classification.training import Training
-from hdda.evaluation.folds import Folds, sliced_folds, training_rows
+from hdda.classification.tuning import split_off
+from hdda.evaluation.folds import Folds, sliced_folds
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.vectors import read_numbers
 from hdda.r.hidimda.forms import FactorMatrix, ShrunkenMatrix
+from hdda.r.hidimda.pipeline import Estimate, Fit, Pipeline, Selector
 from hdda.r.hidimda.select import SelectV
-from hdda.r.hidimda.study import Estimate, Fit, Selector, Study
 
 _TARGETS: dict[str, Target] = {"CnstDiag": "constant", "Idntty": "identity", "VarDiag": "variances"}
 
@@ -60,8 +61,8 @@ def Dlda(
     >>> fit.nvkpt, len(fit.predict(x).class_)
     (50, 102)
     """
-    study = Study.read("Dlda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
-    return study.fit(lambda part: (diagonal(part), {}))
+    pipeline = Pipeline.read("Dlda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
+    return pipeline.fit(lambda part: (diagonal(part), {}))
 
 
 def Mlda(
@@ -101,8 +102,8 @@ def Mlda(
     """
     if check_flag(PCAstep, "PCAstep"):
         raise ValueError("PCAstep=True is not supported: Mlda fits any number of features without it")
-    study = Study.read("Mlda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
-    return study.fit(lambda part: (thomaz(part, check_flag(StddzData, "StddzData")), {}))
+    pipeline = Pipeline.read("Mlda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
+    return pipeline.fit(lambda part: (thomaz(part, check_flag(StddzData, "StddzData")), {}))
 
 
 def Slda(
@@ -144,8 +145,8 @@ def Slda(
     """
     target = _TARGETS[match_arg(Trgt, list(_TARGETS), "Trgt")]
     standardize, fewest = check_flag(StddzData, "StddzData"), check_count(minp, "minp", 0)
-    study = Study.read("Slda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
-    return study.fit(lambda part: _shrunken(part, target, standardize, fewest))
+    pipeline = Pipeline.read("Slda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
+    return pipeline.fit(lambda part: _shrunken(part, target, standardize, fewest))
 
 
 def RFlda(
@@ -202,16 +203,16 @@ def RFlda(
     if check_count(nstarts, "nstarts") > 1:
         raise ValueError("nstarts above 1 is not supported: the factors start from the principal components")
     standardize, most = check_flag(CorrAp, "CorrAp"), check_count(maxq, "maxq", 0, 1000)
-    study = Study.read("RFlda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
+    pipeline = Pipeline.read("RFlda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
     if isinstance(q, str):
         match_arg(q, ["CVq"], "q, if not a number,")
         trials = [check_count(each, "CVqtrials", 0) for each in read_numbers(CVqtrials, "CVqtrials", 0, most)]
-        n_folds = check_count(CVqfolds, "CVqfolds", 2, study.training.n_samples)
-        dealing = study.training.labels, n_folds, check_flag(CVqStrt, "CVqStrt")
+        n_folds = check_count(CVqfolds, "CVqfolds", 2, pipeline.training.n_samples)
+        dealing = pipeline.training.labels, n_folds, check_flag(CVqStrt, "CVqStrt")
         folds = [fold for _ in range(check_count(CVqrep, "CVqrep")) for fold in sliced_folds(*dealing)]
-        q = trials[int(_factor_risks(study, trials, folds, standardize).argmin())]
+        q = trials[int(_factor_risks(pipeline, trials, folds, standardize).argmin())]
     n_factors = check_count(q, "q, which maxq limits,", 0, most)
-    return study.fit(lambda part: _factors(part, n_factors, standardize))
+    return pipeline.fit(lambda part: _factors(part, n_factors, standardize))
 
 
 def _shrunken(part: Training, target: Target, standardize: bool, fewest: int) -> Estimate:
@@ -234,21 +235,15 @@ def _factors(part: Training, q: int, standardize: bool) -> Estimate:
 
 
 @single_blas_thread()
-def _factor_risks(study: Study, trials: list[int], folds: Folds, standardize: bool) -> Vector:
-    """Cross-validate each number of factors, weighting the classes' error rates by their priors.
-
-    A fold that holds the whole of a class trains on it and does not test it.
-    """
-    training = study.training
+def _factor_risks(pipeline: Pipeline, trials: list[int], folds: Folds, standardize: bool) -> Vector:
+    """Cross-validate each number of factors, weighting the classes' error rates by their priors."""
+    training = pipeline.training
     misses, tests = np.zeros((len(trials), training.n_classes)), np.zeros(training.n_classes)
-    for fold in folds:
-        split = np.bincount(training.labels[fold], minlength=training.n_classes) < training.counts
-        tested = fold[split[training.labels[fold]]]
-        truth, rows = training.labels[tested], training.copy_rows(tested)
-        kept, part = study.select(training.take_rows(training_rows(tested, training.n_samples)))
+    for rest, rows, truth in split_off(training, folds):
+        kept, part = pipeline.select(rest)
         tests += np.bincount(truth, minlength=training.n_classes)
         for counts, q in zip(misses, trials, strict=True):
-            rule = fit_linear(part, fit_factor_model(part, q, standardize).covariance, study.prior)
+            rule = fit_linear(part, fit_factor_model(part, q, standardize).covariance, pipeline.prior)
             wrong = best_class(rule.on_features(kept).scores(rows)) != truth
             counts += np.bincount(truth[wrong], minlength=training.n_classes)
-    return misses / np.maximum(tests, 1) @ study.prior
+    return misses / np.maximum(tests, 1) @ pipeline.prior

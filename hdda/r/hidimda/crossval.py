@@ -13,8 +13,8 @@ from hdda.frames.columns import factorize
 from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.labels import Labels
 from hdda.r.generics import predict
-from hdda.r.hidimda.select import read_groups
-from hdda.r.hidimda.study import read_group_prior
+from hdda.r.hidimda.pipeline import read_group_prior
+from hdda.r.hidimda.select import read_samples
 
 
 def DACrossVal(
@@ -70,7 +70,7 @@ def DACrossVal(
     """
     if not callable(TrainAlg):
         raise TypeError(f"TrainAlg must be a training function such as RFlda, not {TrainAlg!r}")
-    given, _ = read_groups(x, grouping, data)
+    given, _ = read_samples(x, grouping, data)
     labels, n = given.labels, len(given.x)
     n_folds, stratified = check_count(kfold, "kfold", 2, n), check_flag(Strfolds, "Strfolds")
     weights = labels.by_class(read_group_prior(prior, labels))

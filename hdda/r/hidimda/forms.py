@@ -261,7 +261,7 @@ class CanonicalFit(HiDimFit):
         used = slice(None if nbvrs is None else check_count(nbvrs, "nbvrs", 1, len(self._variates)))
         new = self._encoder.encode(newdata)
         z, means = rule.scores(new.values)[:, used], self._centroids[:, used]
-        distances = np.column_stack([np.square(z - mean).sum(axis=1) for mean in means])
+        distances = np.column_stack([np.einsum("ir,ir->i", gap := z - mean, gap) for mean in means])
         adjustment, origin = -2 * log_prior(weights), rule.weights[used] @ rule.center
         return CanonicalPrediction(
             self._decode(-distances - adjustment, grpcodes, new.index),

@@ -104,7 +104,7 @@ def SelectV(
     first_level = check_number(ExpHCalpha, "ExpHCalpha", 0, 1)
     share = check_number(HCalpha0, "HCalpha0", 0, 1)
     margin = check_number(tol, "tol", 0, 0.5, strict=True)
-    training = x if isinstance(x, Training) else read_groups(x, grouping, data)[1]
+    training = x if isinstance(x, Training) else read_samples(x, grouping, data)[1]
     p = training.n_features
     most = p if maxp is None else min(check_count(maxp, "maxp"), p)
 
@@ -127,7 +127,7 @@ def SelectV(
     return SelectedVariables(np.sort(tests.order[:count]))
 
 
-def read_groups(x: Any, grouping: Any, data: Any) -> tuple[TrainingData, Training]:
+def read_samples(x: Any, grouping: Any, data: Any) -> tuple[TrainingData, Training]:
     """Check a classifier's input, where ``data`` is R's name for ``x`` as well as a formula's table."""
     x, data = (data, None) if x is None else (x, data)
     given = read_training(x, grouping, data=data, names=("data", "grouping"))

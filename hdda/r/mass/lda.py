@@ -11,12 +11,12 @@ from hdda._typing import Matrix, Vector
 from hdda.classification.canonical import Discriminants, fit_discriminants, leave_one_out_scores
 from hdda.conditions import warn
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
-from hdda.inputs.discriminant import pooled_training
 from hdda.inputs.features import describe_columns
 from hdda.inputs.labels import read_prior
+from hdda.inputs.training import pooled_training
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.numbers import round_decimals
-from hdda.r.mass.results import GroupFit, Prediction, discriminant_names, is_unbiased, read_groups
+from hdda.r.mass.groups import GroupFit, Prediction, discriminant_names, is_unbiased, read_groups, repeat_call
 from hdda.r.result import classifier_call
 
 if TYPE_CHECKING:
@@ -194,5 +194,6 @@ def lda(
     if check_flag(CV, "CV"):
         return Prediction(leave_one_out_scores(training, weights, tol, unbiased), given.labels, given.index)
     call = classifier_call("lda", formula or x, "grouping", prior=prior, subset=subset)
-    points = found.project(given.x)
-    return LdaFit(call, weights, training.means, given.labels, given.encoder, given.index, found, points)
+    refit = repeat_call(lda, given, prior=prior, tol=tol, method=method, subset=subset)
+    shared = call, weights, training.means, given.labels, given.encoder, given.index, refit
+    return LdaFit(*shared, found, found.project(given.x))

@@ -13,7 +13,7 @@ from hdda.inputs.arguments import check_flag, match_arg
 from hdda.inputs.features import describe_columns
 from hdda.inputs.labels import Labels, read_prior
 from hdda.inputs.training import TrainingData
-from hdda.r.mass.results import GroupFit, Prediction, is_unbiased, read_groups
+from hdda.r.mass.groups import GroupFit, Prediction, is_unbiased, read_groups, repeat_call
 from hdda.r.result import classifier_call
 
 
@@ -135,7 +135,8 @@ def qda(
         return _leave_one_out(rule, given.x, given.labels, weights, given.index)
     call = classifier_call("qda", formula or x, "grouping", prior=prior, subset=subset)
     kept = given.x if given.frame is not None or subset is not None else given.x.copy(order="K")
-    return QdaFit(call, weights, rule.means, given.labels, given.encoder, given.index, rule, kept)
+    refit = repeat_call(qda, given, prior=prior, method=method, subset=subset)
+    return QdaFit(call, weights, rule.means, given.labels, given.encoder, given.index, refit, rule, kept)
 
 
 def _fit(given: TrainingData, unbiased: bool) -> Quadratic:

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import log_softmax
 
 from hdda._typing import Matrix, Positions, Vector
-from hdda.classification.holdout import hold_out
 from hdda.classification.shrunken_centroids import Centroids
+from hdda.classification.training import hold_out
 from hdda.conditions import quoted, warn
 from hdda.evaluation.folds import Folds, balanced_folds
 from hdda.inputs.arguments import check_count, check_flag

@@ -15,6 +15,7 @@ from hdda.r.pamr.fit import PamrFit, check_fit
 from hdda.r.pamr.settings import distances_from
 from hdda.r.result import Printable
 from hdda.rng import sample_positions
+from hdda.selection.order_statistics import Ranks
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -65,9 +66,9 @@ def pamr_fdr(trained_obj: PamrFit, x: Any = None, y: Any = None, nperms: int = 1
     fit = check_fit(trained_obj)
     values, labels = fit._data(x, y)
     nperms = check_count(nperms, "nperms")
-    contrasts = fit._centroids.contrasts
-    check_fits(nperms, contrasts.size, "the permuted contrasts", "lower nperms")
-    null_contrasts = np.empty((nperms, *contrasts.shape))
+    check_fits(nperms, len(fit.threshold), "the permuted counts", "lower nperms")
+    contrasts = np.sort(fit._centroids.contrasts, axis=None)
+    from_below, from_above = Ranks(contrasts), Ranks(-contrasts[::-1])
     null_sizes = np.empty((nperms, len(fit.threshold)))
     for row in range(nperms):
         codes = labels.codes[sample_positions(len(values))]
@@ -75,9 +76,12 @@ def pamr_fdr(trained_obj: PamrFit, x: Any = None, y: Any = None, nperms: int = 1
             distances_from(fit._settings.origin(values, codes), values), codes, labels.n_classes
         )
         centroids = fit._settings.centroids(training, offset=fit.offset)
-        null_contrasts[row], null_sizes[row] = centroids.contrasts, centroids.path_sizes(fit.threshold)
-    low, high = np.quantile(null_contrasts, [0.25, 0.75], overwrite_input=True)
-    pi0 = min(1.0, 2 * float(np.mean((low < contrasts) & (contrasts < high))))
+        null_sizes[row] = centroids.path_sizes(fit.threshold)
+        null = np.sort(centroids.contrasts, axis=None)
+        from_below.add(null)
+        from_above.add(-null[::-1])
+    central = from_below.exceed_quantile(0.25) & from_above.exceed_quantile(0.25)[::-1]
+    pi0 = min(1.0, 2 * float(central.mean()))
     with np.errstate(divide="ignore", invalid="ignore"):
         median, upper = np.minimum(pi0 * np.quantile(null_sizes, [0.5, 0.9], axis=0) / fit.nonzero, 1)
     results = pd.DataFrame(

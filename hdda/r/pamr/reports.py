@@ -1,6 +1,7 @@
 """``pamr_confusion`` and ``pamr_listgenes``: tables for one threshold."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.inputs.arguments import check_flag, check_number
 from hdda.inputs.labels import Labels
 from hdda.printing.layout import format_matrix
-from hdda.printing.numbers import format_number, round_decimals
+from hdda.printing.numbers import as_character, format_number, round_decimals
 from hdda.r.base.table import make_table
 from hdda.r.pamr.cv import PamrCv, fold_fits
 from hdda.r.pamr.fit import PamrFit, check_fit
@@ -78,6 +79,14 @@ def pamr_confusion(fit: PamrFit | PamrCv, threshold: float, extra: bool = True) 
     return Confusion(table, labels.by_class(wrong / labels.counts), float(wrong.sum() / counts.sum()))
 
 
+class GeneList(Printable, pd.DataFrame):
+    """The data frame that `pamr_listgenes` returns. It prints as R's table does, with every column."""
+
+    def __str__(self) -> str:
+        cells = np.array([as_character(cell) for cell in self.to_numpy(object).flat], dtype=str)
+        return format_matrix(cells.reshape(self.shape), None, self.columns, right=False)
+
+
 def pamr_listgenes(
     fit: PamrFit,
     x: Any = None,
@@ -85,7 +94,7 @@ def pamr_listgenes(
     threshold: float | None = None,
     fitcv: PamrCv | None = None,
     genenames: Any = False,
-) -> pd.DataFrame:
+) -> GeneList:
     """List the genes that survive a threshold, strongest first, as R's ``pamr.listgenes`` does.
 
     Parameters
@@ -94,6 +103,7 @@ def pamr_listgenes(
     x, y : optional
         The data that the fit was given, which are the default.
     threshold : float
+        It may follow ``x`` directly, as it follows R's data.
     fitcv : PamrCv, optional
         Adds each gene's mean rank over the folds, and the share of the folds that keep it.
     genenames : array-like, optional
@@ -114,6 +124,8 @@ def pamr_listgenes(
     0  248   0.1708  -0.0940
     1  492   0.1498  -0.0824
     """
+    if threshold is None and isinstance(y, Real):
+        y, threshold = None, float(y)
     if threshold is None:
         raise TypeError("pamr_listgenes() needs a threshold")
     genes, shrunk = check_fit(fit)._ranked_genes(threshold)
@@ -135,7 +147,7 @@ def pamr_listgenes(
         columns["av-rank-in-CV"], columns["prop-selected-in-CV"] = _stability(
             fit, *given, fitcv, genes, threshold
         )
-    return pd.DataFrame(columns)
+    return GeneList(columns)
 
 
 def _stability(

@@ -9,10 +9,9 @@ from hdda.classification.shrunken_centroids import PATH_LENGTH, standard_errors
 from hdda.conditions import quoted
 from hdda.frames.columns import level_name
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
-from hdda.inputs.discriminant import pooled_training
 from hdda.inputs.labels import Labels
 from hdda.inputs.memory import check_fits
-from hdda.inputs.training import read_training
+from hdda.inputs.training import pooled_training, read_training
 from hdda.inputs.vectors import read_numbers
 from hdda.r.pamr.fit import PamrFit, check_fit
 from hdda.r.pamr.settings import (

@@ -149,8 +149,8 @@ def rda_cv(
     """
     if not isinstance(fit, Rda):
         raise TypeError(f"fit must be the result of rda(), not {type(fit).__name__}")
-    grid, weights, labels = fit._grid.changed(alpha, delta), fit.read_prior(prior), fit._labels
-    training = fit.training(x, y)
+    grid, weights, labels = fit._grid.changed(alpha, delta), fit._read_prior(prior), fit._labels
+    training = fit._training(x, y)
     n = training.n_samples
     if folds is None:
         usual = int(np.clip(training.counts.min(), 2, 10))
@@ -164,7 +164,7 @@ def rda_cv(
         if check_flag(trace, "trace"):
             print(f"Fold {number} :")
         rest = training.take_rows(training_rows(fold, n))
-        rules = fit.refit(rest, grid, weights)
+        rules = fit._refit(rest, grid, weights)
         classes[:, :, fold] = rules.classify(training.copy_rows(fold), weights)
         test_errors += np.count_nonzero(classes[:, :, fold] != training.labels[fold], axis=2)
         errors += np.count_nonzero(rules.fitted != rest.labels, axis=2)

@@ -20,7 +20,7 @@ from hdda.inputs.features import Features
 from hdda.inputs.labels import Labels, read_prior
 from hdda.inputs.training import Encoder, check_paired, read_training
 from hdda.r.rda.grids import Grid, decode_array, format_grids
-from hdda.r.result import Printable, call_text
+from hdda.r.result import Printable, classifier_call
 
 # Beyond this total variance, rounding error in b'Cb outweighs the identity's part of b'Sigma b.
 _LARGEST_VARIANCE = 1e26
@@ -138,8 +138,8 @@ class Rda(Printable):
         if xnew is None and y is None and kind != "nonzero":
             x, xnew = None, x
         grid = self._grid.changed(alpha, delta)
-        weights = self.read_prior(prior)
-        rules = self._rules_on(grid) if x is None else self.refit(self.training(x, y), grid, weights)
+        weights = self._read_prior(prior)
+        rules = self._rules_on(grid) if x is None else self._refit(self._training(x, y), grid, weights)
         single = tuple(0 if len(values) == 1 else slice(None) for values in (grid.alpha, grid.delta))
         if kind == "nonzero":
             kept = rules.path.kept[single].astype(int)
@@ -153,11 +153,11 @@ class Rda(Printable):
         codes = rules.classify(new.values, weights)[single]
         return self._labels.decode(codes, new.index) if codes.ndim == 1 else decode_array(codes, self._labels)
 
-    def read_prior(self, prior: Any) -> Vector:
+    def _read_prior(self, prior: Any) -> Vector:
         """Check a user's class probabilities; None gives the fit's."""
         return self._prior if prior is None else read_prior(prior, self._labels)
 
-    def training(self, x: Any, y: Any) -> Training:
+    def _training(self, x: Any, y: Any) -> Training:
         """Check training data that are passed again, and put their columns and classes in the fit's order."""
         given = read_training(x, y) if self._formula is None else read_training(self._formula, x)
         values = given.x if self._formula is not None else self._encoder.encode(x, "x").values
@@ -168,7 +168,7 @@ class Rda(Printable):
             raise ValueError(f"y has the classes {found}, but the fit has {wanted}")
         return Training(values, given.labels.factor.recode(self._labels.levels)[0], self._labels.n_classes)
 
-    def refit(self, training: Training, grid: Grid, prior: Vector) -> RdaGrid:
+    def _refit(self, training: Training, grid: Grid, prior: Vector) -> RdaGrid:
         """Fit the same kind of rule to other rows or on another grid."""
         return _fit_rules(training, grid, prior, self.reg)
 
@@ -243,7 +243,7 @@ def rda(
     training = Training(given.x, labels.codes, labels.n_classes)
     rules = _fit_rules(training, grid, weights, reg)
     contrasts = training.contrasts(training.proportions)[1]
-    call = call_text("rda", x=x, y=y, xnew=xnew, ynew=ynew, prior=prior, alpha=alpha, delta=delta, data=data)
+    call = classifier_call("rda", x, "y", xnew=xnew, ynew=ynew, prior=prior, alpha=alpha, delta=delta)
     formula = None if given.frame is None else x
     genelist = check_flag(genelist, "genelist")
     fit = Rda(call, reg, grid, rules, weights, contrasts, labels, given.encoder, formula, genelist)

@@ -9,8 +9,7 @@ import pandas as pd
 from hdda.classification.covariance.shrinkage import Shrunk, shrink_frequencies, shrink_variances
 from hdda.classification.training import Training
 from hdda.inputs.arguments import check_flag
-from hdda.inputs.discriminant import pooled_training
-from hdda.inputs.training import TrainingData, read_training
+from hdda.inputs.training import TrainingData, pooled_training, read_training
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_list, with_attributes
 from hdda.r.intensities import Intensity

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from hdda._typing import Vector
-from hdda.classification.covariance.form import Covariance
 from hdda.classification.covariance.shrinkage import shrink_frequencies, shrinkage
+from hdda.classification.covariance.woodbury import Covariance
 from hdda.classification.training import Training
 from hdda.inputs.arguments import check_flag
-from hdda.inputs.discriminant import pooled_training
-from hdda.inputs.training import TrainingData, read_training
+from hdda.inputs.training import TrainingData, pooled_training, read_training
 from hdda.r.intensities import Intensity, warn_if_singular, warn_of_zero_scales
 
 

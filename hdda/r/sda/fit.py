@@ -7,23 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdda._typing import Matrix, Vector
+from hdda._typing import Vector
 from hdda.classification.linear import LinearRule, fit_linear
-from hdda.classification.posterior import best_class, softmax
 from hdda.inputs.arguments import check_flag
 from hdda.inputs.labels import Labels
 from hdda.inputs.training import Encoder
 from hdda.printing.layout import format_matrix, format_vector
-from hdda.printing.lists import format_factor, format_list, with_attributes
+from hdda.printing.lists import format_list, with_attributes
 from hdda.printing.numbers import zapsmall
+from hdda.r.prediction import ClassPrediction
 from hdda.r.result import Printable
 from hdda.r.sda.estimates import estimate
 
 _INTENSITIES = ("lambda", "lambda.var", "lambda.freqs")
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class SdaPrediction(Printable):
+class SdaPrediction(ClassPrediction):
     """What ``predict`` returns for an `SdaFit`.
 
     Attributes
@@ -34,31 +33,9 @@ class SdaPrediction(Printable):
         Each class's probability.
     """
 
-    _scores: Matrix
-    _labels: Labels
-    _index: pd.Index | None
-
-    @cached_property
-    def class_(self) -> pd.Series:
-        """The most probable class of each row."""
-        return self._labels.decode(best_class(self._scores), self._index)
-
-    @cached_property
-    def posterior(self) -> pd.DataFrame:
-        """Each class's probability."""
-        return self._labels.columns_by_class(softmax(self._scores), self._index)
-
     def __str__(self) -> str:
-        levels = self._labels.levels
-        named = self._index is not None and not isinstance(self._index, pd.RangeIndex)
-        return format_list(
-            {
-                "class": format_factor(best_class(self._scores).tolist(), levels),
-                "posterior": format_matrix(
-                    zapsmall(softmax(self._scores)), self._index if named else None, levels
-                ),
-            }
-        )
+        rows = None if isinstance(self._index, pd.RangeIndex) else self._index
+        return self._format(posterior=format_matrix(zapsmall(self.posterior), rows, self._labels.levels))
 
 
 @dataclass(frozen=True, repr=False, eq=False)

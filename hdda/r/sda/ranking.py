@@ -10,9 +10,9 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.ranking import adjusted_scores
 from hdda.conditions import warn
 from hdda.inputs.arguments import check_count, check_flag, match_arg
-from hdda.r.fdrtool import fdrtool
+from hdda.r.fdrtool import fdrtool, warn_of_few_statistics
 from hdda.r.sda.estimates import Estimates, estimate
-from hdda.selection.empirical_null import RELIABLE_COUNT, NullFitError
+from hdda.selection.empirical_null import NullFitError
 from hdda.selection.grenander import fit_pvalue_groups
 from hdda.selection.order_statistics import unsort
 from hdda.selection.selectors import Ranking, Summary, rank_features
@@ -183,8 +183,7 @@ def _rates(ranking: Ranking, scores: Matrix, prior: Vector, plot: bool) -> tuple
         p = special.chdtrc(ranking.degrees, (1 - prior) @ scores[:, ranking.order] ** 2)
         groups = fit_pvalue_groups(np.maximum(p, np.finfo(float).eps))
         return groups.lfdr, unsort(absolute_higher_criticism(groups.sorted_p), groups.order)
-    if len(ranking.order) < RELIABLE_COUNT:
-        warn("There may be too few input test statistics for reliable FDR calculations!")
+    warn_of_few_statistics(ranking.groups)
     if plot:
         fdrtool(ranking.statistic, plot=True)
     return ranking.lfdr, ranking.hc

@@ -99,8 +99,12 @@ def test_a_column_of_missing_values_is_ignored(breaks):
 def test_a_class_without_values_of_a_feature_is_named(breaks):
     x, y = breaks
     gaps = x.assign(tension=x["tension"].where(y == "A"))
-    with pytest.raises(ValueError, match="class 'B' has too few values of 'tension'"):
-        naiveBayes(gaps, y)
+    gaps.iloc[:6, 1] = None
+    with pytest.warns(HddaWarning, match="class 'B' has too few values of 'tension'"):
+        table = naiveBayes(gaps, y).tables["tension"]
+    assert_allclose(table, [[3 / 21, 9 / 21, 9 / 21]] * 2)
+    with pytest.raises(ValueError, match="class 'B' has too few values of 'breaks'"):
+        naiveBayes(x.assign(breaks=x["breaks"].where(y == "A")), y)
     assert_allclose(naiveBayes(gaps, y, laplace=1).tables["tension"].loc["B"], 1 / 3)
 
 
@@ -141,3 +145,16 @@ def test_bad_arguments_are_named(breaks, options, named):
 def test_a_matrix_term_is_refused(dataset):
     with pytest.raises(ValueError, match="poly"):
         naiveBayes("wool ~ poly(breaks, 2)", dataset("warpbreaks"))
+
+
+def test_a_term_is_not_confused_with_a_column_of_its_name(dataset):
+    d = dataset("iris").iloc[np.arange(3000) % 150, [0, 1, 4]].set_axis(["a", "log(a)", "y"], axis=1)
+    expected = naiveBayes("y ~ log(a)", d[["a", "y"]]).predict(d[["a"]], "raw")
+    assert_allclose(naiveBayes("y ~ log(a)", d).predict(d, "raw"), expected)
+
+
+def test_a_formula_over_a_tall_frame_gives_the_same_rule(dataset):
+    d = dataset("iris").iloc[np.arange(3000) % 150].reset_index(drop=True)
+    d.iloc[::7, 0] = np.nan
+    expected = naiveBayes(d.iloc[:, :4], d["Species"]).predict(d, "raw")
+    assert_allclose(naiveBayes("Species ~ .", d).predict(d.iloc[:, ::-1], "raw"), expected)

@@ -82,3 +82,19 @@ def test_the_plot_shows_each_class_on_the_discriminants(iris):
     fit = lda(*iris)
     assert_allclose(hdda.plot(fit).collections[1].get_offsets(), fit.predict().x.iloc[50:100])
     assert len(hdda.plot(fit, dimen=1).containers) == 3
+
+
+@pytest.mark.parametrize("method", [lda, qda])
+def test_update_keeps_the_arguments_and_the_data_as_they_were(dataset, method):
+    d, prior, rows = dataset("iris"), [0.2, 0.3, 0.5], np.arange(150) % 3 > 0
+    fit = method("Species ~ .", d, prior, subset=rows)
+    expected = method("Species ~ . - Petal.Width", d, prior, subset=rows)
+    d.iloc[:, 0], prior[0], rows[:] = 0.0, 1, False
+    smaller = hdda.update(pickle.loads(pickle.dumps(fit)), ". ~ . - Petal.Width")
+    assert_allclose(smaller.scaling, expected.scaling)
+    assert hdda.update(fit, CV=True).posterior.shape == (100, 3)
+
+
+def test_update_needs_a_formula(iris):
+    with pytest.raises(TypeError, match="from a formula"):
+        hdda.update(lda(*iris), CV=True)

@@ -168,3 +168,27 @@ def test_plots_show_the_curve_and_the_surviving_genes(fit):
     assert [label.get_text() for label in panels[0].get_yticklabels()] == genes["id"].astype(str).tolist()
     bars = [len(panel.collections[0].get_segments()) for panel in panels]
     assert bars == (genes.iloc[:, 1:] != 0).sum().tolist()
+
+
+def test_a_gene_list_takes_its_threshold_where_r_does_and_prints_every_column(khan, fit):
+    genes = pamr_listgenes(fit, khan[0], 6)
+    pd.testing.assert_frame_equal(genes, pamr_listgenes(fit, *khan, threshold=6))
+    header, first, *_ = str(genes).splitlines()
+    assert header.split() == list(genes.columns)
+    assert [float(cell) for cell in first.split()[2:]] == genes.iloc[0, 1:].tolist()
+    assert str(pamr_listgenes(fit, threshold=100)).split() == list(genes.columns)
+
+
+def test_permutations_are_not_kept(khan, fit):
+    pamr_fdr(fit, nperms=1)
+    tracemalloc.start()
+    pamr_fdr(fit, nperms=100)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30 * fit.centroids.to_numpy().nbytes
+
+
+def test_the_legend_of_many_classes_leaves_the_curves_in_view(fit):
+    ax = pamr_cv(fit).plot(by_class=True)
+    ax.figure.canvas.draw()
+    assert ax.get_window_extent().x1 <= ax.get_legend().get_window_extent().x0

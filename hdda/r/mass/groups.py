@@ -1,23 +1,25 @@
 """What MASS's ``lda`` and ``qda`` share: their input, fields and predictions."""
 
+from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
 
 from hdda._typing import Matrix, Vector
-from hdda.classification.posterior import best_class, softmax
+from hdda.formulas.terms import update_formula
 from hdda.inputs.arguments import match_arg
 from hdda.inputs.labels import Labels, read_prior
 from hdda.inputs.training import Encoder, TrainingData, read_training
 from hdda.printing.layout import format_matrix, format_vector
-from hdda.printing.lists import format_factor, format_list
+from hdda.r.prediction import ClassPrediction
 from hdda.r.result import Printable
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Prediction(Printable):
+class Prediction(ClassPrediction):
     """Predicted classes, for new rows or from leaving each training row out.
 
     Attributes
@@ -28,20 +30,7 @@ class Prediction(Printable):
         The linear discriminants, where ``predict`` of an ``lda`` fit gave the result.
     """
 
-    _scores: Matrix
-    _labels: Labels
-    _index: pd.Index | None
     _points: Matrix | None = None
-
-    @cached_property
-    def class_(self) -> pd.Series:
-        """The most probable class of each row."""
-        return self._labels.decode(best_class(self._scores), self._index)
-
-    @cached_property
-    def posterior(self) -> pd.DataFrame:
-        """Each class's probability."""
-        return self._labels.columns_by_class(softmax(self._scores), self._index)
 
     @cached_property
     def x(self) -> pd.DataFrame | None:
@@ -51,15 +40,11 @@ class Prediction(Printable):
         return pd.DataFrame(self._points, self._index, discriminant_names(self._points.shape[1]), copy=True)
 
     def __str__(self) -> str:
-        levels = self._labels.levels
         rows = self._index + 1 if isinstance(self._index, pd.RangeIndex) else self._index
-        fields = {
-            "class": format_factor(best_class(self._scores).tolist(), levels),
-            "posterior": format_matrix(softmax(self._scores), rows, levels),
-        }
+        fields = {"posterior": format_matrix(self.posterior, rows, self._labels.levels)}
         if self._points is not None:
             fields["x"] = format_matrix(self._points, rows, discriminant_names(self._points.shape[1]))
-        return format_list(fields)
+        return self._format(**fields)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -72,6 +57,7 @@ class GroupFit(Printable):
     _labels: Labels
     _encoder: Encoder
     _index: pd.Index | None
+    _refit: partial[Any] | None
 
     @cached_property
     def prior(self) -> pd.Series:
@@ -98,6 +84,26 @@ class GroupFit(Printable):
         """The number of rows."""
         return len(self._labels.factor)
 
+    def update(self, formula_: str | None = None, **changes: Any) -> Any:
+        """Fit again, with a revised formula or other arguments. The fit must come from a formula.
+
+        Parameters
+        ----------
+        formula_ : str, optional
+            On each side of its ``~``, a dot stands for that side of the fit's formula.
+        **changes
+            Arguments of the function that made the fit.
+
+        Returns
+        -------
+        What that function returns.
+        """
+        if self._refit is None:
+            raise TypeError("update() needs a fit from a formula: one from x and grouping keeps no data")
+        if revision := formula_ or changes.get("formula"):
+            changes["formula"] = update_formula(self._refit.keywords["formula"], revision)
+        return self._refit(**changes)
+
     def __str__(self) -> str:
         names = self._encoder.names or range(1, self._encoder.width + 1)
         prior, means = format_vector(self._prior, self.lev), format_matrix(self._means, self.lev, names)
@@ -122,6 +128,14 @@ def read_groups(
     return read_training(
         first, grouping, data=data, subset=subset, na_action=na_action, names=("x", "grouping")
     )
+
+
+def repeat_call(function: Callable[..., Any], given: TrainingData, **options: Any) -> partial[Any] | None:
+    """The call that made a fit from a formula, safe from later edits of its arguments."""
+    if (frame := given.frame) is None:
+        return None
+    formula = frame.encoding.terms.formula
+    return partial(function, formula=formula, data=frame.data, na_action=frame.na_action, **deepcopy(options))
 
 
 def is_unbiased(method: str) -> bool:

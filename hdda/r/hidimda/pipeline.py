@@ -8,7 +8,7 @@ import pandas as pd
 
 from hdda._core.threads import blas_threads_for
 from hdda._typing import Positions, Vector
-from hdda.classification.covariance.form import Covariance
+from hdda.classification.covariance.woodbury import Covariance
 from hdda.classification.linear import fit_linear
 from hdda.classification.training import Training
 from hdda.conditions import quoted
@@ -17,8 +17,8 @@ from hdda.inputs.labels import Labels, read_prior
 from hdda.inputs.training import TrainingData
 from hdda.inputs.vectors import read_positions
 from hdda.r.hidimda.forms import CanonicalFit, ClassificationFit
-from hdda.r.hidimda.select import SelectV, read_groups
-from hdda.r.result import call_text
+from hdda.r.hidimda.select import SelectV, read_samples
+from hdda.r.result import classifier_call
 
 Fit = CanonicalFit | ClassificationFit
 Selector = Callable[..., Any] | str
@@ -32,7 +32,7 @@ def read_group_prior(prior: Any, labels: Labels) -> Vector:
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class Pipeline:
     """The checked arguments that the four classifiers share."""
 
     call: str
@@ -52,7 +52,7 @@ class Study:
         selector: Selector,
         ldafun: str,
         options: Any,
-    ) -> "Study":
+    ) -> "Pipeline":
         """Check the arguments of the classifier ``name``; ``inputs`` are its x, grouping and data."""
         if isinstance(selector, str) and selector == "none":
             if options:
@@ -60,10 +60,9 @@ class Study:
         elif not callable(selector):
             raise TypeError(f'VSelfunct must be a function or "none", not {selector!r}')
         canonical = match_arg(ldafun, ["canonical", "classification"], "ldafun") == "canonical"
-        given, training = read_groups(*inputs)
-        shown = dict(zip(("x", "grouping", "data"), inputs, strict=True)) | {"ldafun": ldafun} | options
+        given, training = read_samples(*inputs)
         return cls(
-            call_text(name, **shown),
+            classifier_call(name, inputs[0], "grouping", ldafun=ldafun, **options),
             given,
             training,
             read_group_prior(prior, given.labels),

@@ -1,4 +1,4 @@
-"""The one form that every covariance estimate takes, and its solve."""
+"""A diagonal plus a low rank: the form of every covariance estimate, solved by Woodbury's identity."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -99,12 +99,15 @@ def solve_each(covariances: Sequence[Covariance], rows: Matrix) -> Array:
 
 def _power_each(covariances: Sequence[Covariance], rows: Matrix, exponent: float) -> Array:
     bases, gains = zip(*(each._gains(exponent) for each in covariances), strict=True)
-    out: Array = np.multiply.outer(bases, rows)
-    spectrum = covariances[0].spectrum
-    if spectrum is not None:
+    spectrum, shape = covariances[0].spectrum, (len(covariances), *rows.shape)
+    if spectrum is None:
+        out = np.zeros(shape)
+    else:
         coordinates = spectrum.coordinates(rows)
-        out += spectrum.combine(np.vstack([coordinates * g for g in gains])).reshape(out.shape)
-    for product, each in zip(out, covariances, strict=True):
+        out = spectrum.combine(np.vstack([coordinates * g for g in gains])).reshape(shape)
+    for product, base, each in zip(out, bases, covariances, strict=True):
+        for line, row in zip(product, rows, strict=True):
+            line += base * row
         product[:, each.isolated] = rows[:, each.isolated]
     return out
 
