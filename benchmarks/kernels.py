@@ -70,15 +70,14 @@ def arithmetic() -> None:
 
 
 def growth() -> None:
-    """Ten times the features."""
+    """Ten times the features, on 200 rows."""
     small, large = normal(200, 60_000), normal(200, 600_000)
-    print(
-        "\n| Fit | 200 × 60,000, ms | 200 × 600,000, ms | Growth | Extra memory / data |\n|---|--:|--:|--:|--:|"
-    )
+    print("\n| Fit | p = 60,000, ms | 600,000, ms | Growth | Extra memory / data |\n|---|--:|--:|--:|--:|")
     for fit in (hdda.pamr_train, hdda.sda, hdda.sda_ranking, hdda.Mlda, hdda.discriminant):
         before, after = (cost(lambda fit=fit, data=data: fit(*data)) for data in (small, large))
-        figures = f"{before.seconds * 1e3:,.0f} | {after.seconds * 1e3:,.0f} | {after.seconds / before.seconds:.1f}×"
-        print(f"| `{fit.__name__}` | {figures} | {after.megabytes * 1e6 / large[0].nbytes:.2f} |")
+        times = f"{before.seconds * 1e3:,.0f} | {after.seconds * 1e3:,.0f}"
+        memory = after.megabytes * 1e6 / large[0].nbytes
+        print(f"| `{fit.__name__}` | {times} | {after.seconds / before.seconds:.1f}× | {memory:.2f} |")
 
 
 if __name__ == "__main__":

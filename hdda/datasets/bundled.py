@@ -36,7 +36,7 @@ def spam() -> tuple[pd.DataFrame, pd.Series]:
 
 
 def singh2002() -> tuple[Matrix, pd.Categorical]:
-    """Expression of 6,033 genes in 102 samples of prostate tissue.
+    """The 102 × 6,033 prostate matrix on which rules for wide data are usually compared.
 
     Returns
     -------
@@ -46,8 +46,11 @@ def singh2002() -> tuple[Matrix, pd.Categorical]:
 
     Notes
     -----
-    Singh et al. (2002), *Cancer Cell* 1, 203-209, as preprocessed by Efron. The values are those of R's
-    sda package, which is distributed under the GPL, version 3 or later. Cite the study.
+    From Singh et al. (2002), *Cancer Cell* 1, 203-209. The values are those of R's sda package, which is
+    distributed under the GPL, version 3 or later. Cite the study.
+
+    This matrix is a garbled reshaping of Dettling's (2004) matrix of that study, so its rows are not
+    patients. Use it to compare programs with published numbers, not to learn about the disease.
     """
     return _genes("singh2002")
 
