@@ -86,7 +86,7 @@ from .r.stats.families import (
 )
 from .r.stats.glm import glm as glm, glm_control as glm_control
 from .r.stats.lm import lm as lm
-from .r.stats.model import formula as formula, model_frame as model_frame, model_matrix as model_matrix
+from .r.stats.model_frame import formula as formula, model_frame as model_frame, model_matrix as model_matrix
 from .r.stats.p_adjust import p_adjust as p_adjust
 from .r.utils.rdata import load as load, readRDS as readRDS
 from .r.utils.text import read_csv as read_csv, read_csv2 as read_csv2, read_table as read_table

@@ -60,11 +60,12 @@ class Splines:
     def __call__(self, x: Vector) -> Matrix:
         """Evaluate the basis at ``x``."""
         spline = _b_spline(self.knots, self.combinations, self.degree)
-        inside = np.clip(x, self.knots[0], self.knots[-1])
-        outside = np.flatnonzero(np.abs(x - inside) > 0)
-        values: Matrix = spline(inside if self.natural else x)
-        if self.natural:
-            values[outside] += (x - inside)[outside, None] * spline(inside[outside], nu=1)
+        low, high = self.knots[0], self.knots[-1]
+        values: Matrix = spline(x)
+        outside = ((x < low) | (x > high)).nonzero()[0]
+        if len(outside) and self.natural:
+            edges = np.where(x[outside] < low, low, high)
+            values[outside] = spline(edges) + (x[outside] - edges)[:, None] * spline(edges, nu=1)
         elif len(outside):
             warn("some 'x' values beyond boundary knots may cause ill-conditioned bases")
         return values
@@ -73,7 +74,7 @@ class Splines:
 def _b_spline(knots: Vector, combinations: Matrix, degree: int) -> Any:
     from scipy.interpolate import BSpline
 
-    return BSpline(knots, combinations, degree)
+    return BSpline.construct_fast(knots, np.ascontiguousarray(combinations), degree)
 
 
 def quantile_knots(x: Vector, count: int, boundary: Vector) -> Vector:
@@ -84,7 +85,8 @@ def quantile_knots(x: Vector, count: int, boundary: Vector) -> Vector:
     inside = x[(x >= boundary[0]) & (x <= boundary[1])]
     if not len(inside):
         raise ValueError("no value lies within the boundary knots")
-    knots = np.quantile(inside, np.linspace(0, 1, count + 2)[1:-1])
+    places = np.arange(1, count + 1) * (len(inside) - 1) / (count + 1)
+    knots = np.interp(places, np.arange(len(inside)), np.sort(inside))
     for edge in boundary:
         on_edge = knots == edge
         if on_edge.any():

@@ -12,22 +12,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdda._typing import Codes, Mask
+from hdda._typing import Codes, Mask, Positions
 from hdda.conditions import quoted, warn
 from hdda.formulas.contrasts import CONTRASTS
+from hdda.formulas.functions.arguments import match_arguments
+from hdda.formulas.functions.cut import learn_cut
 from hdda.formulas.functions.factors import FACTOR_LEARNERS, FACTOR_MAKERS, RECODERS, match_levels
-from hdda.formulas.functions.intervals import learn_cut
-from hdda.formulas.functions.matching import match_arguments
 from hdda.formulas.functions.operators import BINARY, UNARY, subscript
 from hdda.formulas.functions.rowwise import ROWWISE, bind_columns
-from hdda.formulas.functions.smooth import SMOOTH_LEARNERS
 from hdda.formulas.functions.statistics import ACROSS_ROWS, STATISTICS
+from hdda.formulas.functions.transforms import TRANSFORM_LEARNERS
 from hdda.formulas.syntax import Call, Chain, FormulaError, Literal, Name, Node, Unary
 from hdda.formulas.values import Columns, Value, Variable, as_factor, constant, missing
 from hdda.frames.columns import Column, Factor, factorize, read_column
 from hdda.frames.tables import column_names, column_values
 
-_LEARNERS = FACTOR_LEARNERS | SMOOTH_LEARNERS | {"cut": learn_cut}
+_LEARNERS = FACTOR_LEARNERS | TRANSFORM_LEARNERS | {"cut": learn_cut}
 FUNCTIONS = ROWWISE | RECODERS | STATISTICS | ACROSS_ROWS | _LEARNERS | {"[": subscript}
 _PACKAGES = ("base", "stats", "splines")
 _CONSTANTS: dict[str, float | bool] = {"pi": np.pi, "T": True, "F": False}
@@ -61,11 +61,18 @@ class Scope:
     """A table in which names are looked up.
 
     Without a ``memory`` it learns one; with one, it treats the table as new data. If ``lenient``,
-    an absent column is then a warning and counts as missing.
+    an absent column is then a warning and counts as missing. With ``rows``, it sees only those.
     """
 
-    def __init__(self, data: pd.DataFrame, memory: Memory | None = None, lenient: bool = False) -> None:
-        self.data, self.n_rows, self.names = data, len(data), column_names(data)
+    def __init__(
+        self,
+        data: pd.DataFrame,
+        memory: Memory | None = None,
+        lenient: bool = False,
+        rows: Positions | None = None,
+    ) -> None:
+        self.data, self.names = data, column_names(data)
+        self.n_rows, self._rows = len(data if rows is None else rows), rows
         self.learning, self.memory, self.lenient = memory is None, memory or Memory(), lenient
         self._positions = dict(zip(self.names, range(len(self.names)), strict=True))
         self._columns: dict[str, Column] = {}
@@ -96,7 +103,7 @@ class Scope:
     def gaps(self, node: Node, source: str) -> Mask:
         """Mark the rows where a variable is missing. A plain column may be of any type."""
         if isinstance(node, Name) and node.name in self._positions:
-            return np.asarray(pd.isna(column_values(self.data, self._positions[node.name])))
+            return np.asarray(pd.isna(self._values_at(self._positions[node.name])))
         return missing(self.variables([node], source)[0])
 
     def _stored(self, node: Name) -> Any:
@@ -105,7 +112,11 @@ class Scope:
             return self._absent(node)
         if node.name in self._repeated:
             raise FormulaError(f"the data have more than one column named '{node.name}'", node.at)
-        return column_values(self.data, position)
+        return self._values_at(position)
+
+    def _values_at(self, position: int) -> Any:
+        values = column_values(self.data, position)
+        return values if self._rows is None else values[self._rows]
 
     def _absent(self, node: Name) -> Column:
         message = f"'{node.name}' is not a column of {'data' if self.learning else 'newdata'}"

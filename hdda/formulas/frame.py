@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Array, Mask, Matrix, Positions, Vector
-from hdda.conditions import quoted
+from hdda.conditions import quoted, warn
 from hdda.formulas.encoding import Encoding, learn_encoding
 from hdda.formulas.evaluation import Scope
 from hdda.formulas.parser import parse
@@ -127,6 +127,24 @@ class ModelFrame:
         """Build the model matrix as a new column-major array."""
         return self.encoding.matrix(self.variables, self.n_rows)
 
+    def evaluate(self, given: Any, name: str) -> Vector:
+        """Read a further argument as ``weights`` was read, on the rows kept."""
+        return _numeric_argument(Scope(self.data), given, name)[self.kept]
+
+    def relearnt_design(self, rows: Positions, contrasts: Any) -> Design:
+        """Build the design of all the rows kept, with levels and transforms learnt from some of them."""
+        terms = self.encoding.terms
+        scope = Scope(self.data, rows=rows if self.rows is None else self.rows[rows])
+        variables = _evaluate(scope, terms, terms.predictors)
+        if doubtful := _not_surely_finite(variables):
+            raise ValueError(f"missing or infinite values in {quoted(doubtful)}, when learnt from fewer rows")
+        for text, value in variables.items():
+            if isinstance(value, Factor) and value.kind != "logical":
+                variables[text] = value.drop_unused()
+        encoding = learn_encoding(terms, scope.memory, variables, contrasts, False)
+        scope = Scope(self.data, scope.memory, rows=self.rows)
+        return encoding.design(_replay(scope, encoding, terms.predictors), self.n_rows)
+
     def with_terms(self, terms: Terms) -> ModelFrame:
         """Keep the rows and variables, but make other terms of them."""
         return replace(self, encoding=replace(self.encoding, terms=terms))
@@ -185,6 +203,8 @@ def build_frame(
         raise ValueError(f"na_action must be one of {quoted(_NA_ACTIONS)}, not {na_action!r}")
     scope = Scope(snapshot(as_frame(data)))
     terms = expand_formula(formula, scope.names)
+    if terms.repeats_response:
+        warn("the response appeared on the right-hand side and was dropped")
     variables = _evaluate(scope, terms, terms.used)
     for text, name, given in ((_WEIGHTS, "weights", weights), (_OFFSET, "offset", offset)):
         if given is not None:
@@ -214,15 +234,21 @@ def replay_frame(encoding: Encoding, newdata: Any, lenient: bool) -> ModelFrame:
             "give it as text, or as offset() in the formula"
         )
     scope, terms = Scope(as_frame(newdata, "newdata"), encoding.memory, lenient), encoding.terms
-    variables = _evaluate(scope, terms, terms.predictors + terms.offsets)
+    variables = _replay(scope, encoding, terms.predictors + terms.offsets)
+    if isinstance(encoding.offset, str):
+        variables[_OFFSET] = _numeric_argument(scope, encoding.offset, "offset")
+    return ModelFrame(encoding, scope.data, variables)
+
+
+def _replay(scope: Scope, encoding: Encoding, positions: tuple[int, ...]) -> dict[str, Variable]:
+    """Evaluate variables on new rows, and give each factor the encoding's levels."""
+    variables = _evaluate(scope, encoding.terms, positions)
     for text, value in variables.items():
         if (model := encoding.factors.get(text)) is not None:
             variables[text] = replace(model, codes=scope.known_codes(as_factor(value), model, text))
         elif isinstance(value, Factor):
             variables[text] = vector(value)
-    if isinstance(encoding.offset, str):
-        variables[_OFFSET] = _numeric_argument(scope, encoding.offset, "offset")
-    return ModelFrame(encoding, scope.data, variables)
+    return variables
 
 
 def _evaluate(scope: Scope, terms: Terms, positions: tuple[int, ...]) -> dict[str, Variable]:

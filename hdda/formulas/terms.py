@@ -42,6 +42,8 @@ class Terms:
         The positions of the ``offset()`` variables.
     dot
         The columns that ``.`` stands for, if the formula has one.
+    repeats_response
+        Whether the response was also given as a term, which is left out.
     """
 
     source: str
@@ -51,6 +53,7 @@ class Terms:
     intercept: bool
     offsets: tuple[int, ...]
     dot: tuple[Name, ...] | None
+    repeats_response: bool
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -137,6 +140,7 @@ class Terms:
             members=tuple(tuple(sorted(number[i] for i in term)) for term in members),
             offsets=tuple(number[i] for i in self.offsets),
             dot=None,
+            repeats_response=False,
         )
 
     def written_out(self) -> str:
@@ -170,17 +174,18 @@ def _expand(source: str, columns: tuple[str, ...] | None) -> Terms:
         raise error.shown_in(source) from None
     variables = tuple(expansion.variables)
     offsets = {i for i, variable in enumerate(variables) if _is_offset(variable)}
-    if left is not None:
-        terms.pop((0,), None)
-    members = tuple(sorted(filter(offsets.isdisjoint, terms), key=len))
+    repeats_response = left is not None and (0,) in terms
+    if repeats_response:
+        del terms[(0,)]
     return Terms(
         source,
         variables,
-        members,
-        left is not None,
-        expansion.intercept,
-        tuple(sorted(offsets)),
-        dot,
+        members=tuple(sorted(filter(offsets.isdisjoint, terms), key=len)),
+        has_response=left is not None,
+        intercept=expansion.intercept,
+        offsets=tuple(sorted(offsets)),
+        dot=dot,
+        repeats_response=repeats_response,
     )
 
 
@@ -197,7 +202,7 @@ def expand_formula(source: str, columns: Iterable[Hashable] | None = None) -> Te
     >>> expand_formula("y ~ a * . - b", ["y", "a", "b"]).labels
     ('a', 'a:b')
     """
-    parse_formula(source)
+    parse_formula(source)  # This refuses what is not text, before the caches try to hash it.
     uses_columns = columns is not None and _has_dot(source)
     return _expand(source, tuple(map(str, columns or ())) if uses_columns else None)
 

@@ -4,28 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Positions, Vector
 from hdda.conditions import warn
 from hdda.evaluation.folds import folds_from_ids, shuffled_fold_ids, training_rows
 from hdda.formulas.encoding import Encoding
-from hdda.formulas.syntax import names_in
-from hdda.frames.tables import as_frame, column_names
+from hdda.frames.tables import as_frame
 from hdda.inputs.arguments import check_number
 from hdda.printing.layout import format_vector
 from hdda.r.result import Printable
 from hdda.r.stats.glm_fit import GlmFit
-from hdda.r.stats.regression_fit import AnyFit, RegressionFit, complete_frame
+from hdda.r.stats.regression_fit import AnyFit, RegressionFit
 from hdda.regression.design import Design
 from hdda.regression.families import GAUSSIAN
 from hdda.regression.irls import GlmEstimate, fit_glm
-from hdda.regression.least_squares import LeastSquaresEstimate, fit_least_squares
+from hdda.regression.least_squares import fit_least_squares
+from hdda.regression.submodels import Estimate
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,11 +90,11 @@ def cv_glm(
     y = fit.estimate.problem.y.copy()
     y.flags.writeable = False
     n_folds = _number_of_folds(n, n if K is None else K)
-    learner = _Learner(fit, _same_columns_in_every_fold(fit.frame.encoding))
+    reusable = _same_columns_in_every_fold(fit.frame.encoding)
     raw, optimism, failures = 0.0, 0.0, 0
     with single_blas_thread():
         for fold in folds_from_ids(shuffled_fold_ids(n, n_folds, whole_rounds=True)):
-            predicted, converged = learner.predict_all(training_rows(fold, n))
+            predicted, converged = _predict_all(fit, training_rows(fold, n), reusable)
             raw += len(fold) / n * loss(y[fold], predicted[fold])
             optimism += len(fold) / n * loss(y, predicted)
             failures += not converged
@@ -125,39 +123,25 @@ def _same_columns_in_every_fold(encoding: Encoding) -> bool:
     return harmless.issuperset(encoding.memory.results)
 
 
-@dataclass(frozen=True, eq=False)
-class _Learner:
-    """Refits a model to some of its rows; if ``reusable``, to those rows of its own design."""
+def _predict_all(fit: AnyFit, rows: Positions, reusable: bool) -> tuple[Vector, bool]:
+    """The means of every row, from a fit to some of them, and whether that fit converged.
 
-    fit: AnyFit
-    reusable: bool
+    If ``reusable``, the fit's own design serves, unless those rows alias more of its columns.
+    """
+    problem = fit.estimate.problem
+    design = problem.columns.design
+    estimate = _fit_rows(fit, design, rows) if reusable else None
+    if estimate is None or estimate.rank < fit.rank:
+        design = fit.frame.relearnt_design(rows, fit.arguments.get("contrasts"))
+        estimate = _fit_rows(fit, design, rows)
+    eta = estimate.factorization.predict(estimate.standard, design)
+    means = problem.family.means(eta if problem.offset is None else eta + problem.offset)[0]
+    return means, not isinstance(estimate, GlmEstimate) or estimate.converged
 
-    def predict_all(self, rows: Positions) -> tuple[Vector, bool]:
-        """The means of every row, from a fit to some of them, and whether that fit converged."""
-        problem = self.fit.estimate.problem
-        everything = problem.columns.design
-        estimate = self._estimate(everything.take_rows(rows), rows) if self.reusable else None
-        if estimate is None or estimate.rank < self.fit.rank:
-            options = {"contrasts": self.fit.arguments.get("contrasts")}
-            training = complete_frame(self.fit.formula, self._data.take(rows), "na.fail", options)
-            everything = training.encoding.replay(self._data).design()
-            estimate = self._estimate(training.design(), rows)
-        eta = estimate.factorization.predict(estimate.standard, everything)
-        means = problem.family.means(eta if problem.offset is None else eta + problem.offset)[0]
-        return means, not isinstance(estimate, GlmEstimate) or estimate.converged
 
-    @cached_property
-    def _data(self) -> pd.DataFrame:
-        """The rows and columns that the model uses."""
-        frame = self.fit.frame
-        used = {name for variable in frame.encoding.terms.variables for name in names_in(variable)}
-        columns = [j for j, name in enumerate(column_names(frame.data)) if name in used]
-        return frame.data.iloc[slice(None) if frame.rows is None else frame.rows, columns]
-
-    def _estimate(self, design: Design, rows: Positions) -> GlmEstimate | LeastSquaresEstimate:
-        fit = self.fit
-        problem = fit.estimate.problem.on_rows(design, rows)
-        if not isinstance(fit, GlmFit) or problem.family == GAUSSIAN:
-            return fit_least_squares(problem, fit.tolerance)
-        start = fit.arguments.get("start")
-        return fit_glm(problem, fit.stopping_rule, start=None if start is None else np.asarray(start, float))
+def _fit_rows(fit: AnyFit, design: Design, rows: Positions) -> Estimate:
+    problem = fit.estimate.problem.on_rows(design, rows)
+    if not isinstance(fit, GlmFit) or problem.family == GAUSSIAN:
+        return fit_least_squares(problem, fit.tolerance)
+    start = fit.arguments.get("start")
+    return fit_glm(problem, fit.stopping_rule, start=None if start is None else np.asarray(start, float))

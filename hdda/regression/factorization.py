@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -73,13 +74,16 @@ class Factorization:
         out[self.kept] = original[self.kept]
         return out
 
+    @cached_property
+    def inverse(self) -> Matrix:
+        """``R^-1``."""
+        with single_blas_thread():
+            return lapack.dtrtri(self.root)[0] if len(self.kept) else self.root
+
     def _inverse_root(self) -> Matrix:
         """The matrix B with ``BB' = (X'WX)^-1``, for the kept columns X of the design as given."""
-        if not len(self.kept):
-            return self.root
-        inverse: Matrix = lapack.dtrtri(self.root)[0]
-        inverse *= self.columns.scale[self.kept, None]
-        if self.columns.design.intercept:
+        inverse = self.inverse * self.columns.scale[self.kept, None]
+        if self.columns.design.intercept and len(inverse):
             inverse[0] -= np.einsum("i,ij->j", self.columns.centre[self.kept], inverse)
         return inverse
 
@@ -93,7 +97,6 @@ class Factorization:
         full.flat[:: len(full) + 1] = upper.diagonal()
         return full
 
-    @single_blas_thread()
     def standard_errors(self, dispersion: float = 1.0) -> Vector:
         """The roots of the diagonal of `covariance`, even where their squares would overflow."""
         inverse = self._inverse_root()
@@ -115,9 +118,8 @@ class Factorization:
         """``Z R^-1`` for the rows of a design, a few at a time."""
         if not len(self.kept):
             return
-        inverse = lapack.dtrtri(self.root)[0]
         for rows, chunk in standard_chunks(self.read(design), self.kept):
-            yield rows, blas.dtrmm(1.0, inverse, chunk, side=1, overwrite_b=True)
+            yield rows, blas.dtrmm(1.0, self.inverse, chunk, side=1, overwrite_b=True)
 
     @single_blas_thread()
     def variance_factors(self, design: Design) -> Vector:

@@ -13,7 +13,6 @@ from functools import cached_property
 
 import numpy as np
 
-from hdda._core.design_columns import DesignColumns
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
 from hdda.regression.factorization import Factorization, to_standard
@@ -220,7 +219,7 @@ def null_deviance(estimate: GlmEstimate, control: Control) -> float:
     if design.intercept and problem.offset is None:
         deviances = family.deviances(y, np.full(len(y), np.average(y, weights=weights)))
         return float(np.sum(deviances if weights is None else deviances * weights))
-    null = Problem(DesignColumns(design), y, family, weights, problem.offset)
+    null = problem.on_design(design)
     if not design.intercept:
         return null.evaluate(np.zeros(0), products=False).deviance
     return fit_glm(null, control, eta=estimate.linear_predictor).deviance

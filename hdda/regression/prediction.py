@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -36,7 +37,7 @@ def term_effects(
     coefficients = standard[kept]
     members = [np.flatnonzero(group[kept]) for group in groups]
     # For each group, a small triangle T with T'T = the covariance of its coefficients.
-    inverse = np.linalg.inv(factorization.root) if with_variances else np.zeros((len(kept), 0))
+    inverse = factorization.inverse if with_variances else np.zeros((len(kept), 0))
     roots = [np.linalg.qr(inverse[member].T, mode="r") for member in members]
     effects, variances = np.zeros((2, len(groups), design.n_rows))
     for rows, chunk in standard_chunks(factorization.read(design), kept):
@@ -47,19 +48,40 @@ def term_effects(
     return effects.T, variances.T, float(means @ coefficients)
 
 
-def not_estimable(factorization: Factorization, weights: Vector | None, design: Design) -> Mask:
-    """The rows of a design whose prediction depends on which columns were aliased.
+@dataclass(frozen=True, eq=False)
+class AliasTest:
+    """A test for the new rows whose prediction depends on which columns were aliased.
 
     In the training rows, each aliased column is a combination of the kept ones. A new row is
     estimable if it obeys those relations, and one generic mixture of them tests them all.
+
+    Attributes
+    ----------
+    mixture
+        Standard coefficients for the aliased columns.
+    relation
+        Those for the kept columns that give the same training values.
+    size
+        The largest of these values.
     """
-    columns = factorization.columns
-    mixture = np.random.default_rng(0).uniform(1, 2, design.n_columns)
-    mixture[factorization.kept] = 0.0
-    target = columns.times(mixture)
-    relation = fit_least_squares(Problem(columns, target, GAUSSIAN, weights))
-    new = factorization.read(design)
-    gaps = new.times(mixture - relation.standard)
-    sizes = np.abs(new.times(mixture)) + np.abs(target).max() + 1
-    doubtful: Mask = np.abs(gaps) > 1e-6 * sizes
-    return doubtful
+
+    factorization: Factorization
+    mixture: Vector
+    relation: Vector
+    size: float
+
+    @classmethod
+    def of(cls, factorization: Factorization, weights: Vector | None) -> AliasTest:
+        """Find the relation, by one regression on the training rows."""
+        columns = factorization.columns
+        mixture = np.random.default_rng(0).uniform(1, 2, columns.design.n_columns)
+        mixture[factorization.kept] = 0.0
+        target = columns.times(mixture)
+        relation = fit_least_squares(Problem(columns, target, GAUSSIAN, weights)).standard
+        return cls(factorization, mixture, relation, float(np.abs(target).max()))
+
+    def failed_by(self, design: Design) -> Mask:
+        """Mark the rows that are not estimable."""
+        new = self.factorization.read(design)
+        sizes = np.abs(new.times(self.mixture)) + self.size + 1
+        return np.abs(new.times(self.mixture - self.relation)) > 1e-6 * sizes

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -59,10 +59,14 @@ class Problem:
         others = [None if v is None else np.ascontiguousarray(v, float) for v in (weights, offset, trials)]
         return cls(DesignColumns(design), np.ascontiguousarray(y, float), family, *others)
 
+    def on_design(self, design: Design) -> Problem:
+        """The same problem with other columns."""
+        return replace(self, columns=DesignColumns(design))
+
     def on_rows(self, design: Design, rows: Positions) -> Problem:
-        """The problem for some of the rows, whose design is given."""
+        """The problem for some of the rows, with their part of a design for all of them."""
         others = [None if v is None else v[rows] for v in (self.weights, self.offset, self.trials)]
-        return Problem(DesignColumns(design), self.y[rows], self.family, *others)
+        return Problem(DesignColumns(design.take_rows(rows)), self.y[rows], self.family, *others)
 
     def linear_predictor(self, standard: Vector) -> Vector:
         """The design's product with standard coefficients, plus the offset."""

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
-from scipy.linalg import lapack
 
 from hdda._core.design_columns import DesignColumns
 from hdda._core.threads import single_blas_thread
@@ -43,8 +42,7 @@ def squares_lost(estimate: Estimate, groups: list[Positions]) -> Vector:
 
     With ``B = R^-1`` and effects ``e = R b``, it is the squared projection of e on the group's rows of B.
     """
-    root = estimate.factorization.root
-    inverse = lapack.dtrtri(root)[0]
+    root, inverse = estimate.factorization.root, estimate.factorization.inverse
     singly = estimate.standard**2 / np.einsum("ij,ij->i", inverse, inverse)
 
     def jointly(group: Positions) -> float:
@@ -87,7 +85,7 @@ def fit_nearby(estimate: GlmEstimate, design: Design, control: Control) -> GlmEs
 
     That takes about half the iterations. If they do not descend all the way, the usual start is used.
     """
-    problem = replace(estimate.problem, columns=DesignColumns(design))
+    problem = estimate.problem.on_design(design)
     nearby = fit_glm(problem, control, eta=estimate.linear_predictor)
     deviances = nearby.deviances
     if nearby.converged and (not deviances or deviances[-1] <= min(deviances) * (1 + control.epsilon)):

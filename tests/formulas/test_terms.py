@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hdda.formulas.scopes import addable, droppable
+from hdda.formulas.marginality import addable, droppable
 from hdda.formulas.terms import expand_formula, update_formula
 
 NAMES = [f"x{j}" for j in range(20_000)]

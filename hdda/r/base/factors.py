@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hdda.formulas.functions import factors
-from hdda.formulas.functions.intervals import learn_cut
+from hdda.formulas.functions.cut import learn_cut
 from hdda.frames.columns import Column, Factor, factorize, read_column
 from hdda.inputs.arguments import check_count, check_flag
 

@@ -91,7 +91,7 @@ def _comparable(fits: Sequence[AnyFit]) -> list[AnyFit]:
 
 
 def _variance_by_term(fit: AnyFit) -> AnovaTable:
-    encoding, n_groups = fit.frame.encoding, len(fit.frame.encoding.terms.labels) + 1
+    encoding, n_groups = fit.frame.encoding, len(fit.terms.labels) + 1
     groups = encoding.assign[fit.estimate.factorization.kept]
     by_column = sequential_squares(fit.estimate)
     df, squares = (

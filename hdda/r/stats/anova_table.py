@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from hdda._typing import Vector
+from hdda._typing import Mask, Matrix, Vector
 from hdda.printing.coefficients import format_anova
 from hdda.r.result import Printable
 
@@ -21,13 +21,25 @@ class AnovaTable(Printable, pd.DataFrame):
     """
 
     def __str__(self) -> str:
+        if self.empty or not all(map(pd.api.types.is_numeric_dtype, self.dtypes)):
+            return repr(pd.DataFrame(self))
         values, names = self.to_numpy(dtype=float), list(map(str, self.columns))
-        undefined = np.zeros(values.shape, dtype=bool)
-        if "Mean Sq" in names and not values[-1, 0]:
-            # Without residual degrees of freedom, R shows 0/0 as NaN and not as a blank.
-            undefined[:-1, 3:] = undefined[-1, 2] = True
-        heading = self.attrs.get("heading", ())
+        heading, undefined = self.attrs.get("heading", ()), _undefined(values, names)
         return format_anova(values, self.index, names, heading=heading, undefined=undefined)
+
+
+def _undefined(values: Matrix, names: list[str]) -> Mask:
+    """Where R shows a missing entry as NaN, not as a blank: F tests without residual degrees of freedom."""
+    undefined = np.zeros(values.shape, dtype=bool)
+    if "Df" in names:
+        tested = np.abs(values[:, [names.index("Df")]]) > 0
+        if "F value" in names:
+            undefined[:, names.index("F value") :] = tested
+        elif "F" in names and names[0] != "Df" and not values[:, 0].all():
+            undefined[:, names.index("F") :] = tested
+    if "Mean Sq" in names:
+        undefined[-1] = np.array(names) == "Mean Sq"
+    return undefined
 
 
 def anova_table(columns: Mapping[str, Vector], rows: Sequence[Any], heading: Sequence[str]) -> AnovaTable:

@@ -93,7 +93,8 @@ def glm(
         One value for each row, or an R expression over ``data``. ``subset`` must be logical.
     na_action : {"na.omit", "na.exclude", "na.fail"}
     start, etastart, mustart : array_like, optional
-        Starting values for the coefficients, the linear predictor or the means.
+        Starting values for the coefficients, the linear predictor or the means. The last two are
+        read as ``weights`` is.
     control : dict, optional
         From `glm_control`.
     singular_ok : bool
@@ -162,14 +163,9 @@ def _starting_coefficients(frame: ModelFrame, start: Any) -> Vector:
 
 
 def _starting_predictor(frame: ModelFrame, family: GlmFamily, etastart: Any, mustart: Any) -> Vector | None:
-    if etastart is None and mustart is None:
-        return None
-    name, given = ("mustart", mustart) if etastart is None else ("etastart", etastart)
-    values = np.array(given, dtype=float)
-    if values.shape != (len(frame.data),):
-        raise ValueError(f"{name} must have one value for each of the {len(frame.data)} rows")
-    values = values if frame.rows is None else values[frame.rows]
-    return family.linkfun(values) if etastart is None else values
+    if etastart is not None:
+        return frame.evaluate(etastart, "etastart")
+    return None if mustart is None else family.linkfun(frame.evaluate(mustart, "mustart"))
 
 
 def _report(frame: ModelFrame, family: GlmFamily, estimate: GlmEstimate, trace: bool) -> None:

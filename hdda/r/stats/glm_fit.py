@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hdda._core.design_columns import DesignColumns
 from hdda._typing import Vector
 from hdda.inputs.arguments import check_flag, check_number, match_arg
 from hdda.r.result import call_text
-from hdda.r.stats import influence, intervals, prediction, regression_text, to_statsmodels
+from hdda.r.stats import influence, intervals, prediction, printouts, to_statsmodels
 from hdda.r.stats.families import as_family
 from hdda.r.stats.likelihood import LogLik
 from hdda.r.stats.regression_fit import RegressionFit
@@ -63,7 +62,7 @@ class GlmFit(RegressionFit[GlmEstimate]):
     @property
     def df_null(self) -> int:
         """The residual degrees of freedom of the null model."""
-        return self.nobs() - self.frame.encoding.terms.intercept
+        return self.nobs() - self.terms.intercept
 
     @property
     def stopping_rule(self) -> Control:
@@ -109,8 +108,7 @@ class GlmFit(RegressionFit[GlmEstimate]):
 
     def refit(self, design: Design) -> GlmEstimate:
         """Fit the same response, weights and offset to another design, on arrays and silently."""
-        problem = replace(self.estimate.problem, columns=DesignColumns(design))
-        return fit_glm(problem, self.stopping_rule)
+        return fit_glm(self.estimate.problem.on_design(design), self.stopping_rule)
 
     def aic_of(self, estimate: GlmEstimate) -> float:
         """The AIC of this fit's `estimate`, or of one from `refit`."""
@@ -198,4 +196,4 @@ class GlmFit(RegressionFit[GlmEstimate]):
         return to_statsmodels.glm_results(self, cov_type, cov_kwds)
 
     def __str__(self) -> str:
-        return regression_text.glm_text(self)
+        return printouts.glm_text(self)

@@ -11,11 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from hdda._core.design_columns import DesignColumns
 from hdda._typing import Vector
 from hdda.inputs.arguments import check_flag, check_number, match_arg
 from hdda.r.result import call_text
-from hdda.r.stats import influence, intervals, prediction, regression_text, to_statsmodels
+from hdda.r.stats import influence, intervals, prediction, printouts, to_statsmodels
 from hdda.r.stats.families import gaussian
 from hdda.r.stats.likelihood import LogLik
 from hdda.r.stats.mlm import MlmFit
@@ -82,7 +81,7 @@ def lm(
     if not others:
         return fit
     fits = (fit, *(replace(fit, estimate=fit_another(estimate, y)) for y in others))
-    return MlmFit(tuple(frame.response_columns), fits)
+    return MlmFit(frame.response_columns, fits)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,8 +115,7 @@ class LmFit(RegressionFit[LeastSquaresEstimate]):
 
     def refit(self, design: Design) -> LeastSquaresEstimate:
         """Fit the same response, weights and offset to another design, on arrays."""
-        problem = replace(self.estimate.problem, columns=DesignColumns(design))
-        return fit_least_squares(problem, self.tolerance)
+        return fit_least_squares(self.estimate.problem.on_design(design), self.tolerance)
 
     def summary(self, correlation: bool = False) -> LmSummary:
         """The coefficient table and measures of fit; if asked, the coefficients' correlations."""
@@ -156,8 +154,9 @@ class LmFit(RegressionFit[LeastSquaresEstimate]):
         type : {"response", "terms"}
         terms : str or list of str, optional
             Which terms, for ``type="terms"``.
-        pred_var, weights : float or array_like, optional
-            The variances of future responses, or their weights, for prediction intervals.
+        pred_var, weights : float, array_like or str, optional
+            The variances of future responses, or their weights, for prediction intervals. Text is an
+            R expression over the rows.
 
         Returns
         -------
@@ -217,4 +216,4 @@ class LmFit(RegressionFit[LeastSquaresEstimate]):
         return to_statsmodels.linear_results(self, cov_type, cov_kwds)
 
     def __str__(self) -> str:
-        return regression_text.lm_text(self)
+        return printouts.lm_text(self)

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from hdda.formulas.frame import ModelFrame
 from hdda.printing.layout import format_matrix
 from hdda.printing.numbers import format_numbers
 from hdda.r.result import Printable
+from hdda.r.stats.intervals import choose
 from hdda.r.stats.summaries import LmSummary
 
 if TYPE_CHECKING:
@@ -52,6 +54,26 @@ class MlmFit(Printable):
         """The residual degrees of freedom."""
         return self.fits[0].df_residual
 
+    @property
+    def rank(self) -> int:
+        """The number of columns that are not aliased."""
+        return self.fits[0].rank
+
+    @property
+    def formula(self) -> str:
+        """The formula, with a dot written out."""
+        return self.fits[0].formula
+
+    @property
+    def frame(self) -> ModelFrame:
+        """The rows and variables that were used."""
+        return self.fits[0].frame
+
+    @property
+    def fitted_values(self) -> pd.DataFrame:
+        """The fitted values of the rows that were used."""
+        return self._side_by_side(lambda fit: fit.fitted_values)
+
     def coef(self) -> pd.DataFrame:
         """The coefficients, NaN where aliased."""
         return self.coefficients
@@ -84,6 +106,16 @@ class MlmFit(Printable):
         columns = self.fits[0].names[factorization.kept]
         names = [f"{response}:{column}" for response in self.responses for column in columns]
         return pd.DataFrame(matrix, names, names)
+
+    def confint(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
+        """Intervals from Student's t, for the coefficients named ``response:column`` in ``parm``."""
+        pairs = zip(self.responses, self.fits, strict=True)
+        table = pd.concat(fit.confint(level=level).add_prefix(f"{name}:", axis=0) for name, fit in pairs)
+        return table.iloc[choose(table.index.tolist(), parm, "parm")]
+
+    def update(self, *args: Any, **options: Any) -> Any:
+        """Refit with a changed formula or changed arguments."""
+        return self.fits[0].update(*args, **options)
 
     def summary(self) -> MlmSummary:
         """The summary of each response."""

@@ -12,11 +12,12 @@ from scipy import special
 from hdda._typing import Array, Vector
 from hdda.conditions import quoted, warn
 from hdda.formulas.frame import ModelFrame
+from hdda.frames.tables import check_same_index
 from hdda.r.result import Printable
 from hdda.r.stats.intervals import choose, tail_probabilities
 from hdda.regression.design import Design
 from hdda.regression.families import Family
-from hdda.regression.prediction import not_estimable, term_effects
+from hdda.regression.prediction import term_effects
 
 if TYPE_CHECKING:
     from hdda.r.stats.regression_fit import AnyFit
@@ -107,7 +108,8 @@ class Rows:
             return scale**2 / self._per_row(1.0 if weights is None else weights, "weights")
 
     def _per_row(self, given: Any, name: str) -> Vector:
-        values = np.asarray(given)
+        check_same_index(self.frame.index, given, "the rows to predict", name)
+        values = self.frame.evaluate(given, name) if isinstance(given, str) else np.asarray(given)
         fits = values.shape in ((), (1,), (self.frame.n_rows,)) and values.dtype.kind in "iuf"
         if not fits or (values < 0).any():
             raise ValueError(f"{name} must be one number, or one for each row, and not negative")
@@ -121,7 +123,7 @@ def read_rows(fit: AnyFit, newdata: Any) -> Rows:
     frame = fit.frame.encoding.replay(newdata)
     design = frame.design()
     if fit.rank < design.n_columns:
-        doubtful = not_estimable(fit.estimate.factorization, fit.estimate.problem.weights, design)
+        doubtful = fit.alias_test.failed_by(design)
         if doubtful.any():
             warn(
                 "prediction from rank-deficient fit has doubtful cases: rows "

@@ -15,6 +15,7 @@ from scipy import special
 from hdda._typing import Positions, Vector
 from hdda.conditions import quoted
 from hdda.formulas.frame import ModelFrame, build_frame
+from hdda.formulas.terms import Terms
 from hdda.inputs.arguments import check_flag, check_number, match_arg
 from hdda.inputs.memory import check_fits
 from hdda.r.result import Printable
@@ -23,6 +24,7 @@ from hdda.r.stats.prediction import partial_residuals
 from hdda.regression.design import Design
 from hdda.regression.irls import GlmEstimate
 from hdda.regression.least_squares import LeastSquaresEstimate
+from hdda.regression.prediction import AliasTest
 
 if TYPE_CHECKING:
     from hdda.r.stats.families import GlmFamily
@@ -48,6 +50,8 @@ def complete_frame(formula: str, data: Any, na_action: str | None, options: dict
 def keep_arguments(frame: ModelFrame, **arguments: Any) -> dict[str, Any]:
     """The arguments that were given, safe from later edits."""
     kept = {name: copy.copy(value) for name, value in arguments.items() if value is not None}
+    if "contrasts" in kept:
+        kept["contrasts"] = copy.deepcopy(kept["contrasts"])
     return kept | {"data": frame.data}
 
 
@@ -104,6 +108,10 @@ class RegressionFit(Printable, ABC, Generic[Estimate]):
     @property
     def names(self) -> pd.Index:
         """The names of the coefficients."""
+        return self._names.view()
+
+    @cached_property
+    def _names(self) -> pd.Index:
         return pd.Index(self.frame.encoding.column_names)
 
     @property
@@ -134,7 +142,18 @@ class RegressionFit(Printable, ABC, Generic[Estimate]):
     @property
     def formula(self) -> str:
         """The formula, with a dot written out."""
-        return self.frame.encoding.terms.formula
+        return self.terms.formula
+
+    @property
+    def terms(self) -> Terms:
+        """The formula's meaning; its ``labels`` are R's ``term.labels``."""
+        return self.frame.encoding.terms
+
+    @property
+    def na_action(self) -> pd.Series | None:
+        """The positions, from 0, of the rows of the data that were dropped for a missing value."""
+        omitted = self.frame.omitted
+        return pd.Series(omitted, self.frame.data.index[omitted], copy=True) if len(omitted) else None
 
     @property
     def assign(self) -> Positions:
@@ -161,6 +180,11 @@ class RegressionFit(Printable, ABC, Generic[Estimate]):
         """The prior weights as an array."""
         weights = self.estimate.problem.weights
         return np.ones(self.frame.n_rows) if weights is None else weights
+
+    @cached_property
+    def alias_test(self) -> AliasTest:
+        """What tells the new rows that a fit with aliased columns cannot speak for."""
+        return AliasTest.of(self.estimate.factorization, self.estimate.problem.weights)
 
     def by_row(self, values: Vector) -> pd.Series:
         """Label one value for each row that was used."""
@@ -270,13 +294,13 @@ class RegressionFit(Printable, ABC, Generic[Estimate]):
 
     def drop1(self, *args: Any, **options: Any) -> Any:
         """Try dropping each term."""
-        from hdda.r.stats.single_terms import drop1
+        from hdda.r.stats.drop1_add1 import drop1
 
         return drop1(self, *args, **options)
 
     def add1(self, *args: Any, **options: Any) -> Any:
         """Try adding each term of a scope."""
-        from hdda.r.stats.single_terms import add1
+        from hdda.r.stats.drop1_add1 import add1
 
         return add1(self, *args, **options)
 

@@ -28,13 +28,13 @@ def numeric_response(frame: ModelFrame) -> Array:
     if response is None:
         raise ValueError("the formula needs a response on the left of ~")
     if not isinstance(response, Factor):
-        return response[:, 0] if response.shape[1:] == (1,) else response
+        return response
     if response.kind != "logical":
         raise TypeError(
             f"the response '{frame.response_name}' must be numeric, but it is text or a factor, "
             f"with levels {quoted(response.levels)}; for classes, use glm(family=binomial)"
         )
-    return (np.array(response.levels) == "TRUE").astype(float).take(response.codes)
+    return response.codes.astype(float)
 
 
 def glm_response(frame: ModelFrame, family: GlmFamily) -> Response:
@@ -77,7 +77,7 @@ def _classes(frame: ModelFrame, response: Factor) -> Vector:
     return successes
 
 
-def _proportions(y: Vector, weights: Vector | None, name: str | None) -> Response:
+def _proportions(y: Vector, weights: Vector | None, name: str) -> Response:
     y = y if weights is None else np.where(weights == 0, 0.0, y)
     if y.min() < 0 or y.max() > 1:
         raise ValueError(f"y values must be 0 <= y <= 1, but '{name}' has others")

@@ -15,7 +15,7 @@ from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
 from hdda.conditions import quoted
 from hdda.formulas.frame import ModelFrame
-from hdda.formulas.scopes import addable, droppable, lacking
+from hdda.formulas.marginality import addable, droppable, lacking
 from hdda.formulas.terms import Terms
 from hdda.formulas.wrapping import wrap_formula
 from hdda.inputs.arguments import check_count, check_number, match_arg
@@ -25,8 +25,9 @@ from hdda.printing.numbers import format_number
 from hdda.r.result import Printable
 from hdda.r.stats.anova import anova
 from hdda.r.stats.anova_table import AnovaTable, after_blank
+from hdda.r.stats.drop1_add1 import Criterion, check_upper, scope_terms
 from hdda.r.stats.glm_fit import GlmFit
-from hdda.r.stats.neighbours import (
+from hdda.r.stats.one_term_away import (
     Floors,
     Neighbours,
     converges_quickly,
@@ -38,7 +39,6 @@ from hdda.r.stats.neighbours import (
     without_each,
 )
 from hdda.r.stats.regression_fit import AnyFit
-from hdda.r.stats.single_terms import Criterion, check_upper, scope_terms
 
 
 class StepPath(Printable, pd.DataFrame):
@@ -48,6 +48,11 @@ class StepPath(Printable, pd.DataFrame):
 
     def __call__(self, *others: Any, **options: Any) -> AnovaTable:
         return anova(self._fit, *others, **options)
+
+    def __deepcopy__(self, memo: Any = None) -> StepPath:
+        path = StepPath(self, copy=True)
+        path._fit = self._fit
+        return path
 
     def __str__(self) -> str:
         return format_frame(self)
@@ -87,7 +92,7 @@ class _Search:
 
     def choose(self, fit: AnyFit) -> tuple[str, Terms] | None:
         """Find the best change, if any beats the model. A term that is wholly aliased goes first."""
-        terms, rao = fit.frame.encoding.terms, self.criterion.test == "Rao"
+        terms, rao = fit.terms, self.criterion.test == "Rao"
         drops = droppable(terms, self.lower) if self.backward else []
         labels, tables = ["<none>", *(f"- {terms.labels[j]}" for j in drops)], []
         if drops:
@@ -149,7 +154,7 @@ def _read_scope(fit: AnyFit, scope: Any) -> tuple[Terms | None, Terms | None]:
     lower, upper = (
         None if bounds.get(end) is None else scope_terms(fit, bounds[end]) for end in ("lower", "upper")
     )
-    terms = fit.frame.encoding.terms
+    terms = fit.terms
     if lower is not None and (absent := lacking(terms, lower)):
         raise ValueError(f"lower scope has term {quoted(absent)} not included in model")
     if upper is not None:
@@ -159,7 +164,7 @@ def _read_scope(fit: AnyFit, scope: Any) -> tuple[Terms | None, Terms | None]:
 
 def _shared_frame(fit: AnyFit, upper: Terms | None) -> ModelFrame | None:
     """Evaluate every variable in reach, unless some model could have more or fewer rows than the fit."""
-    frame, terms = fit.frame, fit.frame.encoding.terms
+    frame, terms = fit.frame, fit.terms
     if len(frame.omitted) and frame_of(fit, terms.revised(keep=())).n_rows != frame.n_rows:
         return None
     wanted = [] if upper is None else [upper.variables[i] for i in upper.predictors]
@@ -232,7 +237,7 @@ def step(
     """
     direction = ("backward" if scope is None else "both") if direction is None else direction
     direction = match_arg(direction, ("both", "backward", "forward"), "direction")
-    lower, upper = (None, fit.frame.encoding.terms) if scope is None else _read_scope(fit, scope)
+    lower, upper = (None, fit.terms) if scope is None else _read_scope(fit, scope)
     upper = None if direction == "backward" else upper
     shown = trace if isinstance(trace, bool) else check_number(trace, "trace") > 0
     criterion = Criterion.read(fit, scale, k, test)
@@ -252,7 +257,7 @@ def step(
             search.floors.clear()
         current = following
         visits.append(visit)
-    final = fit if current is fit else fit_terms(fit, current.frame.encoding.terms)
+    final = fit if current is fit else fit_terms(fit, current.terms)
     result = copy.copy(final)
     uses_cp = criterion.scale and not isinstance(fit, GlmFit)
     vars(result)["anova"] = _path(visits, "Cp" if uses_cp else "AIC", final)

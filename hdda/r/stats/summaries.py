@@ -14,7 +14,8 @@ from scipy import special
 from hdda._typing import Matrix
 from hdda.conditions import warn
 from hdda.r.result import Printable
-from hdda.r.stats import regression_text
+from hdda.r.stats import printouts
+from hdda.regression.submodels import sequential_squares
 
 if TYPE_CHECKING:
     from hdda.r.stats.families import GlmFamily
@@ -103,7 +104,8 @@ class Summary(Printable, Generic[Fit]):
         return self.cov_unscaled / errors / errors[:, None]
 
     def _kept_names(self) -> pd.Index:
-        return self.fit.names[self.fit.estimate.factorization.kept]
+        names, kept = self.fit.names, self.fit.estimate.factorization.kept
+        return names if len(kept) == len(names) else names[kept]
 
     def _covariance(self, dispersion: float) -> pd.DataFrame:
         matrix = self.fit.estimate.factorization.covariance(dispersion)
@@ -141,11 +143,11 @@ class LmSummary(Summary["LmFit"]):
         """The F statistic and its two degrees of freedom."""
         if self.f_value is None:
             return None
-        slopes = self.fit.rank - self.fit.frame.encoding.terms.intercept
+        slopes = self.fit.rank - self.fit.terms.intercept
         return pd.Series([self.f_value, slopes, self.fit.df_residual], ["value", "numdf", "dendf"])
 
     def __str__(self) -> str:
-        return regression_text.lm_summary_text(self)
+        return printouts.lm_summary_text(self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -178,19 +180,17 @@ class GlmSummary(Summary["GlmFit"]):
         return self.fit.padded(self.fit.residual_values("deviance"))
 
     def __str__(self) -> str:
-        return regression_text.glm_summary_text(self)
+        return printouts.glm_summary_text(self)
 
 
 def summarise_lm(fit: LmFit, correlation: bool) -> LmSummary:
     """Compare the fit with the intercept alone, or with zero if there is no intercept."""
-    intercept = fit.frame.encoding.terms.intercept
+    intercept = fit.terms.intercept
     if fit.rank <= intercept:
         return LmSummary(fit, fit.dispersion, "t", correlation, 0.0, 0.0, None)
-    estimate = fit.estimate
-    # The entries of R b split the fitted sum of squares among the columns, in their order.
-    parts = estimate.factorization.root @ estimate.standard[estimate.factorization.kept]
-    explained = np.sum(parts[int(intercept) :] ** 2)
-    if fit.dispersion < 1e-30 * np.sum(parts**2) / fit.prior.sum():
+    squares = sequential_squares(fit.estimate)
+    explained = squares[int(intercept) :].sum()
+    if fit.dispersion < 1e-30 * squares.sum() / fit.prior.sum():
         warn("essentially perfect fit: summary may be unreliable")
     with np.errstate(all="ignore"):
         r_squared = explained / (explained + fit.deviance())

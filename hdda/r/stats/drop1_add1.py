@@ -9,15 +9,16 @@ import numpy as np
 
 from hdda._typing import Vector
 from hdda.conditions import quoted, warn
-from hdda.formulas.scopes import addable, droppable, lacking
+from hdda.formulas.marginality import addable, droppable, lacking
 from hdda.formulas.terms import Terms, expand_formula, update_formula
 from hdda.formulas.wrapping import wrap_formula
 from hdda.inputs.arguments import check_number, match_arg
 from hdda.printing.numbers import format_number
 from hdda.r.stats.anova_table import AnovaTable, anova_table, chi_square_tail, f_tail
 from hdda.r.stats.glm_fit import GlmFit
-from hdda.r.stats.neighbours import Neighbours, with_each, without_each
+from hdda.r.stats.one_term_away import Neighbours, with_each, without_each
 from hdda.r.stats.regression_fit import AnyFit, RegressionFit
+from hdda.regression.submodels import sequential_squares
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Criterion:
         test = match_arg("none" if test is None else test, tests, "test")
         if test == "F" and not fit.family.estimates_dispersion:
             warn(f"F test assumes 'quasi{fit.family.family}' family")
+        if not isinstance(fit, GlmFit) and fit.deviance() < 1e-10 * sequential_squares(fit.estimate).sum():
+            warn("attempting model selection on an essentially perfect fit is nonsense")
         return cls(check_number(scale, "scale", 0), check_number(k, "k"), test)
 
     def columns(self, fit: AnyFit, models: Neighbours, adding: bool) -> dict[str, Vector]:
@@ -133,7 +136,7 @@ def drop1(fit: AnyFit, scope: Any = None, scale: float = 0, test: str = "none", 
     >>> drop1(fit)["RSS"].round(2).to_dict()
     {'<none>': 1.07, 'x': 9.17, 'z': 6.7}
     """
-    criterion, terms = Criterion.read(fit, scale, k, test), fit.frame.encoding.terms
+    criterion, terms = Criterion.read(fit, scale, k, test), fit.terms
     if scope is None:
         chosen = droppable(terms)
     else:
@@ -171,11 +174,8 @@ def add1(fit: AnyFit, scope: Any = None, scale: float = 0, test: str = "none", *
     """
     if scope is None:
         raise ValueError("no terms in scope")
-    criterion, terms, upper = (
-        Criterion.read(fit, scale, k, test),
-        fit.frame.encoding.terms,
-        scope_terms(fit, scope),
-    )
+    criterion = Criterion.read(fit, scale, k, test)
+    terms, upper = fit.terms, scope_terms(fit, scope)
     if _is_formula(scope):
         check_upper(terms, upper)
         chosen = addable(terms, upper)

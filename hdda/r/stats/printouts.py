@@ -57,7 +57,7 @@ def lm_summary_text(summary: LmSummary) -> str:
         *_omitted(fit),
     ]
     if summary.f_value is not None:
-        slopes = fit.rank - fit.frame.encoding.terms.intercept
+        slopes = fit.rank - fit.terms.intercept
         p_value = special.fdtrc(slopes, fit.df_residual, summary.f_value)
         lines += [
             f"Multiple R-squared:  {_compact(summary.r_squared)},"

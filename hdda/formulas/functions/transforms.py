@@ -62,7 +62,7 @@ def _orthonormal(x: Vector, degree: int) -> Polynomials:
     if not np.isfinite(x).all():
         raise ValueError("missing values are not allowed in 'poly', nor infinite ones")
     # A few rows nearly always settle this, which saves sorting them all.
-    if degree >= len(np.unique(x[: 8 * degree])) and degree >= len(np.unique(x)):
+    if degree >= len(set(x[: 8 * degree].tolist())) and degree >= len(np.unique(x)):
         raise ValueError("'degree' must be less than number of unique points")
     return orthonormal_polynomials(x, degree)[0]
 
@@ -172,7 +172,7 @@ def _learn_scale(x: Value, center: Value | bool = True, scale: Value | bool = Tr
     return Standardised(learn_scaling(_as_matrix(x), setting(center, "center"), setting(scale, "scale")))
 
 
-SMOOTH_LEARNERS: dict[str, Callable[..., Callable[..., Variable]]] = {
+TRANSFORM_LEARNERS: dict[str, Callable[..., Callable[..., Variable]]] = {
     "poly": _learn_poly,
     "polym": _learn_poly,
     "ns": _learn_ns,

@@ -17,11 +17,11 @@ from hdda.r.stats.glm_fit import GlmFit
 from hdda.r.stats.regression_fit import AnyFit
 from hdda.r.stats.update import update
 from hdda.regression.design import Block, Design, FactorBlock
+from hdda.regression.families import GAUSSIAN
 from hdda.regression.submodels import fit_nearby, score_statistic, squares_gained, squares_lost
 
 Floors: TypeAlias = dict[frozenset[str], float]
 
-_LINEAR = ("gaussian", "identity")
 _COLUMNS_AT_ONCE = 256
 
 
@@ -65,7 +65,7 @@ def refit(fit: AnyFit, design: Design, warm: bool) -> Any:
 
 
 def _is_linear(fit: AnyFit) -> bool:
-    return (fit.family.family, fit.family.link) == _LINEAR
+    return fit.estimate.problem.family == GAUSSIAN
 
 
 def without_each(fit: AnyFit, terms: Sequence[int], *, rao: bool = False, warm: bool = False) -> Neighbours:
@@ -141,7 +141,7 @@ def with_each(
     ``source`` has their variables on the fit's rows. Without it they are read from the data, and
     all the models lose the rows where any of them is missing.
     """
-    own = fit.frame.encoding.terms
+    own = fit.terms
     combined = own.revised(add=additions)
     frame = frame_of(fit, combined) if source is None else source.with_terms(combined)
     if frame.n_rows != fit.frame.n_rows:
