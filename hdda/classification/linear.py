@@ -103,8 +103,8 @@ def fit_linear_each(
     prior = training.proportions if prior is None else prior
     center, contrasts = training.contrasts(prior)
     batch = max(training.n_samples // (8 * training.n_classes), 1)
-    for start in range(0, len(covariances), batch):
-        for weights in solve_each(covariances[start : start + batch], contrasts):
+    for solved in solve_each(covariances, contrasts, batch):
+        for weights in solved:
             half_distances = np.einsum("kj,kj->k", weights, contrasts) / 2
             yield LinearRule(center, weights, log_prior(prior) - half_distances)
 

@@ -148,7 +148,7 @@ def fit_rda_grid(
     """
     covariances = [ridge(training, alpha, correlation) for alpha in alphas]
     center, contrasts = training.contrasts(training.proportions)
-    coefficients = solve_each(covariances, contrasts)
+    (coefficients,) = solve_each(covariances, contrasts)
     if scale_free:
         coefficients *= training.deviations
     deltas = np.broadcast_to(deltas, (len(alphas), deltas.shape[-1]))
@@ -169,6 +169,7 @@ def fit_rda_grid(
         quadratic[a, live] = form.reshape(shape) / 2
         linear = (within + between[:, training.labels]).reshape(*shape, n)
         fitted[a] = best_class(_scores(linear, live, quadratic[a], prior))
+        del b, rows  # or two alphas' coefficients would be held at once
     return RdaGrid(path, quadratic, fitted)
 
 

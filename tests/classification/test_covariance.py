@@ -72,7 +72,9 @@ def test_ridge_over_a_grid(problem, standardize):
     alphas = [0, 0.4, 0.99]
     grid = [classical.ridge(problem.training, alpha, standardize) for alpha in alphas]
     expected = [np.linalg.inv(alpha * c + (1 - alpha) * target) for alpha in alphas]
-    np.testing.assert_allclose(solve_each(grid, problem.eye), expected, rtol=1e-8, atol=1e-10)
+    for batch in (None, 2):
+        solved = np.concatenate(list(solve_each(grid, problem.eye, batch)))
+        np.testing.assert_allclose(solved, expected, rtol=1e-8, atol=1e-10)
 
 
 def test_ledoit_wolf_agrees_with_scikit_learn(problem):

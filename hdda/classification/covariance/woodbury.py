@@ -1,6 +1,6 @@
 """A diagonal plus a low rank: the form of every covariance estimate, solved by Woodbury's identity."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -46,12 +46,12 @@ class Covariance:
 
     def solve(self, rows: Matrix) -> Matrix:
         """Multiply each row by the inverse of the covariance."""
-        out: Matrix = solve_each([self], rows)[0]
+        out: Matrix = next(solve_each([self], rows))[0]
         return out
 
     def power(self, rows: Matrix, exponent: float) -> Matrix:
         """Multiply each row by a power of ``M``."""
-        out: Matrix = _power_each([self], rows, exponent)[0]
+        out: Matrix = next(_power_each([self], rows, exponent, 1))[0]
         return out
 
     def inverse(self) -> Matrix:
@@ -78,38 +78,43 @@ class Covariance:
         return base, powers[:-1] - base
 
 
-def solve_each(covariances: Sequence[Covariance], rows: Matrix) -> Array:
-    """Solve with several covariances that share their scale and spectrum, in one sweep.
+def solve_each(covariances: Sequence[Covariance], rows: Matrix, batch: int | None = None) -> Iterator[Array]:
+    """Solve with several covariances that share their scale and spectrum, one sweep serving a batch.
 
     Parameters
     ----------
-    covariances : sequence of A covariances
+    covariances : sequence of covariances
     rows : (K, p) array
+    batch : int, optional
+        By default all the covariances.
 
-    Returns
-    -------
-    (A, K, p) array
+    Yields
+    ------
+    (batch, K, p) array
         Each row times each inverse.
     """
     scale = covariances[0].scale
-    out = _power_each(covariances, rows / scale, -1)
-    out /= scale
-    return out
+    for products in _power_each(covariances, rows / scale, -1, batch or len(covariances)):
+        yield np.divide(products, scale, out=products)
 
 
-def _power_each(covariances: Sequence[Covariance], rows: Matrix, exponent: float) -> Array:
-    bases, gains = zip(*(each._gains(exponent) for each in covariances), strict=True)
-    spectrum, shape = covariances[0].spectrum, (len(covariances), *rows.shape)
-    if spectrum is None:
-        out = np.zeros(shape)
-    else:
-        coordinates = spectrum.coordinates(rows)
-        out = spectrum.combine(np.vstack([coordinates * g for g in gains])).reshape(shape)
-    for product, base, each in zip(out, bases, covariances, strict=True):
-        for line, row in zip(product, rows, strict=True):
-            line += base * row
-        product[:, each.isolated] = rows[:, each.isolated]
-    return out
+def _power_each(
+    covariances: Sequence[Covariance], rows: Matrix, exponent: float, batch: int
+) -> Iterator[Array]:
+    spectrum = covariances[0].spectrum
+    coordinates = np.empty(0) if spectrum is None else spectrum.coordinates(rows)
+    for start in range(0, len(covariances), batch):
+        some = covariances[start : start + batch]
+        bases, gains = zip(*(each._gains(exponent) for each in some), strict=True)
+        if spectrum is None:
+            out = np.zeros((len(some), *rows.shape))
+        else:
+            out = spectrum.combine(np.vstack([coordinates * g for g in gains])).reshape(-1, *rows.shape)
+        for product, base, each in zip(out, bases, some, strict=True):
+            for line, row in zip(product, rows, strict=True):
+                line += base * row
+            product[:, each.isolated] = rows[:, each.isolated]
+        yield out
 
 
 def blend(residuals: Residuals, floor: float, weight: float) -> Covariance:

@@ -103,7 +103,7 @@ def pamr_listgenes(
     x, y : optional
         The data that the fit was given, which are the default.
     threshold : float
-        It may follow ``x`` directly, as it follows R's data.
+        It may follow ``x`` directly, with ``fitcv`` next, as they follow R's data.
     fitcv : PamrCv, optional
         Adds each gene's mean rank over the folds, and the share of the folds that keep it.
     genenames : array-like, optional
@@ -124,8 +124,8 @@ def pamr_listgenes(
     0  248   0.1708  -0.0940
     1  492   0.1498  -0.0824
     """
-    if threshold is None and isinstance(y, Real):
-        y, threshold = None, float(y)
+    if isinstance(y, Real):
+        y, threshold, fitcv = None, float(y), threshold if isinstance(threshold, PamrCv) else fitcv
     if threshold is None:
         raise TypeError("pamr_listgenes() needs a threshold")
     genes, shrunk = check_fit(fit)._ranked_genes(threshold)

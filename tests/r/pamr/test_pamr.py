@@ -173,6 +173,7 @@ def test_plots_show_the_curve_and_the_surviving_genes(fit):
 def test_a_gene_list_takes_its_threshold_where_r_does_and_prints_every_column(khan, fit):
     genes = pamr_listgenes(fit, khan[0], 6)
     pd.testing.assert_frame_equal(genes, pamr_listgenes(fit, *khan, threshold=6))
+    assert "av-rank-in-CV" in pamr_listgenes(fit, khan[0], 6, pamr_cv(fit))
     header, first, *_ = str(genes).splitlines()
     assert header.split() == list(genes.columns)
     assert [float(cell) for cell in first.split()[2:]] == genes.iloc[0, 1:].tolist()
