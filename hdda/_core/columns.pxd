@@ -43,13 +43,13 @@ cdef inline simd_void sketch_dots(
     double* out,
 ) noexcept nogil:
     """``column_dots`` for 16-bit columns, summed in single precision."""
-    cdef float totals[2][LANES]
+    cdef float totals[4][LANES]
     cdef double lanes[LANES]
-    cdef const short* column[2]
+    cdef const short* column[4]
     cdef Py_ssize_t group, member, block, lane, i
-    for group in range((count + 1) // 2):
-        for member in range(2):
-            column[member] = sketch + n * chosen[min(2 * group + member, count - 1)]
+    for group in range((count + 3) // 4):
+        for member in range(4):
+            column[member] = sketch + n * chosen[min(4 * group + member, count - 1)]
             for lane in range(LANES):
                 totals[member][lane] = 0
         for block in range(n // LANES):
@@ -57,10 +57,12 @@ cdef inline simd_void sketch_dots(
                 i = block * LANES + lane
                 totals[0][lane] += column[0][i] * vector[i]
                 totals[1][lane] += column[1][i] * vector[i]
-        for member in range(min(2, count - 2 * group)):
+                totals[2][lane] += column[2][i] * vector[i]
+                totals[3][lane] += column[3][i] * vector[i]
+        for member in range(min(4, count - 4 * group)):
             for lane in range(LANES):
                 lanes[lane] = totals[member][lane]
-            out[2 * group + member] = lane_sum(lanes)
+            out[4 * group + member] = lane_sum(lanes)
 
 
 cdef inline simd_void combine_columns(

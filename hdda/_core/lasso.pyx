@@ -24,6 +24,9 @@ from hdda._core.lasso_state cimport State, ceiling_of, downhill, floor_of
 
 cdef int FIRST_CAPACITY = 160, MAX_CAPACITY = 2500  # of the Cholesky factor
 cdef int BLOCK_ROWS = 256
+cdef double OVERRELAXATION = 1.2  # a coordinate goes this many times the way to its minimum
+cdef enum:
+    GROUP = 4  # columns that join the factor together
 cdef double JITTER = 1e-11  # added to the Hessian's diagonal, relatively, so that dependent columns can meet
 cdef double WORK_PER_CALL = 1e8  # numbers read between two returns to Python
 
@@ -34,7 +37,7 @@ cdef class Solver:
 
     A penalty is solved when no inactive coefficient wants to move, and a further step would lower the
     objective by less than ``newton_tolerance`` times the loss; or a sweep lowered it by less than
-    ``sweep_tolerance`` times the first loss.
+    ``sweep_tolerance`` times the first loss for each active coefficient.
     """
 
     cdef State state
@@ -45,8 +48,8 @@ cdef class Solver:
     cdef Cholesky factor
     cdef double factored_l2, wasted
     cdef double last_decrement  # 0 unless the last direction is one to build on
-    cdef double[:, ::1] storage, block
-    cdef double[::1] factored_curvature, weighted
+    cdef double[:, ::1] storage, block, weighted, borders
+    cdef double[::1] factored_curvature
     # One entry for each active coefficient.
     cdef double[::1] gradient, slope, last_slope, newton, direction, target, spare
     cdef Py_ssize_t[::1] moving, place
@@ -57,7 +60,7 @@ cdef class Solver:
         self.state, self.newton_tolerance, self.sweep_tolerance = state, newton_tolerance, sweep_tolerance
         self.first_loss = state.loss
         self.reserve(FIRST_CAPACITY)
-        self.factored_curvature, self.weighted = aligned_rows(2, state.n)
+        self.factored_curvature, self.weighted = aligned_rows(1, state.n)[0], aligned_rows(GROUP, state.n)
         self.factored_curvature[:] = state.curvature
         self.gradient, self.slope, self.last_slope, self.newton, self.direction, self.target, self.spare = (
             np.empty((7, state.p))
@@ -70,6 +73,7 @@ cdef class Solver:
         self.storage = aligned_rows(self.capacity, self.capacity // 8 * 8 + 8)
         self.factor = Cholesky(&self.storage[0, 0], 0, self.storage.shape[1])
         self.block = aligned_rows(self.capacity, min(BLOCK_ROWS, self.state.n))
+        self.borders = np.empty((GROUP, self.capacity))
         self.moving, self.place = np.empty((2, self.capacity), np.intp)
         return 0
 
@@ -90,8 +94,11 @@ cdef class Solver:
         return solved
 
     cdef double tolerance(self) noexcept nogil:
+        cdef double allowance
         if self.sweeping:
-            return max(self.sweep_tolerance * self.first_loss, 1e-21)
+            # The more sweeps it takes, the more is left after one that gains little.
+            allowance = self.state.n_active * min(1.0, 8.0 / (self.steps + 1))
+            return max(self.sweep_tolerance * self.first_loss * allowance, 1e-21)
         return max(self.newton_tolerance * max(self.state.loss, 1e-3 * self.first_loss), 1e-21)
 
     cdef bint newton_step(self) noexcept nogil:
@@ -107,7 +114,7 @@ cdef class Solver:
         cdef bint settled = decrement <= self.tolerance()
         cdef Py_ssize_t violators = 0
         if settled or self.screen_next:
-            violators = self.state.find_violators(sqrt(self.tolerance()) / 100)
+            violators = self.state.find_violators(sqrt(self.tolerance()) / 100, settled)
         # Before the first step the gradients still belong to the last penalty, and would mislead.
         self.screen_next = violators > 0 or self.steps == 0
         if settled and not violators:
@@ -262,14 +269,23 @@ cdef class Solver:
             self.extend_factor()
 
     cdef void extend_factor(self) noexcept nogil:
-        cdef Py_ssize_t last = self.factor.size, j = self.state.active[last], n = self.state.n
-        multiply(&self.state.z[j, 0], &self.factored_curvature[0], n, &self.weighted[0])
-        column_dots(
-            &self.state.z[0, 0], n, &self.state.active[0], last + 1, &self.weighted[0], &self.spare[0],
-        )
-        self.spare[last] += self.state.l2 * self.state.ridge_weight[j]
-        self.factored_l2 = max(self.factored_l2, self.state.l2 * (self.state.ridge_weight[j] > 0.0))
-        append_variable(&self.factor, &self.spare[0], JITTER * self.spare[last] + 1e-100)
+        """Border the factor with the next few active columns, reading the others once for them all."""
+        cdef Py_ssize_t a, b, j, first = self.factor.size, n = self.state.n
+        cdef Py_ssize_t count = min(GROUP, self.state.n_active - first)
+        cdef Py_ssize_t members[GROUP]
+        for b in range(count):
+            j, members[b] = self.state.active[first + b], b
+            multiply(&self.state.z[j, 0], &self.factored_curvature[0], n, &self.weighted[b, 0])
+        for a in range(first + count):
+            j = self.state.active[a]
+            column_dots(&self.weighted[0, 0], n, members, count, &self.state.z[j, 0], &self.spare[0])
+            for b in range(count):
+                self.borders[b, a] = self.spare[b]
+        for b in range(count):
+            j = self.state.active[first + b]
+            self.borders[b, first + b] += self.state.l2 * self.state.ridge_weight[j]
+            self.factored_l2 = max(self.factored_l2, self.state.l2 * (self.state.ridge_weight[j] > 0.0))
+            append_variable(&self.factor, &self.borders[b, 0], JITTER * self.borders[b, first + b] + 1e-100)
 
     cdef void refactor(self) noexcept nogil:
         """Factor the Hessian Z'VZ + l2 diag(b) of the active coefficients at the present point."""
@@ -278,14 +294,14 @@ cdef class Solver:
         cdef double one = 1.0, keep, jitter = JITTER
         for i in range(self.state.n):
             self.factored_curvature[i] = self.state.curvature[i]
-            self.weighted[i] = sqrt(self.state.curvature[i])
+            self.weighted[0, i] = sqrt(self.state.curvature[i])
         while failed > 0 and jitter < 1e3:
             for block in range((self.state.n + stride - 1) // stride):
                 i, keep = block * stride, block > 0
                 rows = min(stride, self.state.n - i)
                 for a in range(size):
                     j = self.state.active[a]
-                    multiply(&self.state.z[j, i], &self.weighted[i], rows, &self.block[a, 0])
+                    multiply(&self.state.z[j, i], &self.weighted[0, i], rows, &self.block[a, 0])
                 dsyrk(
                     "L", "T", &size, &rows, &one, &self.block[0, 0], &stride,
                     &keep, self.factor.lower, &self.factor.stride,
@@ -302,7 +318,9 @@ cdef class Solver:
         if self.steps == 0:
             self.extrapolate()
             return False
-        if self.steps > 12 + self.price() / 6 and 0 < self.state.n_active < MAX_CAPACITY:
+        # A logistic factor goes stale, so Newton's method pays later.
+        cdef double patience = (16 + self.price() / 6) * (2.5 if self.state.logistic else 1.0)
+        if self.steps > patience and 0 < self.state.n_active < MAX_CAPACITY:
             self.sweeping = self.gradient_known = False
             self.reserve(2 * self.state.n_active + FIRST_CAPACITY)
             self.take_sides()
@@ -311,7 +329,7 @@ cdef class Solver:
         cdef bint settled = self.steps > 1 and self.sweep() <= self.tolerance()
         if not (settled or self.steps == 1):
             return False
-        violators = self.state.find_violators(sqrt(self.tolerance()) / 100)
+        violators = self.state.find_violators(sqrt(self.tolerance()) / 100, settled)
         for a in range(violators):
             self.state.activate(self.state.waiting[a])
         return settled and violators == 0
@@ -340,7 +358,8 @@ cdef class Solver:
         cdef Py_ssize_t a, j, other, kept = 0, n = self.state.n, size = self.state.n_active
         cdef Py_ssize_t* active = &self.state.active[0]
         cdef double* shift = &self.state.shift[0]
-        cdef double slope = 0.0, bend = 0.0, gain = 0.0, old, pull, threshold, new
+        cdef const double* moved = &self.state.z[0, 0]
+        cdef double slope = 0.0, bend = 0.0, gain = 0.0, change = 0.0, old, pull, threshold, new
         for a in range(1, size):
             self.shuffler = self.shuffler * 6364136223846793005ULL + 1442695040888963407ULL
             other = (self.shuffler >> 32) * (a + 1) >> 32
@@ -349,17 +368,18 @@ cdef class Solver:
         for a in range(size):
             j = active[a]
             coordinate_model(
-                &self.state.z[j, 0], &self.state.residual[0], &self.state.curvature[0], shift, n,
-                &slope, &bend,
+                &self.state.z[j, 0], &self.state.residual[0], &self.state.curvature[0], n,
+                moved, change, shift, &slope, &bend,
             )
             old, threshold = self.state.beta[j], self.state.l1 * self.state.lasso_weight[j]
+            bend /= OVERRELAXATION
             pull = slope + bend * old
             bend += self.state.l2 * self.state.ridge_weight[j]
             new = (pull - min(max(pull, -threshold), threshold)) / bend
             new = self.target[a] = min(max(new, self.state.lower[j]), self.state.upper[j])
-            if new != old:
-                add_multiple(new - old, &self.state.z[j, 0], n, shift)
-                gain += bend * (new - old) * (new - old)
+            moved, change = &self.state.z[j, 0], new - old
+            gain += bend * change * change
+        add_multiple(change, moved, n, shift)
         self.state.move(active, size, &self.target[0], 1.0)
         for a in range(size):
             j = active[kept] = active[a]

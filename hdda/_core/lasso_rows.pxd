@@ -61,10 +61,13 @@ cdef inline simd_void follow(
 
 
 cdef inline simd_void coordinate_model(
-    const double* column, const double* residual, const double* curvature, const double* shift, Py_ssize_t n,
-    double* slope, double* bend,
+    const double* column, const double* residual, const double* curvature, Py_ssize_t n,
+    const double* moved, double by, out_ptr shift, double* slope, double* bend,
 ) noexcept nogil:
-    """Downhill slope and curvature along a column, in the loss's quadratic model once eta has shifted."""
+    """Downhill slope and curvature along a column, in the loss's quadratic model once eta has shifted.
+
+    The last coordinate's move, ``by * moved``, is added to ``shift`` here, while ``column`` is being fetched.
+    """
     cdef double slopes[LANES]
     cdef double bends[LANES]
     cdef Py_ssize_t block, lane, i
@@ -73,6 +76,7 @@ cdef inline simd_void coordinate_model(
     for block in range(n // LANES):
         for lane in range(LANES):
             i = block * LANES + lane
+            shift[i] += by * moved[i]
             slopes[lane] += column[i] * (residual[i] - curvature[i] * shift[i])
             bends[lane] += column[i] * column[i] * curvature[i]
     slope[0] = lane_sum(slopes)

@@ -21,7 +21,7 @@ cdef class State:
     cdef unsigned char[::1] is_used
     # Screening.
     cdef double travel
-    cdef double[::1] dual, due_at, excess
+    cdef double[::1] dual, due_at, likely_at, excess
     cdef Py_ssize_t[::1] waiting
     cdef const short[:, ::1] sketch
     cdef float[::1] rough_residual
@@ -30,7 +30,7 @@ cdef class State:
     cdef double move(
         self, const Py_ssize_t* moving, Py_ssize_t count, const double* target, double length,
     ) noexcept nogil
-    cdef Py_ssize_t find_violators(self, double margin) noexcept nogil
+    cdef Py_ssize_t find_violators(self, double margin, bint thorough) noexcept nogil
     cdef Py_ssize_t sift_by_sketch(self, Py_ssize_t due) noexcept nogil
     cdef inline bint can_rest(self, Py_ssize_t j, double gradient, double error) noexcept nogil
     cdef void activate(self, Py_ssize_t j) noexcept nogil

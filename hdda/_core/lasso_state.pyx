@@ -4,14 +4,15 @@ The objective is  loss(offset + Z beta) + l1 sum a_j |beta_j| + l2 sum b_j beta_
 
 Screening is safe. With u = residual / l1, a zero coefficient is optimal while |z_j'u| <= a_j, and z_j'u moves
 by at most |z_j| times the distance u travels. So a column is not looked at again until u has travelled far
-enough to use up the slack it had. With many columns, the first look is at a 16-bit sketch, which is a quarter
-as much to read.
+enough to use up the slack it had. That bound is about sqrt(n) times the usual move, so until a solution
+is to be confirmed, only the columns that are likely to have moved far enough are looked at. With many
+columns, the first look is at a 16-bit sketch, which is a quarter as much to read.
 """
 
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY, fabs
+from libc.math cimport INFINITY, fabs, sqrt
 from libc.string cimport memcpy
 
 from hdda._core.columns cimport SKETCH_UNITS, add_multiple, column_dots, sketch_dots
@@ -20,6 +21,7 @@ from hdda._core.simd cimport LANES
 
 cdef double ROUNDING = 1e-14
 cdef double NEVER = 1e300  # later than any travel, yet before the infinity that marks an active column
+cdef double DEVIATIONS = 4.0  # a gradient seldom moves by more than this many times its usual move
 cdef int HALVINGS = 50
 
 
@@ -48,7 +50,7 @@ cdef class State:
         )
         self.eta[:] = offset
         self.dual[:] = 0.0
-        self.beta, self.sign, self.excess = np.zeros((3, self.p))
+        self.beta, self.sign, self.excess, self.likely_at = np.zeros((4, self.p))
         self.due_at = np.where(lower < upper, -INFINITY, INFINITY)
         self.active, self.used, self.waiting = np.zeros((3, self.p), np.intp)
         self.sketch, self.rough_residual = sketch, np.empty(self.n, np.float32)
@@ -113,18 +115,19 @@ cdef class State:
             self.beta[j] = target[a] + (1.0 - fraction) * (self.beta[j] - target[a])
         return fraction
 
-    cdef Py_ssize_t find_violators(self, double margin) noexcept nogil:
+    cdef Py_ssize_t find_violators(self, double margin, bint thorough) noexcept nogil:
         """Count the inactive coefficients that are not optimal: ``waiting``, with gradients ``excess``."""
         cdef Py_ssize_t a, j, due = 0, found = 0
         cdef Py_ssize_t* waiting = &self.waiting[0]
         cdef const double* due_at = &self.due_at[0]
+        cdef const double* likely_at = due_at if thorough else &self.likely_at[0]
         cdef double gradient, slope, limit, now = NEVER
         if self.l1 > 0.0:
             follow(&self.residual[0], 1.0 / self.l1, self.n, &self.dual[0], &self.scratch[0], &self.travel)
             now = min(NEVER, self.travel)
         for j in range(self.p):
             waiting[due] = j
-            due += due_at[j] <= now
+            due += max(due_at[j], likely_at[j]) <= now
         if self.sketch is not None and self.l1 > 0.0:
             due = self.sift_by_sketch(due)
         column_dots(&self.z[0, 0], self.n, waiting, due, &self.residual[0], &self.excess[0])
@@ -166,7 +169,9 @@ cdef class State:
         cdef double slack = self.l1 * self.lasso_weight[j] - pull - error
         if slack <= 0.0 or self.beta[j] != 0.0:
             return False
-        self.due_at[j] = min(self.travel + slack / (self.l1 * self.norm[j]), NEVER)
+        cdef double distance = slack / (self.l1 * self.norm[j])
+        self.due_at[j] = min(self.travel + distance, NEVER)
+        self.likely_at[j] = self.travel + distance * sqrt(self.n) / DEVIATIONS
         return True
 
     cdef void activate(self, Py_ssize_t j) noexcept nogil:

@@ -100,7 +100,7 @@ def _follow_path(
     settings: Settings,
     checkpoint: Callable[[], None],
 ) -> _Trace:
-    solver = Solver(state, 1e-5 * settings.tolerance, settings.tolerance / 2)
+    solver = Solver(state, 1e-5 * settings.tolerance, settings.tolerance / 700)
     automatic = settings.lambdas is None
     lambdas = np.full(settings.n_lambdas, np.inf) if settings.lambdas is None else settings.lambdas
     found: list[Vector] = []
