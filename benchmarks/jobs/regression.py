@@ -186,6 +186,12 @@ JOBS = [
         logistic,
         {"R": R_GLM},
     ),
+    Job(
+        "lm, a B-spline, 200,000 rows",
+        lambda: sample("gaussian", 200_000, 1),
+        lambda data: hdda.lm("y ~ bs(x0, 8)", data["d"]).vcov(),
+        {"R": R("vcov(lm(y ~ bs(x0, 8), d))", "library(splines)")},
+    ),
     family_job("binomial", "probit"),
     family_job("binomial", "cloglog"),
     family_job("poisson", "log"),

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from hdda._core import splines
 from hdda._typing import Matrix, Vector
 from hdda.conditions import warn
 
@@ -59,22 +59,9 @@ class Splines:
 
     def __call__(self, x: Vector) -> Matrix:
         """Evaluate the basis at ``x``."""
-        spline = _b_spline(self.knots, self.combinations, self.degree)
-        low, high = self.knots[0], self.knots[-1]
-        values: Matrix = spline(x)
-        outside = ((x < low) | (x > high)).nonzero()[0]
-        if len(outside) and self.natural:
-            edges = np.where(x[outside] < low, low, high)
-            values[outside] = spline(edges) + (x[outside] - edges)[:, None] * spline(edges, nu=1)
-        elif len(outside):
+        if not self.natural and ((x < self.knots[0]) | (x > self.knots[-1])).any():
             warn("some 'x' values beyond boundary knots may cause ill-conditioned bases")
-        return values
-
-
-def _b_spline(knots: Vector, combinations: Matrix, degree: int) -> Any:
-    from scipy.interpolate import BSpline
-
-    return BSpline.construct_fast(knots, np.ascontiguousarray(combinations), degree)
+        return splines.evaluate(self.knots, self.degree, self.combinations, x, straight=self.natural)
 
 
 def quantile_knots(x: Vector, count: int, boundary: Vector) -> Vector:
@@ -109,9 +96,9 @@ def spline_basis(
     knots = np.sort(np.concatenate([np.repeat(boundary, degree + 1), interior]))
     if not (np.isfinite(knots).all() and knots[0] == boundary[0] < boundary[1] == knots[-1]):
         raise ValueError("the boundary knots must be finite and distinct, and enclose the other knots")
-    combinations = np.eye(len(knots) - degree - 1)[:, int(not intercept) :]
+    combinations = np.eye(len(knots) - degree - 1)[:, int(not intercept) :].copy()
     if natural:
-        curvature = _b_spline(knots, combinations, degree)(boundary, nu=2)
+        curvature = splines.evaluate(knots, degree, combinations, boundary, derivative=2)
         combinations = combinations @ np.linalg.qr(curvature.T, mode="complete").Q[:, 2:]
     return Splines(knots, degree, combinations, natural)
 

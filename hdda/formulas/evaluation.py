@@ -229,6 +229,8 @@ class Scope:
         if isinstance(node, Name):
             if function == "C" and position > 0 and f"contr.{node.name.removeprefix('contr.')}" in CONTRASTS:
                 return constant(node.name)
+            if function == "reorder" and position == 2 and node.name in STATISTICS:
+                return constant(node.name)
             if function in FACTOR_MAKERS and position == 0:
                 # Only the labels count here, so new data may have "4" for 4.
                 return factorize(self._stored(node), node.name)

@@ -81,9 +81,12 @@ class TermLayout:
 
     def write(self, variables: Sequence[Variable], out: Matrix) -> None:
         """Write the term's columns as the rows of ``out``."""
+        if len(variables) == 1:
+            _as_rows(self.parts[0], variables[0], out)
+            return
         *fast, slow = map(_as_rows, self.parts, variables)
         with np.errstate(all="ignore"):
-            _products(reduce(_products, fast) if fast else np.ones((1, 1)), slow, out)
+            _products(reduce(_products, fast), slow, out)
 
 
 def _cross(fast: Coding, slow: Coding) -> Coding:
@@ -97,13 +100,16 @@ def _cross(fast: Coding, slow: Coding) -> Coding:
     return Coding(np.kron(slow.matrix(), fast.matrix()).astype(float, copy=False), names)
 
 
-def _as_rows(part: Part, variable: Variable) -> Matrix:
-    """Lay a part's columns out as the rows of a matrix."""
-    if part.coding is None or not isinstance(variable, Factor):
-        return np.atleast_2d(numbers(variable).T)
-    out = np.empty((len(part.suffixes), len(variable)))
-    FactorBlock(variable.codes, part.coding.table).write(out.T)
-    return out
+def _as_rows(part: Part, variable: Variable, out: Matrix | None = None) -> Matrix:
+    """Lay a part's columns out as the rows of a matrix, which is ``out`` if that is given."""
+    if part.coding is not None and isinstance(variable, Factor):
+        out = np.empty((len(part.suffixes), len(variable))) if out is None else out
+        FactorBlock(variable.codes, part.coding.table).write(out.T)
+        return out
+    rows = np.atleast_2d(numbers(variable).T)
+    if out is not None:
+        out[:] = rows
+    return rows
 
 
 def _products(fast: Matrix, slow: Matrix, out: Matrix | None = None) -> Matrix:

@@ -110,7 +110,7 @@ def _leverage(ax: Axes, rows: Diagnostics) -> None:
         contour = {**_GUIDE, "linestyle": style}
         ax.plot(grid, limit, label=f"Cook's distance {distance:g}", **contour)
         ax.plot(grid, -limit, **contour)
-    ax.legend(loc="lower left", fontsize="x-small", frameon=False)
+    ax.legend(loc="lower right", fontsize="x-small", frameon=False)
     ax.set(title="Residuals vs Leverage", xlabel="Leverage", ylabel=rows.pearson_title)
 
 

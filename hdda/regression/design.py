@@ -46,8 +46,8 @@ class FactorBlock:
             out[:] = self.coding[self.codes] if self.n_levels else 0.0
         else:
             out[:] = 0.0
-            columns = np.append(self.coding, -1)[self.codes]
-            rows = np.flatnonzero(columns >= 0)
+            columns = self.coding[self.codes] if self.n_levels else self.codes
+            rows = (columns >= 0).nonzero()[0]
             out[rows, columns[rows]] = 1.0
         out[self.codes < 0] = np.nan
 

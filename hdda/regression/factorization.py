@@ -26,7 +26,7 @@ def standard_chunks(columns: DesignColumns, kept: Positions) -> Iterator[tuple[s
     size = max(_CHUNK_NUMBERS // max(design.n_columns, 1), 4 * min(design.n_columns, 1024))
     for start in range(0, design.n_rows, size):
         rows = slice(start, start + size)
-        chunk = design.take_rows(rows).dense()
+        chunk = (design.take_rows(rows) if size < design.n_rows else design).dense()
         chunk -= columns.centre
         chunk *= columns.scale
         yield rows, chunk if len(kept) == design.n_columns else chunk[:, kept]

@@ -1,8 +1,7 @@
 import pickle
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from hdda.formulas.parser import MAX_DEPTH, parse, parse_formula
 from hdda.formulas.syntax import BINARY_PRECEDENCE, FormulaError, Name, quote, quote_name

@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from hdda.formulas.marginality import addable, droppable
 from hdda.formulas.terms import expand_formula, update_formula

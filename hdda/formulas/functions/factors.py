@@ -13,6 +13,7 @@ import pandas as pd
 from hdda._typing import Codes, Positions, Vector
 from hdda.conditions import quoted, warn
 from hdda.formulas.contrasts import CONTRASTS, Coding, contrast_coding, numbered, resized, treatment
+from hdda.formulas.functions.statistics import STATISTICS
 from hdda.formulas.values import (
     ContrastedFactor,
     Value,
@@ -131,13 +132,18 @@ def _learn_as_factor(x: Value, ordered: bool | None = None) -> Relabelling:
     return Relabelling(x.levels, replace(x, codes=codes, ordered=ordered or x.ordered))
 
 
-def _learn_reorder(x: Value, X: Value, *, decreasing: Value | bool = False) -> Relabelling:
-    factor = as_factor(x).drop_unused()
-    known, scores = factor.codes >= 0, vector(X)
-    if len(scores) != len(factor):
+def _learn_reorder(
+    x: Value, X: Value, FUN: Value | str = "mean", *, decreasing: Value | bool = False
+) -> Relabelling:
+    factor, values, name = as_factor(x).drop_unused(), vector(X), word(FUN, "FUN")
+    if len(values) != len(factor):
         raise ValueError("arguments must have same length")
-    means = np.bincount(factor.codes[known], scores[known]) / factor.counts
-    order = np.argsort(-means if flag(decreasing, "decreasing") else means, kind="stable")
+    if name not in STATISTICS:
+        raise ValueError(f"'FUN' must be one of {quoted(STATISTICS)}")
+    # The first part holds the rows without a level.
+    parts = np.split(values[np.argsort(factor.codes)], np.bincount(factor.codes + 1).cumsum()[:-1])
+    scores = np.array([vector(STATISTICS[name](part)).item() for part in parts[1:]])
+    order = np.argsort(-scores if flag(decreasing, "decreasing") else scores, kind="stable")
     return _learn_as_factor(replace(factor.with_levels(order), kind="factor"))
 
 

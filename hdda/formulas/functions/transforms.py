@@ -95,7 +95,7 @@ class SplineBasis:
     def __call__(self, x: Value) -> Columns:
         """Evaluate the basis."""
         values = self.splines(vector(x))
-        return Columns(np.asfortranarray(values), numbered(values.shape[1]))
+        return Columns(values, numbered(values.shape[1]))
 
 
 def _learn_spline(

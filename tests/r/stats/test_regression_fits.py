@@ -1,5 +1,6 @@
 """What lm, glm and cv_glm do where R cannot be the judge."""
 
+import copy
 import pickle
 import tracemalloc
 import warnings
@@ -172,10 +173,62 @@ def test_a_fit_outlives_edits_and_pickling(cars):
     fit, twin = glm("carb ~ wt", poisson, cars, weights), glm("carb ~ wt", poisson, cars.copy())
     cars.iloc[:, :] = 1
     weights[:] = 9
-    for copy in (fit, pickle.loads(pickle.dumps(fit)), fit.update()):
-        pd.testing.assert_series_equal(copy.rstudent(), twin.rstudent())
+    for same in (fit, pickle.loads(pickle.dumps(fit)), fit.update()):
+        pd.testing.assert_series_equal(same.rstudent(), twin.rstudent())
     assert str(pickle.loads(pickle.dumps(fit.summary()))) == str(fit.summary())
     assert pickle.loads(pickle.dumps(fit.logLik())).df == 2
+
+
+def test_update_keeps_the_contrasts_that_were_given(cars):
+    matrix = np.array([[1.0, 0], [0, 1], [-1, -1]])
+    fit = lm("mpg ~ factor(cyl)", cars, contrasts={"factor(cyl)": matrix})
+    matrix *= 2
+    pd.testing.assert_series_equal(fit.update().coef(), fit.coef())
+
+
+def test_renaming_a_result_leaves_the_fit_alone(cars):
+    fit = lm("mpg ~ wt", cars)
+    fit.coef().index.name = "term"
+    assert fit.coef().index.name is None
+
+
+def test_a_copy_of_a_stepped_fit_keeps_its_anova(cars):
+    best = lm("mpg ~ wt + drat", cars).step()
+    twin = copy.deepcopy(best)
+    assert (str(twin.anova), str(twin.anova())) == (str(best.anova), str(best.anova()))
+
+
+def test_an_anova_table_prints_after_gaining_text(cars):
+    table = lm("mpg ~ wt", cars).anova()
+    table["note"] = "checked"
+    assert "checked" in str(table)
+
+
+def test_omitted_rows_and_terms_are_fields(dataset):
+    air = dataset("airquality")
+    fit = lm("Ozone ~ Wind * Temp", air)
+    assert fit.na_action.tolist() == np.flatnonzero(air["Ozone"].isna()).tolist()
+    assert fit.terms.labels == ("Wind", "Temp", "Wind:Temp")
+    assert lm("Wind ~ Temp", air).na_action is None
+
+
+def test_a_response_among_the_terms_is_dropped_with_a_warning(cars):
+    with pytest.warns(HddaWarning, match="response appeared on the right-hand side"):
+        assert lm("mpg ~ wt + mpg", cars).terms.labels == ("wt",)
+
+
+def test_series_in_another_order_are_refused(cars):
+    backwards = cars["carb"].iloc[::-1]
+    with pytest.raises(ValueError, match="mustart disagree"):
+        glm("carb ~ wt", poisson, cars, mustart=backwards)
+    with pytest.raises(ValueError, match="weights disagree"):
+        lm("mpg ~ wt", cars).predict(cars, interval="prediction", weights=backwards)
+
+
+def test_cross_validation_refuses_a_term_that_a_fold_leaves_undefined(cars):
+    fit = lm("mpg ~ log(wt + max(hp) - 334)", cars)
+    with pytest.warns(HddaWarning, match="NaNs"), pytest.raises(ValueError, match="fewer rows"):
+        cv_glm(cars, fit)
 
 
 def test_fits_from_several_threads_agree(dataset):

@@ -1,0 +1,5 @@
+from hdda._typing import Matrix, Vector
+
+def evaluate(
+    knots: Vector, degree: int, combinations: Matrix, x: Vector, derivative: int = 0, straight: bool = False
+) -> Matrix: ...
