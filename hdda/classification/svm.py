@@ -17,6 +17,7 @@ KERNELS = ("linear", "polynomial", "radial", "sigmoid")
 _BLOCK = 1 << 18
 _GRAM_ROWS = 2500  # up to here the kernel matrix is formed whole, and beyond if the data are no smaller
 _SMALL_FIT = 300
+_LONG_START = 1e10  # multiply-adds; a kernel value costs p of them, and about 60 more
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,11 @@ class Settings:
     def has_classes(self) -> bool:
         """Whether the response holds classes."""
         return self.type in TYPES[:2]
+
+    @property
+    def has_nu(self) -> bool:
+        """Whether ``nu`` bounds the share of support vectors."""
+        return self.type in (*TYPES[1:3], TYPES[4])
 
 
 @dataclass(frozen=True)
@@ -145,7 +151,10 @@ def fit_machine(x: Matrix, y: Vector | Positions | None, settings: Settings) -> 
     if not (np.abs(own) < np.finfo(np.float32).max).all():
         raise ValueError("the kernel overflows; scale x")
     model = _estimator(settings, whole, n, class_weight)
-    _fit_interruptibly(model, data, y)
+    if settings.has_nu and not whole and settings.nu * n * n * (p + 60) > _LONG_START:
+        model = _fit_in_process(model, data, y)
+    else:
+        _fit_in_thread(model, data, y)
     sign = -1 if len(classes) == 2 else 1  # scikit-learn turns libsvm's signs round for two classes
     support = model.support_.astype(np.intp)
     n_support = model.n_support_.astype(np.intp)
@@ -184,7 +193,14 @@ def _estimator(settings: Settings, precomputed: bool, n: int, class_weight: dict
     )
 
 
-def _fit_interruptibly(model: Any, data: Matrix, y: Vector | Positions | None) -> None:
+def _fit_in_process(model: Any, data: Matrix, y: Vector | Positions | None) -> Any:
+    """A nu machine starts by summing nu n^2 kernel values, which only the end of its process can stop."""
+    from joblib import Parallel, delayed
+
+    return Parallel(n_jobs=2, backend="loky", max_nbytes=None)([delayed(model.fit)(data, y)])[0]
+
+
+def _fit_in_thread(model: Any, data: Matrix, y: Vector | Positions | None) -> None:
     """libsvm never looks for signals, so a long fit runs on a thread of its own.
 
     On Ctrl-C ``data`` is overwritten with NaN, which ends the solver at the next kernel value it reads.

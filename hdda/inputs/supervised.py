@@ -10,9 +10,10 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted
 from hdda.formulas.frame import ModelFrame, build_frame
 from hdda.frames.columns import Factor, read_column
-from hdda.frames.tables import as_frame, index_of, is_table
+from hdda.frames.tables import as_frame, is_table
 from hdda.inputs.features import LARGEST_VALUE, ColumnEncoder, Features, check_values, read_features
-from hdda.inputs.training import Encoder, FormulaEncoder, check_paired, is_formula
+from hdda.inputs.training import Encoder, FormulaEncoder, check_paired, formula_table, is_formula, read_rows
+from hdda.inputs.vectors import read_numbers
 
 
 @dataclass(frozen=True)
@@ -69,28 +70,32 @@ def read_supervised(
 
     With ``every_level`` a formula loses its intercept, so that its first factor has a column for each level.
     """
-    rows = {"weights": weights, "offset": offset, "subset": subset}
+    rows = {"weights": weights, "offset": offset}
     if not is_formula(x):
         if data is not None or contrasts is not None:
             raise TypeError("data and contrasts go with a formula, but x is not one")
-        given = _read_arrays(x, y, rows, needs_response)
-    elif (y is None) == (data is None):
-        raise TypeError("a formula takes its table once, as the second argument or as data=")
+        given = _read_arrays(x, {"y": y, **rows}, subset, needs_response)
     else:
-        table = data if y is None else y
+        table = formula_table(y, data)
         frame = build_frame(
-            x, table, na_action=na_action, contrasts=contrasts, drop_unused_levels=False, **rows
+            x,
+            table,
+            subset=subset,
+            na_action=na_action,
+            contrasts=contrasts,
+            drop_unused_levels=False,
+            **rows,
         )
         given = _read_frame(
             frame.with_terms(replace(frame.encoding.terms, intercept=False)) if every_level else frame
         )
         if given.response is None and needs_response:
             raise ValueError(f"the formula {x} needs a response to the left of ~")
-    weights = None if given.weights is None else read_numbers(given.weights, "weights")
+    weights = None if given.weights is None else read_finite(given.weights, "weights")
     if weights is not None and (weights.min() < 0 or not weights.any()):
         raise ValueError("weights must not be negative, nor all zero")
     return replace(
-        given, weights=weights, offset=None if given.offset is None else read_numbers(given.offset, "offset")
+        given, weights=weights, offset=None if given.offset is None else read_finite(given.offset, "offset")
     )
 
 
@@ -109,20 +114,16 @@ def read_new_rows(
         rows = encoder.encode(newdata, name)
     if newoffset is not None:
         check_paired(rows.values.shape[:1], rows.index, newoffset, (name, "newoffset"))
-        offset = read_numbers(newoffset, "newoffset")
+        offset = read_finite(newoffset, "newoffset")
     return rows, offset
 
 
-def read_numbers(values: Any, name: str) -> Vector:
-    """A copy of a vector of finite numbers. Logical values count as 0 and 1."""
+def read_finite(values: Any, name: str) -> Vector:
+    """A copy of a vector of numbers that can be squared. Logical values count as 0 and 1."""
     column = read_column(values, name)
-    if isinstance(column, Factor):
-        if column.kind != "logical":
-            raise TypeError(f"{name} must be numbers, but holds the labels {quoted(column.levels, most=3)}")
+    if isinstance(column, Factor) and column.kind == "logical":
         column = np.where(column.codes < 0, np.nan, column.codes)
-    if not (np.abs(column) <= LARGEST_VALUE).all():
-        raise ValueError(f"{name} has {'missing' if np.isnan(column).any() else 'infinite or huge'} values")
-    return column.copy()
+    return read_numbers(column, name, -LARGEST_VALUE, LARGEST_VALUE)
 
 
 def read_counts(table: pd.DataFrame, name: str) -> tuple[Matrix, Vector, Factor]:
@@ -154,28 +155,16 @@ def _read_frame(frame: ModelFrame) -> Supervised:
     return Supervised(values, response, name, frame.weights, frame.offset, encoder, frame.index, frame)
 
 
-def _read_arrays(x: Any, y: Any, rows: dict[str, Any], needs_response: bool) -> Supervised:
-    features = read_features(x, allow_nan=rows["subset"] is not None)
-    values, index = features.values, index_of(x)
-    columns = {name: column for name, column in {"y": y, **rows}.items() if column is not None}
-    if needs_response:
-        check_paired(values.shape, index, y, ("x", "y"))
-    for name, column in columns.items():
-        check_paired(values.shape, index, column, ("x", name))
-        index = index_of(column) if index is None else index
-    subset = columns.pop("subset", None)
+def _read_arrays(x: Any, given: dict[str, Any], subset: Any, needs_response: bool) -> Supervised:
+    needed = ["y"] if needs_response else []
+    columns = {name: column for name, column in given.items() if column is not None or name in needed}
+    rows, kept = read_rows(x, "x", columns, subset)
     columns = {name: _vector_or_table(column, name) for name, column in columns.items()}
-    if subset is not None:
-        kept = np.asarray(subset)
-        if kept.dtype != bool or not kept.any():
-            raise ValueError("subset must be logical, and keep at least one row")
-        values, index = values[kept], None if index is None else index[kept]
-        columns = {name: column[kept] for name, column in columns.items()}
-        check_values(values, features.columns, "x")
-    encoder = ColumnEncoder(values.shape[1], features.columns)
-    return Supervised(
-        values, columns.get("y"), "y", columns.get("weights"), columns.get("offset"), encoder, index
+    y, weights, offset = (
+        columns[name][kept] if kept is not None and name in columns else columns.get(name) for name in given
     )
+    encoder = ColumnEncoder(rows.values.shape[1], rows.columns)
+    return Supervised(rows.values, y, "y", weights, offset, encoder, rows.index)
 
 
 def _vector_or_table(values: Any, name: str) -> Any:
@@ -187,8 +176,3 @@ def _vector_or_table(values: Any, name: str) -> Any:
     else:
         return values if isinstance(values, np.ndarray | pd.Series) else pd.Series(values)
     return table if table.shape[1] > 1 else table.iloc[:, 0]
-
-
-def leading_arguments(x: Any, y: Any) -> dict[str, Any]:
-    """The first two arguments of a call, under the names to echo them by."""
-    return {"formula": x, "data": y} if is_formula(x) else {"x": x, "y": y}

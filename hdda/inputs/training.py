@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
-from hdda._typing import Matrix
+from hdda._typing import Mask, Matrix
 from hdda.classification.training import Training
 from hdda.formulas.encoding import Encoding
 from hdda.formulas.frame import ModelFrame, build_frame
@@ -123,11 +123,16 @@ def is_formula(x: Any) -> bool:
     return isinstance(x, str)
 
 
-def read_formula(formula: str, second: Any, data: Any, **options: Any) -> ModelFrame:
-    """The model frame of a classifier, whose table comes as ``data`` or as its second argument."""
+def formula_table(second: Any, data: Any) -> Any:
+    """The table that follows a formula, as the second argument or as ``data``."""
     if (second is None) == (data is None):
         raise TypeError("a formula takes its table once, as the second argument or as data=")
-    frame = build_frame(formula, data if second is None else second, drop_unused_classes=False, **options)
+    return data if second is None else second
+
+
+def read_formula(formula: str, second: Any, data: Any, **options: Any) -> ModelFrame:
+    """The model frame of a classifier, whose table comes as ``data`` or as its second argument."""
+    frame = build_frame(formula, formula_table(second, data), drop_unused_classes=False, **options)
     if frame.response is None:
         raise ValueError(f"the formula {formula} needs the classes to the left of ~")
     if frame.offset is not None:
@@ -145,19 +150,30 @@ def check_paired(shape: tuple[int, ...], index: pd.Index | None, y: Any, names: 
     check_same_index(index, y, *names)
 
 
+def read_rows(x: Any, name: str, columns: dict[str, Any], subset: Any) -> tuple[Features, Mask | None]:
+    """The rows of ``x`` in a logical ``subset``, and that as a mask for the ``columns`` that go with them.
+
+    If ``x`` has no index, the rows take the first that a column has.
+    """
+    features = read_features(x, name, allow_nan=subset is not None)
+    values, index = features.values, index_of(x)
+    for other, column in columns.items():
+        check_paired(values.shape, index, column, (name, other))
+        index = index_of(column) if index is None else index
+    if subset is None:
+        return Features(values, features.columns, index), None
+    check_paired(values.shape, index, subset, (name, "subset"))
+    kept = np.asarray(subset)
+    if kept.dtype != bool or not kept.any():
+        raise ValueError("subset must be logical, and keep at least one row")
+    values = values[kept]
+    check_values(values, features.columns, name)
+    return Features(values, features.columns, None if index is None else index[kept]), kept
+
+
 def _read_arrays(x: Any, y: Any, data: Any, subset: Any, names: tuple[str, str]) -> TrainingData:
     if data is not None:
         raise TypeError(f"data goes with a formula, but {names[0]} is not one")
-    features = read_features(x, names[0], allow_nan=subset is not None)
-    check_paired(features.values.shape, index_of(x), y, names)
-    values, index = features.values, index_of(y) if index_of(x) is None else features.index
-    if subset is not None:
-        check_paired(values.shape, index, subset, (names[0], "subset"))
-        kept = np.asarray(subset)
-        if kept.dtype != bool or not kept.any():
-            raise ValueError("subset must be logical, and keep at least one row")
-        values, y, index = values[kept], factorize(y, names[1])[kept], None if index is None else index[kept]
-        check_values(values, features.columns, names[0])
-    return TrainingData(
-        values, read_labels(y, names[1]), ColumnEncoder(values.shape[1], features.columns), index
-    )
+    rows, kept = read_rows(x, names[0], {names[1]: y}, subset)
+    labels = read_labels(y if kept is None else factorize(y, names[1])[kept], names[1])
+    return TrainingData(rows.values, labels, ColumnEncoder(rows.values.shape[1], rows.columns), rows.index)

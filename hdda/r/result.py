@@ -1,6 +1,8 @@
 """What all results share: they show as R prints them."""
 
 import html
+import inspect
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -32,6 +34,21 @@ def classifier_call(function: str, x: Any, classes: str, **arguments: Any) -> st
     """`call_text` for a function given a formula and data, or ``x`` and an argument named ``classes``."""
     data = {"formula": x, "data": ()} if isinstance(x, str) else {"x": (), classes: ()}
     return call_text(function, **data, **arguments)
+
+
+def defaults_of(function: Callable[..., Any]) -> dict[str, Any]:
+    """The default of each argument."""
+    return {name: parameter.default for name, parameter in inspect.signature(function).parameters.items()}
+
+
+def echo_call(function: str, defaults: Mapping[str, Any], arguments: Mapping[str, Any]) -> str:
+    """`call_text` for the ``arguments`` that differ from their defaults. The first two may be a formula's."""
+    (_, x), (_, y), *rest = arguments.items()
+    shown = {"formula": x, "data": y} if isinstance(x, str) else {"x": x, "y": y}
+    for name, value in rest:
+        if value is not None and not (isinstance(value, str | int | float) and value == defaults.get(name)):
+            shown[name] = value
+    return call_text(function, **shown)
 
 
 def _show(name: str, value: Any) -> str:

@@ -15,16 +15,16 @@ from hdda.evaluation.folds import swapped_folds
 from hdda.frames.columns import Factor, factorize, level_name, read_column
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.labels import Labels, read_by_class, read_labels
-from hdda.inputs.supervised import Supervised, leading_arguments, read_numbers, read_supervised
+from hdda.inputs.supervised import Supervised, read_finite, read_supervised
 from hdda.r.e1071.svm_fit import CrossValidation, Scaling, Svm, TrainingRows
-from hdda.r.result import call_text
+from hdda.r.result import defaults_of, echo_call
 from hdda.rng import uniform
 
 _LARGE = 1e300
 
 
 def svm(
-    x: Any,
+    x: Any = None,
     y: Any = None,
     scale: Any = True,
     type: str | None = None,
@@ -43,6 +43,7 @@ def svm(
     probability: bool = False,
     fitted: bool = True,
     *,
+    formula: str | None = None,
     data: Any = None,
     subset: Any = None,
     na_action: str = "na.omit",
@@ -75,8 +76,8 @@ def svm(
         Fit class probabilities.
     fitted : bool
         Keep the predictions for the training rows.
-    data, subset, na_action
-        A formula's table, the rows to use, and what to do with incomplete ones.
+    formula, data, subset, na_action
+        The formula by name, its table, the rows to use, and what to do with incomplete ones.
 
     Returns
     -------
@@ -90,6 +91,10 @@ def svm(
     >>> int((predict(fit, x[:44]) != y[:44]).sum())
     0
     """
+    arguments = dict(locals())
+    if (x is None) == (formula is None):
+        raise TypeError("give either the features as x, or a formula")
+    x = arguments["x"] = formula if x is None else x
     given = read_supervised(
         x, y, data=data, subset=subset, na_action=na_action, needs_response=False, every_level=True
     )
@@ -97,7 +102,7 @@ def svm(
         raise ValueError(f"the formula {x} must have features, and no offset")
     kind = _read_type(type, given)
     classes = _read_classes(given) if kind in TYPES[:2] else None
-    response = read_numbers(given.response, given.response_name) if kind in TYPES[3:] else None
+    response = read_finite(given.response, given.response_name) if kind in TYPES[3:] else None
     settings = Settings(
         type=kind,
         kernel=Kernel(
@@ -127,14 +132,12 @@ def svm(
         else None
     )
     decisions = machine.decisions(scaled) if check_flag(fitted, "fitted") else None
-    shown = {
-        "kernel": None if kernel == "radial" else kernel,
-        "cost": None if cost == 1 else cost,
-        "gamma": gamma,
-    }
-    call = call_text("svm", **leading_arguments(x, y if data is None else data), type=type, **shown)
+    call = echo_call("svm", _DEFAULTS, arguments)
     rows = _training_rows(given, machine, response, decisions)
     return Svm(machine, settings, scaling, given.encoder, classes, rows, sigmoids, validation, call)
+
+
+_DEFAULTS = defaults_of(svm)
 
 
 def _training_rows(

@@ -214,7 +214,7 @@ class Svm(Printable):
             class_probabilities(self.machine, self.sigmoids, decisions),
         )
         result = self._decode(order[probabilities.argmax(axis=1)], decisions, index)
-        result.attrs["probabilities"] = pd.DataFrame(probabilities, index, self.classes.classes[order])
+        result.attrs["probabilities"] = pd.DataFrame(probabilities, index, self.classes.headings[order])
         return result
 
     def _decode(self, codes: Positions, decisions: Matrix, index: pd.Index | None) -> pd.Series:
@@ -237,7 +237,7 @@ class Svm(Printable):
             ("degree", self.degree, kernel == "polynomial"),
             ("gamma", self.gamma, kind in TYPES[1:4]),
             ("coef.0", self.coef0, kernel in ("polynomial", "sigmoid")),
-            ("nu", self.nu, kind in (*TYPES[1:3], TYPES[4])),
+            ("nu", self.nu, self.settings.has_nu),
             ("epsilon", self.epsilon, kind == TYPES[3]),
         ]
         lines = [

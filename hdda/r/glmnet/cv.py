@@ -12,13 +12,13 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted, warn
 from hdda.evaluation.folds import folds_from_ids, shuffled_fold_ids
 from hdda.inputs.arguments import check_count, check_flag, match_arg
-from hdda.inputs.supervised import read_numbers
 from hdda.inputs.training import check_paired
+from hdda.inputs.vectors import read_numbers
 from hdda.printing.coefficients import format_anova
 from hdda.r.glmnet.fit import GlmnetFit, log_axis, report_shortfall
-from hdda.r.glmnet.path import DEFAULTS, echo, read_call
+from hdda.r.glmnet.path import DEFAULTS, read_call
 from hdda.r.glmnet.sample import Sample
-from hdda.r.result import Printable
+from hdda.r.result import Printable, echo_call
 from hdda.regression.lasso.path import interpolate, locate
 from hdda.regression.lasso.validation import (
     HeldOut,
@@ -194,8 +194,15 @@ def cv_glmnet(
     """
     if unknown := set(options) - set(DEFAULTS):
         raise TypeError(f"cv_glmnet() does not support the argument {quoted(sorted(unknown))}")
-    arguments = {"x": x, "y": y, "weights": weights, "offset": offset, "lambda_": lambda_, **options}
-    sample, settings = read_call({**DEFAULTS, **arguments})
+    arguments = DEFAULTS | {
+        "x": x,
+        "y": y,
+        "weights": weights,
+        "offset": offset,
+        "lambda_": lambda_,
+        **options,
+    }
+    sample, settings = read_call(arguments)
     if settings.lambdas is not None and len(settings.lambdas) < 2:
         raise ValueError("Need more than one value of lambda for cv.glmnet")
     check_flag(parallel, "parallel")
@@ -205,15 +212,15 @@ def cv_glmnet(
     _check_folds(sample, ids, folds)
     measure = _read_measure(type_measure, settings.logistic, len(ids) / len(folds))
     path, held_out = fit_folds(sample.x, sample.problem(), settings, folds)
-    fit = GlmnetFit.of(path, sample, settings, echo("glmnet", arguments))
+    fit = GlmnetFit.of(path, sample, settings, echo_call("glmnet", DEFAULTS, arguments))
     for fold in held_out:
         report_shortfall(fold, settings)
     link = _aligned_links(sample, held_out, path.lambdas, by_step)
     cvm, cvsd = _score(sample, folds, link, measure, check_flag(grouped, "grouped"))
     chosen = best_and_simplest(-cvm if measure == "auc" else cvm, cvsd)
     kept = pd.DataFrame(link, sample.index, fit.steps, copy=False) if check_flag(keep, "keep") else None
-    own = {"type_measure": None if type_measure == "default" else type_measure, "foldid": foldid}
-    call = echo("cv_glmnet", {**arguments, **own, "nfolds": None if nfolds == 10 else nfolds})
+    own = {"type_measure": type_measure, "nfolds": nfolds, "foldid": foldid}
+    call = echo_call("cv_glmnet", DEFAULTS | {"type_measure": "default", "nfolds": 10}, arguments | own)
     return CvGlmnet(
         fit, cvm, cvsd, chosen, (_BINOMIAL if settings.logistic else _GAUSSIAN)[measure], ids, kept, call
     )
@@ -233,8 +240,8 @@ def _read_folds(sample: Sample, nfolds: Any, foldid: Any) -> Positions:
     if foldid is None:
         return shuffled_fold_ids(len(sample.x), check_count(nfolds, "nfolds", 3))
     check_paired(sample.x.shape[:1], sample.index, foldid, ("x", "foldid"))
-    ids = read_numbers(foldid, "foldid")
-    if (ids % 1).any() or not 1 <= ids.min() <= ids.max() < 2**31:
+    ids = read_numbers(foldid, "foldid", 1, 2**31)
+    if (ids % 1).any():
         raise ValueError("foldid must hold whole numbers that count from 1")
     return ids.astype(np.intp)
 

@@ -48,6 +48,8 @@ class GlmnetFit(Printable):
     nulldev : float
     npasses : int
         The solver's steps, which are not comparable with R's.
+    jerr : int
+        0; or -k if the k-th penalty reached ``maxit``, and -10000 - k if it passed ``pmax``.
     nobs : int
     offset : bool
         Whether the fit had one.
@@ -91,6 +93,11 @@ class GlmnetFit(Printable):
     @property
     def npasses(self) -> int:
         return self.path.passes
+
+    @property
+    def jerr(self) -> int:
+        place = len(self.path.lambdas) + 1
+        return {None: 0, "max_passes": -place, "max_used": -10000 - place}[self.path.cut_short]
 
     @property
     def dim(self) -> tuple[int, int]:
@@ -159,7 +166,8 @@ class GlmnetFit(Printable):
         Returns
         -------
         DataFrame
-            A column for each ``s``. For ``"nonzero"``, a dict of the features' positions, from 0.
+            A column for each ``s``. pandas does not subtract a vector from a column as R does, so write
+            ``predict(fit, x, s=0.1).squeeze(axis=1) - y``. For ``"nonzero"``, a dict of positions, from 0.
         """
         kind = match_arg(type, _TYPES, "type")
         refit = check_flag(exact, "exact")

@@ -1,15 +1,13 @@
 """R's ``glmnet``."""
 
-import inspect
 from collections.abc import Mapping
 from typing import Any
 
 from hdda.inputs.arguments import check_flag, match_arg
-from hdda.inputs.supervised import leading_arguments
 from hdda.r.glmnet.fit import GlmnetFit
 from hdda.r.glmnet.sample import Sample, read_sample
 from hdda.r.glmnet.settings import is_logistic, read_settings
-from hdda.r.result import call_text
+from hdda.r.result import defaults_of, echo_call
 from hdda.regression.lasso.fit import fit_path
 from hdda.regression.lasso.problem import Settings
 
@@ -114,10 +112,11 @@ def glmnet(
     """
     arguments = dict(locals())
     sample, settings = read_call(arguments)
-    return GlmnetFit.of(fit_path(sample.problem(), settings), sample, settings, echo("glmnet", arguments))
+    path = fit_path(sample.problem(), settings)
+    return GlmnetFit.of(path, sample, settings, echo_call("glmnet", DEFAULTS, arguments))
 
 
-DEFAULTS = {name: parameter.default for name, parameter in inspect.signature(glmnet).parameters.items()}
+DEFAULTS = defaults_of(glmnet)
 
 
 def read_call(arguments: Mapping[str, Any]) -> tuple[Sample, Settings]:
@@ -141,17 +140,3 @@ def read_call(arguments: Mapping[str, Any]) -> tuple[Sample, Settings]:
         control={**control, **(arguments["control"] or {})},
         **{name: arguments[name] for name in _TUNING},
     )
-
-
-def echo(function: str, arguments: Mapping[str, Any]) -> str:
-    """The call, less the arguments of `glmnet` that have their defaults."""
-
-    def is_default(name: str, value: Any) -> bool:
-        return isinstance(value, str | int | float) and value == DEFAULTS.get(name)
-
-    rest = {
-        name: value
-        for name, value in arguments.items()
-        if name not in ("x", "y") and value is not None and not is_default(name, value)
-    }
-    return call_text(function, **(leading_arguments(arguments["x"], arguments["y"]) | rest))

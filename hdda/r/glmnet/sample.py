@@ -9,7 +9,7 @@ import pandas as pd
 from hdda._typing import Matrix, Vector
 from hdda.conditions import quoted, warn
 from hdda.inputs.labels import Labels, read_labels
-from hdda.inputs.supervised import read_counts, read_numbers, read_supervised
+from hdda.inputs.supervised import read_counts, read_finite, read_supervised
 from hdda.inputs.training import Encoder
 from hdda.regression.lasso.problem import Problem, make_problem
 
@@ -43,7 +43,7 @@ def read_sample(x: Any, y: Any, logistic: bool, intercept: bool, **columns: Any)
     weights = np.ones(len(given.x)) if given.weights is None else given.weights
     labels = None
     if not logistic:
-        response = read_numbers(given.response, given.response_name)
+        response = read_finite(given.response, given.response_name)
     elif isinstance(given.response, pd.DataFrame) and given.response.shape[1] == 2:
         shares, totals, classes = read_counts(given.response, given.response_name)
         response, weights, labels = shares[:, 1], weights * totals, Labels(classes)

@@ -10,6 +10,7 @@ from hdda._typing import Mask, Vector
 from hdda.conditions import quoted, warn
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.training import Encoder
+from hdda.inputs.vectors import read_numbers
 from hdda.regression.lasso.problem import Settings
 
 _FAMILIES = ("gaussian", "binomial", "poisson", "multinomial", "cox", "mgaussian")
@@ -94,10 +95,7 @@ def read_settings(
 
 def read_lambdas(values: Any, name: str) -> Vector:
     """One or more penalties."""
-    lambdas = _numbers(values, name)
-    if not len(lambdas) or (lambdas < 0).any() or np.isinf(lambdas).any():
-        raise ValueError(f"{name} must be one or more finite numbers that are not negative")
-    return lambdas
+    return _numbers(values, name, 0, np.finfo(float).max)
 
 
 def _is_naive(type_gaussian: Any, n_features: int) -> bool:
@@ -154,7 +152,7 @@ def _by_feature(values: Any, encoder: Encoder, name: str, default: float) -> Vec
     if isinstance(values, pd.Series) and encoder.names and not isinstance(values.index, pd.RangeIndex):
         values = values.to_numpy() if values.index.astype(str).tolist() == encoder.names else values.to_dict()
     if isinstance(values, Mapping):
-        out[_named(list(values), encoder, name)] = _numbers(list(values.values()), name)
+        out[_named(list(values), encoder, name)] = _numbers(list(values.values()) or default, name)
     elif values is not None:
         numbers = _numbers(values, name)
         if len(numbers) not in (1, len(out)):
@@ -163,11 +161,6 @@ def _by_feature(values: Any, encoder: Encoder, name: str, default: float) -> Vec
     return out
 
 
-def _numbers(values: Any, name: str) -> Vector:
-    try:
-        numbers = np.array(values, dtype=np.float64).ravel()
-    except (TypeError, ValueError):
-        raise TypeError(f"{name} must be numbers, not {values!r}") from None
-    if np.isnan(numbers).any():
-        raise ValueError(f"{name} has missing values")
-    return numbers
+def _numbers(values: Any, name: str, low: float = -np.inf, high: float = np.inf) -> Vector:
+    flat = np.ravel(values)
+    return read_numbers(flat.astype(float) if flat.dtype == bool else flat, name, low, high)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from scipy.special import chdtrc, ndtri
 from hdda._typing import Matrix, Vector
 from hdda.classification.posterior import best_class, softmax
 from hdda.formulas.frame import ModelFrame
+from hdda.formulas.terms import update_formula
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.labels import Labels
 from hdda.inputs.supervised import read_new_rows
@@ -54,6 +55,7 @@ class Multinom(Printable):
     frame: ModelFrame | None
     is_binary: bool
     call: str
+    refit: partial[Multinom] | None
 
     @property
     def lev(self) -> list[str]:
@@ -97,7 +99,7 @@ class Multinom(Printable):
         rows = values.reshape(-1, len(self.coefnames))
         if self.is_binary:
             return pd.Series(rows[0], self.coefnames)
-        return pd.DataFrame(rows, self.labels.classes[1:], self.coefnames)
+        return pd.DataFrame(rows, self.labels.headings[1:], self.coefnames)
 
     def vcov(self) -> pd.DataFrame:
         """The covariance of the coefficients, class by class."""
@@ -110,11 +112,11 @@ class Multinom(Printable):
         tail = (1 - check_number(level, "level", 0, 1, strict=True)) / 2
         tails, errors = np.array([tail, 1 - tail]), np.sqrt(self.estimate.covariance().diagonal())
         limits = self.estimate.coefficients.T.reshape(-1, 1) + np.outer(errors, ndtri(tails))
-        index = pd.MultiIndex.from_product([self.labels.classes[1:], self.coefnames])
+        index = pd.MultiIndex.from_product([self.labels.headings[1:], self.coefnames])
         table = pd.DataFrame(limits, index, [f"{format_number(round(100 * tail, 1))} %" for tail in tails])
         if parm is not None:
             terms = [match_arg(term, self.coefnames, "parm") for term in np.ravel(parm).tolist()]
-            table = table.loc[[(each, term) for each in self.labels.classes[1:] for term in terms]]
+            table = table.loc[[(each, term) for each in self.labels.headings[1:] for term in terms]]
         return table.droplevel(0) if self.is_binary else table
 
     def fitted(self) -> pd.DataFrame | pd.Series:
@@ -173,6 +175,14 @@ class Multinom(Printable):
     def extractAIC(self, k: float = 2) -> Vector:
         """The degrees of freedom and the AIC."""
         return np.array([self.edf, self.AIC(k=k)])
+
+    def update(self, formula_: str | None = None, **changes: Any) -> Multinom:
+        """Fit again with other arguments, or a formula in which a dot stands for that side of this one."""
+        if self.refit is None:
+            raise TypeError("update() needs a fit from a formula: one from x and y keeps no data")
+        if revision := formula_ or changes.get("formula"):
+            changes["formula"] = update_formula(self.refit.keywords["formula"], revision)
+        return self.refit(**changes)
 
     def anova(self, *others: Multinom, test: str = "Chisq") -> pd.DataFrame:
         """Likelihood-ratio tests between nested fits, from the smallest to the largest."""

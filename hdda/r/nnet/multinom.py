@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,9 +13,9 @@ from hdda._typing import Matrix, Vector
 from hdda.conditions import warn
 from hdda.inputs.arguments import check_count, check_flag, check_number
 from hdda.inputs.labels import Labels, read_labels
-from hdda.inputs.supervised import Supervised, leading_arguments, read_counts, read_supervised
+from hdda.inputs.supervised import Supervised, read_counts, read_supervised
 from hdda.r.nnet.fit import Multinom
-from hdda.r.result import call_text
+from hdda.r.result import defaults_of, echo_call
 from hdda.regression.multinomial import fit_multinomial
 
 
@@ -73,6 +75,7 @@ def multinom(
     b       -1.683  0.436
     c       -7.038  1.562
     """
+    arguments = dict(locals())
     check_flag(Hess, "Hess")
     check_flag(model, "model")
     given = read_supervised(
@@ -103,9 +106,11 @@ def multinom(
         ending = "converged" if estimate.converged else f"stopped after {maxit} iterations"
         print(f"final  value {estimate.objective:f} \n{ending}")
     is_binary = labels.n_classes == 2 and not isinstance(given.response, pd.DataFrame)
-    call = call_text(
-        "multinom", **leading_arguments(formula, data), weights=weights, subset=subset, decay=decay or None
-    )
+    refit = None
+    if given.frame is not None:
+        model_data = {"formula": given.frame.encoding.terms.formula, "data": given.frame.data}
+        options = {name: deepcopy(value) for name, value in arguments.items() if name not in model_data}
+        refit = partial(multinom, **model_data, **options)
     return Multinom(
         estimate,
         observed,
@@ -116,8 +121,12 @@ def multinom(
         given.index,
         given.frame,
         is_binary,
-        call,
+        echo_call("multinom", _DEFAULTS, arguments),
+        refit,
     )
+
+
+_DEFAULTS = defaults_of(multinom)
 
 
 def _read_response(given: Supervised) -> tuple[Matrix, Vector, Labels]:
