@@ -5,7 +5,7 @@ One call takes one unbroken run of the stream, whatever other threads draw meanw
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -43,20 +43,12 @@ def seed_stream(seed: int | None, rounding: bool | None = None) -> None:
 
 def uniform(n: int) -> Vector:
     """Draw R's ``runif(n)``."""
-    out = np.empty(n)
-    with _stream.lock:
-        for chunk in _chunks(n):
-            draws.fill_uniform(_stream.state, out[chunk])
-    return out
+    return _filled(draws.fill_uniform, np.empty(n))
 
 
 def normal(n: int) -> Vector:
     """Draw R's ``rnorm(n)``."""
-    out = np.empty(n)
-    with _stream.lock:
-        for chunk in _chunks(n):
-            draws.fill_normal(_stream.state, out[chunk])
-    return out
+    return _filled(draws.fill_normal, np.empty(n))
 
 
 def binomial(size: _Integers, prob: Vector) -> _Integers:
@@ -91,8 +83,15 @@ def sample_positions(
     return out.astype(np.intp, copy=False)
 
 
-def _chunks(n: int, size: int = _CHUNK) -> Iterator[slice]:
-    return (slice(start, start + size) for start in range(0, n, size))
+def _filled(fill: Callable[[NDArray[np.uint32], Vector], None], out: Vector) -> Vector:
+    with _stream.lock:
+        for start in range(0, len(out), _CHUNK):
+            fill(_stream.state, out[start : start + _CHUNK])
+    return out
+
+
+def _chunks(n: int, size: int = _CHUNK) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, n, size)]
 
 
 def _probabilities(prob: ArrayLike, n: int, needed: int) -> Vector:

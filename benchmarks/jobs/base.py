@@ -28,10 +28,12 @@ def vectors() -> Data:
     }
 
 
-def saved(rows: int, columns: int) -> Data:
+def saved(rows: int, columns: int, text: bool) -> Data:
     rng = np.random.default_rng(2)
-    frame = pd.DataFrame(rng.normal(size=(rows, columns)).round(6)).add_prefix("x")
-    frame["group"] = rng.choice(["case", "control"], rows)
+    cells = (
+        rng.choice(["AA", "AB", "BB"], (rows, columns)) if text else rng.normal(size=(rows, columns)).round(6)
+    )
+    frame = pd.DataFrame(cells).add_prefix("x").assign(group=rng.choice(["case", "control"], rows))
     folder = tempfile.TemporaryDirectory()
     path = Path(folder.name, "table.csv")
     frame.to_csv(path, index=False)
@@ -42,10 +44,10 @@ def beside(code: str, call: Call, *names: str) -> Job:
     return Job(code, lambda: {name: vectors()[name] for name in names}, call, {"R": R(code)})
 
 
-def reading(rows: int, columns: int) -> Job:
+def reading(rows: int, columns: int, text: bool = False) -> Job:
     return Job(
-        f"read_csv, {rows} x {columns}",
-        lambda: saved(rows, columns),
+        f"read_csv, {rows} x {columns}{' of text' * text}",
+        lambda: saved(rows, columns, text),
         lambda d: hdda.read_csv(d["path"]),
         {"R": R("read.csv(path)")},
     )
@@ -62,6 +64,8 @@ JOBS = [
     beside("runif(1e6)", lambda d: hdda.runif(1e6)),
     beside("rnorm(1e6)", lambda d: hdda.rnorm(1e6)),
     beside("rnorm(100)", lambda d: hdda.rnorm(100)),
+    beside("runif(100)", lambda d: hdda.runif(100)),
+    beside("rbinom(100, 1, 0.5)", lambda d: hdda.rbinom(100, 1, 0.5)),
     beside("rbinom(1e6, 1, p)", lambda d: hdda.rbinom(1e6, 1, d["p"]), "p"),
     beside("rbinom(1e6, 20, 0.3)", lambda d: hdda.rbinom(1e6, 20, 0.3)),
     beside("rbinom(1e6, 400, 0.45)", lambda d: hdda.rbinom(1e6, 400, 0.45)),
@@ -81,6 +85,7 @@ JOBS = [
     reading(200, 10),
     reading(50_000, 10),
     reading(100, 3000),
+    reading(100, 5000, text=True),
     reading_rds("spam"),
     reading_rds("singh2002"),
 ]

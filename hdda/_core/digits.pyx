@@ -1,18 +1,51 @@
-"""How many digits a set of numbers needs, when each is rounded to a number of significant ones."""
+"""Numbers as text in R's common format: the fewest digits that show each to a number of significant ones."""
 
 from cpython.conversion cimport PyOS_double_to_string
 from cpython.mem cimport PyMem_Free
-from libc.math cimport fabs, floor, isfinite, log10, pow, rint
+from libc.math cimport fabs, floor, isfinite, isnan, log10, pow, rint
 from libc.stdlib cimport abs, atoi
 from libc.string cimport strchr
 
 
-def measure_digits(list numbers, int digits):
-    """The most that any finite number needs of each part of its text.
+cdef struct Format:
+    char code
+    int width
+    int decimals
 
-    These are the places before and after the point in fixed notation, the sign among the former; then the
-    sign, the significant digits and the digits of the exponent in scientific notation.
-    """
+
+def write_numbers(list numbers, int digits, int nsmall, int scipen, str na):
+    """The numbers at one width, in fixed notation unless scientific is narrower by more than ``scipen``."""
+    cdef Format common = choose_format(numbers, digits, nsmall, scipen)
+    cdef double x
+    cdef list cells = [write_number(x, common) if isfinite(x) else non_finite(x, na) for x in numbers]
+    cdef Py_ssize_t width = 0
+    cdef str cell
+    for cell in cells:
+        width = max(width, len(cell))
+    for x in numbers:
+        if isfinite(x):
+            width = max(width, common.width)
+    return [cell if len(cell) == width else cell.rjust(width) for cell in cells]
+
+
+cdef str write_number(double x, Format common):
+    # Adding zero drops the sign of -0.
+    cdef char* text = PyOS_double_to_string(x + 0.0, common.code, common.decimals, 0, NULL)
+    try:
+        return text.decode("ascii")
+    finally:
+        PyMem_Free(text)
+
+
+cdef str non_finite(double x, str na):
+    return na if isnan(x) else "Inf" if x > 0 else "-Inf"
+
+
+cdef Format choose_format(list numbers, int digits, int nsmall, int scipen) except *:
+    """Find the most that any finite number needs of each part of its text, in both notations."""
+    if not 0 <= digits <= 22:
+        raise ValueError(f"digits must be from 0 to 22, not {digits}")
+    digits = max(digits, 1)
     cdef int whole = 1, decimals = 0, sign = 0, significant = 1, exponent_digits = 2
     cdef int exponent, needed, left
     cdef double x
@@ -26,7 +59,11 @@ def measure_digits(list numbers, int digits):
         sign |= x < 0
         significant = max(significant, needed)
         exponent_digits = max(exponent_digits, 2 + (abs(exponent) >= 100))
-    return whole, decimals, sign, significant, exponent_digits
+    cdef int scientific_width = sign + significant + (significant > 1) + 2 + exponent_digits
+    if whole + decimals + (decimals > 0) > scientific_width + scipen:
+        return Format(ord("e"), scientific_width, significant - 1)
+    decimals = max(decimals, nsmall)
+    return Format(ord("f"), whole + decimals + (decimals > 0), decimals)
 
 
 cdef int round_significant(double size, int digits, int* exponent) except -1:

@@ -9,6 +9,8 @@ import numpy as np
 
 from hdda.conditions import quoted
 
+_NUMBERS = (int, float, Real)  # Real alone would do, but is several times slower to test.
+
 
 def match_arg(value: Any, choices: Sequence[str], name: str) -> str:
     """The choice that ``value`` spells or, as in R, unambiguously begins."""
@@ -25,7 +27,7 @@ def check_number(
     """A number from ``low`` to ``high``; with ``strict``, the ends are excluded."""
     if isinstance(value, np.ndarray) and value.size == 1:
         value = value.item()
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if isinstance(value, bool) or not isinstance(value, _NUMBERS):
         raise TypeError(f"{name} must be a number, not {value!r}")
     number = float(value)
     if not (low < number < high if strict else low <= number <= high):
@@ -45,6 +47,6 @@ def check_count(value: Any, name: str, low: int = 1, high: float = math.inf) -> 
 
 def check_flag(value: Any, name: str) -> bool:
     """True or False, or 1 or 0. Text such as ``"FALSE"`` would count as true, so it is refused."""
-    if not isinstance(value, Real | np.bool_) or value not in (0, 1):
+    if not isinstance(value, (*_NUMBERS, np.bool_)) or value not in (0, 1):
         raise TypeError(f"{name} must be True or False, not {value!r}")
     return bool(value)

@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from hdda.printing.numbers import as_character, format_columns, format_numbers
-from hdda.printing.text import display_width, encode_string, justify, widest
+from hdda.printing.text import display_width, encode_string, justify, justify_columns, widest
 
 WIDTH = 80
 MAX_PRINT = 99_999
@@ -219,19 +219,20 @@ def _is_text(array: NDArray[Any]) -> bool:
 
 
 def _labels(names: Names, count: int) -> list[str]:
-    return [
-        "<NA>" if name is None else encode_string(as_character(name))
-        for name in itertools.islice(names, count)
-    ]
+    return _encoded(list(itertools.islice(names, count)), "<NA>", False)
+
+
+def _encoded(cells: list[Any], missing: str, quote: bool) -> list[str]:
+    if not quote and set(map(type, cells)) == {str} and encode_string(whole := "".join(cells)) == whole:
+        return cells
+    return [missing if cell is None else encode_string(as_character(cell), quote=quote) for cell in cells]
 
 
 def _cells(array: NDArray[Any], digits: int, quote: bool, na: str | None) -> list[str]:
     if not _is_text(array):
         return format_numbers(array, digits, na="NA" if na is None else na)
     missing = na if na is not None else "NA" if quote else "<NA>"
-    return [
-        missing if cell is None else encode_string(as_character(cell), quote=quote) for cell in array.tolist()
-    ]
+    return _encoded(array.tolist(), missing, quote)
 
 
 def _frame_cells(column: pd.Series, digits: int) -> list[str]:
@@ -282,17 +283,19 @@ def _grid(
     stub = [corner + " " * (stub_width - len(corner.encode())), *justify(stub, stub_width)]
     if titles is not None:
         above = [" " * stub_width + titles[1]]
-    blocks, used = [[stub]], stub_width
-    for header, cells in zip(headers, columns, strict=True):
-        column = justify([header, *cells], right=right)
-        width = display_width(column[0]) + gap
-        if used + width >= WIDTH and len(blocks[-1]) > 1:
-            blocks.append([stub])
+    rows = [headers, *(zip(*columns, strict=True) if columns else [()] * (len(stub) - 1))]
+    widths, padded = justify_columns(rows, right=right)
+    starts, used = [0], stub_width
+    for j, width in enumerate(widths):
+        if used + width + gap >= WIDTH and j > starts[-1]:
+            starts.append(j)
             used = stub_width
-        blocks[-1].append(column)
-        used += width
-    join = (" " * gap).join
-    return [line for block in blocks for line in (*above, *map(join, zip(*block, strict=True)))]
+        used += width + gap
+    join, lines = (" " * gap).join, []
+    for start, end in itertools.pairwise([*starts, len(widths)]):
+        lines += above
+        lines += [join([label, *row[start:end]]) for label, row in zip(stub, padded, strict=True)]
+    return lines
 
 
 def _slices(cells: NDArray[Any], levels: list[list[Any]], titles: Sequence[str]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hdda._core.digits import measure_digits
+from hdda._core.digits import write_numbers
 from hdda._typing import Array
 
 
@@ -37,9 +37,7 @@ def format_number(value: float, digits: int = 7, *, nsmall: int = 0, na: str = "
     >>> format_number(1234.5678, 6), format_number(0.00001234), format_number(2.0, nsmall=2)
     ('1234.57', '1.234e-05', '2.00')
     """
-    if not math.isfinite(value):
-        return _non_finite(value, na)
-    return (_common_format([value], digits, nsmall, 0) % (value + 0.0)).lstrip()
+    return write_numbers([value], digits, nsmall, 0, na)[0].lstrip()
 
 
 def format_numbers(
@@ -90,18 +88,7 @@ def format_columns(
     if matrix.dtype.kind in "biu":
         write = as_character if matrix.dtype == bool else str
         return [_same_width(list(map(write, column))) for column in matrix.T.tolist()]
-    columns = []
-    matrix = matrix.astype(float) + 0.0  # Adding zero drops the sign of -0.
-    finite = np.isfinite(matrix).all(axis=0)
-    for numbers, all_finite in zip(matrix.T.tolist(), finite.tolist(), strict=True):
-        spec = _common_format(numbers, digits, nsmall, scipen)
-        if all_finite:
-            columns.append(((spec + "\n") * len(numbers) % tuple(numbers)).splitlines())
-        else:
-            columns.append(
-                _same_width([spec % x if math.isfinite(x) else _non_finite(x, na) for x in numbers])
-            )
-    return columns
+    return [write_numbers(column, digits, nsmall, scipen, na) for column in matrix.T.astype(float).tolist()]
 
 
 def format_pvalues(
@@ -180,18 +167,6 @@ def zapsmall(values: ArrayLike, digits: int = 7) -> Array:
     return round_decimals(x, math.floor(decimals + 0.5))
 
 
-def _common_format(numbers: list[float], digits: int, nsmall: int, scipen: int) -> str:
-    """Choose the narrower of fixed and scientific notation, as a ``%`` format."""
-    if not 0 <= digits <= 22:
-        raise ValueError(f"digits must be from 0 to 22, not {digits}")
-    whole, decimals, sign, significant, exponent_digits = measure_digits(numbers, max(digits, 1))
-    scientific_width = sign + significant + (significant > 1) + 2 + exponent_digits
-    if whole + decimals + (decimals > 0) > scientific_width + scipen:
-        return f"%{scientific_width}.{significant - 1}e"
-    decimals = max(decimals, nsmall)
-    return f"%{whole + decimals + (decimals > 0)}.{decimals}f"
-
-
 def _bound(eps: float, digits: int, widest: int | None) -> str:
     """Write ``< eps``, shortened to fit the widest of the other p-values."""
     if widest is None:
@@ -201,10 +176,6 @@ def _bound(eps: float, digits: int, widest: int | None) -> str:
             digits = max(1, widest - 7)
         tight = digits == 1 and widest <= 6
     return ("<" if tight else "< ") + format_number(eps, digits)
-
-
-def _non_finite(value: float, na: str) -> str:
-    return na if math.isnan(value) else "Inf" if value > 0 else "-Inf"
 
 
 def _same_width(cells: list[str]) -> list[str]:

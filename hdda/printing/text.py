@@ -40,6 +40,15 @@ def justify(cells: Sequence[str], width: int | None = None, *, right: bool = Fal
     return [pad(cell, width + len(cell) - display_width(cell)) for cell in cells]
 
 
+def justify_columns(rows: Sequence[Sequence[str]], *, right: bool) -> tuple[list[int], list[list[str]]]:
+    """The width of each column, and the rows with each cell padded to it."""
+    if all(map(str.isascii, map("".join, rows))):
+        widths = list(map(max, zip(*(map(len, row) for row in rows), strict=True)))
+        return widths, [list(map(str.rjust if right else str.ljust, row, widths)) for row in rows]
+    columns = [justify(column, right=right) for column in zip(*rows, strict=True)]
+    return [display_width(column[0]) for column in columns], list(map(list, zip(*columns, strict=True)))
+
+
 def encode_string(text: str, *, quote: bool = False) -> str:
     r"""Spell out backslashes and control characters, as R's ``encodeString`` does.
 

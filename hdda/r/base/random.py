@@ -1,5 +1,6 @@
 """R's random numbers: after the same ``set_seed``, the same draws as in R."""
 
+import math
 from collections.abc import Callable, Mapping, Set
 from numbers import Real
 from typing import Any
@@ -84,8 +85,8 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Array
     >>> sample(["heads", "tails"], 3, replace=True).tolist()
     ['heads', 'tails', 'heads']
     """
-    if isinstance(x, Real):
-        positions = sample_rows(check_count(x, "x", 0), size, replace, prob)
+    if isinstance(x, int | Real) or (isinstance(x, np.ndarray) and x.ndim == 0):
+        positions = _positions(check_count(x, "x", 0), size, replace, prob)
         positions += 1
         return positions
     if isinstance(x, range):
@@ -118,9 +119,7 @@ def sample_rows(
     >>> sample_rows(10, 3)
     array([8, 3, 6])
     """
-    n = check_count(n, "n", 0)
-    size = n if size is None else _count(size, "size")
-    return rng.sample_positions(n, size, check_flag(replace, "replace"), prob)
+    return _positions(check_count(n, "n", 0), size, replace, prob)
 
 
 def runif(n: Any, min: ArrayLike = 0.0, max: ArrayLike = 1.0) -> Vector:
@@ -145,9 +144,10 @@ def runif(n: Any, min: ArrayLike = 0.0, max: ArrayLike = 1.0) -> Vector:
     """
     count = _how_many(n)
     low, high = _recycled(min, count, "min"), _recycled(max, count, "max")
+    if isinstance(low, float) and isinstance(high, float):
+        return _shifted(rng.uniform, count, low, high - low)
     with np.errstate(invalid="ignore"):
-        width = high - low
-    return _shifted(rng.uniform, count, low, width, np.isfinite(width) & (width >= 0))
+        return _shifted(rng.uniform, count, low, high - low)
 
 
 def rnorm(n: Any, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> Vector:
@@ -171,10 +171,7 @@ def rnorm(n: Any, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> Vector:
     array([-0.6264538,  0.1836433])
     """
     count = _how_many(n)
-    centre, spread = _recycled(mean, count, "mean"), _recycled(sd, count, "sd")
-    return _shifted(
-        rng.normal, count, centre, spread, ~np.isnan(centre) & np.isfinite(spread) & (spread >= 0)
-    )
+    return _shifted(rng.normal, count, _recycled(mean, count, "mean"), _recycled(sd, count, "sd"))
 
 
 def rbinom(n: Any, size: ArrayLike, prob: ArrayLike) -> NDArray[Any]:
@@ -201,13 +198,18 @@ def rbinom(n: Any, size: ArrayLike, prob: ArrayLike) -> NDArray[Any]:
     """
     count = _how_many(n)
     trials, chance = _recycled(size, count, "size"), _recycled(prob, count, "prob")
-    if (trials >= _LARGEST_INTEGER).any():
+    if np.count_nonzero(trials >= _LARGEST_INTEGER):
         raise ValueError(f"size must be below {_LARGEST_INTEGER}")
-    valid = (trials >= 0) & (trials == np.floor(trials)) & (chance >= 0) & (chance <= 1)
-    if not valid.all():
-        trials = np.where(valid, trials, 0)
-    counts = rng.binomial(np.broadcast_to(trials.astype(np.int64), count), np.broadcast_to(chance, count))
-    return _mark_invalid(counts, valid)
+    valid = (trials >= 0) & (chance >= 0) & (chance <= 1) & (np.floor(trials) == trials)
+    faulty = np.count_nonzero(~valid)
+    sizes = np.where(valid, trials, 0) if faulty else trials
+    counts = rng.binomial(_spread(sizes, count, np.int64), _spread(chance, count, float))
+    return _mark_invalid(counts, valid) if faulty else counts
+
+
+def _positions(n: int, size: float | None, replace: bool, prob: ArrayLike | None) -> Positions:
+    size = n if size is None else _count(size, "size")
+    return rng.sample_positions(n, size, check_flag(replace, "replace"), prob)
 
 
 def _population(x: Any) -> Any:
@@ -226,39 +228,47 @@ def _count(value: Any, name: str) -> int:
 
 
 def _how_many(n: Any) -> int:
-    return (
-        _count(n, "n") if np.ndim(n) == 0 else _count(np.asarray(n), "n") if np.size(n) == 1 else np.size(n)
-    )
+    if isinstance(n, int | float) or np.ndim(n) == 0:
+        return _count(n, "n")
+    return _count(np.asarray(n), "n") if np.size(n) == 1 else np.size(n)
 
 
 def _recycled(values: ArrayLike, count: int, name: str) -> Any:
-    """One NumPy number, or ``count`` of them."""
+    """One float, or an array of ``count``."""
+    if isinstance(values, int | float):
+        return float(values)
     try:
         array = np.asarray(values, dtype=float).ravel(order="F")
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be numeric") from None
     if array.size == 0 < count:
         raise ValueError(f"{name} is empty")
-    return array[0] if array.size == 1 else array if array.size == count else np.resize(array, count)
+    return array.item() if array.size == 1 else array if array.size == count else np.resize(array, count)
 
 
-def _shifted(draw: Callable[[int], Vector], count: int, shift: Any, scale: Any, valid: Any) -> Vector:
+def _spread(values: Any, count: int, dtype: type) -> NDArray[Any]:
+    """What `_recycled` gave as a vector of ``count``, which takes no room if it repeats one number."""
+    array: NDArray[Any] = np.asarray(values, dtype)
+    return array if array.ndim else np.ndarray(count, dtype, array, strides=(0,))
+
+
+def _shifted(draw: Callable[[int], Vector], count: int, shift: Any, scale: Any) -> Vector:
     """``shift + scale * draw``, where a result that is certain or undefined uses no draw."""
-    random = valid & (scale > 0) & np.isfinite(shift)
-    if random.all():
+    finite = scale < math.inf
+    random = finite & (scale > 0) & (abs(shift) < math.inf)
+    if random is True or np.all(random):
         out = draw(count)
-    else:
-        out, scale = np.zeros(count), np.where(random, scale, 0.0)
-        random = np.broadcast_to(random, count)
-        out[random] = draw(int(random.sum()))
-    if np.ndim(shift) or np.ndim(scale) or (shift, scale) != (0, 1):
-        out *= scale
-        out += shift
-    return _mark_invalid(out, valid)
+        if random is not True or (shift, scale) != (0, 1):
+            out *= scale
+            out += shift
+        return out
+    out, random = np.zeros(count), np.broadcast_to(random, count)
+    out[random] = draw(int(random.sum()))
+    return _mark_invalid(shift + np.where(random, scale, 0) * out, finite & (scale >= 0) & ~np.isnan(shift))
 
 
 def _mark_invalid(draws: NDArray[Any], valid: Any) -> NDArray[Any]:
-    if valid.all() or not draws.size:
+    if np.all(valid) or not draws.size:
         return draws
     warn("NAs produced")
     return np.where(valid, draws, np.nan)
