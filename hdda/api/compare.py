@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from hdda._typing import Positions
 from hdda.api.comparison import Comparison
 from hdda.conditions import quoted, warn
 from hdda.evaluation.estimators import EstimatorRule
 from hdda.evaluation.folds import Folds, stratified_folds, stratified_holdout
-from hdda.evaluation.intervals import effective_size
+from hdda.evaluation.intervals import effective_size, independent_size
 from hdda.evaluation.rules import Rule, default_rules, parse_rule
 from hdda.evaluation.sample import Sample
 from hdda.evaluation.study import run_study
@@ -35,6 +36,7 @@ def compare(
     seed: int | None = None,
     *,
     test: Any = None,
+    groups: Any = None,
     data: Any = None,
     n_jobs: int | None = None,
     scheduler: Any = None,
@@ -66,6 +68,8 @@ def compare(
         Fixes the result, whatever ``n_jobs`` is. By default it is drawn from `set_seed`'s stream.
     test : float or (x, y), optional
         In place of folds: a share of the rows to hold out, or separate test rows.
+    groups : array_like of shape (n,), optional
+        The subject of each row. A subject's rows are held out together, and count as one in the intervals.
     data : data frame, optional
         The table of a formula.
     n_jobs : int, optional
@@ -90,22 +94,33 @@ def compare(
     """
     named = None if rules is None else _read_rules(rules)
     read = read_study(x, y, data)
+    _refuse_giveaways(read, x, y)
     named = named or _read_rules(default_rules(*read.rows.x.shape))
     seed = int(uniform(1)[0] * 2**31) if seed is None else check_count(seed, "seed", 0, 2**53)
     repeats = None if repeats is None else check_count(repeats, "repeats", 1, MOST_REPEATS)
 
     sample = Sample(read.rows, read.labels.codes, read.labels.classes.to_numpy())
     rng = np.random.default_rng(seed)
-    if test is None:
-        dealt, design = _cross_validation(sample.labels, check_count(folds, "folds", 2), repeats, rng)
-    elif isinstance(test, tuple | list):
-        if repeats not in (None, 1):
-            raise ValueError("repeats has no meaning when the test rows are given")
+    if test is not None and folds != 10:
+        raise ValueError("give either folds or test")
+    subjects = np.arange(len(sample.labels)) if groups is None else _read_groups(groups, read, x)
+    classes = sample.labels[np.unique(subjects, return_index=True)[1]]  # that of each subject's first row
+    if isinstance(test, tuple | list):
+        if repeats not in (None, 1) or groups is not None:
+            raise ValueError("repeats and groups have no meaning when the test rows are given")
         sample = _with_test_rows(sample, read, test)
         dealt = [np.arange(len(read.rows.x), len(sample.labels))]
-        design = f"Tested on {len(dealt[0]):,} separate rows"
+        design, size = f"Tested on {len(dealt[0]):,} separate rows", float(len(dealt[0]))
     else:
-        dealt, design = _holdout(sample.labels, check_number(test, "test", 0, 1, strict=True), repeats, rng)
+        if test is None:
+            dealt, design = _cross_validation(classes, check_count(folds, "folds", 2), repeats, rng)
+        else:
+            share = check_number(test, "test", 0, 1, strict=True)
+            dealt, design = _holdout(classes, share, repeats, rng, "rows" if groups is None else "groups")
+        if groups is not None:
+            dealt = [np.flatnonzero(np.isin(subjects, fold)) for fold in dealt]
+            design += f", keeping each of {len(classes):,} groups whole"
+        size = independent_size(subjects if test is None else subjects[dealt[0]])
     if not all(rule.takes_missing for rule in named.values()):
         read.encoder.check_complete(sample.rows, "x" if test is None else "x or test")
     if not any(isinstance(rule, EstimatorRule) for rule in named.values()):
@@ -119,10 +134,40 @@ def compare(
             warn(f"the rule {name} failed: {outcome.failure}")
         elif test is None:
             shares = read.labels.counts / len(sample.labels)
-            sizes[name] = effective_size(len(sample.labels), float(outcome.wrong.mean()), shares)
+            sizes[name] = effective_size(size, float(outcome.wrong.mean()), shares)
         else:
-            sizes[name] = len(dealt[0])
+            sizes[name] = size
     return Comparison(outcomes, sizes, _describe(read), design, seed)
+
+
+def _refuse_giveaways(read: StudyData, x: Any, y: Any) -> None:
+    """Refuse the classes themselves as a feature, and the row numbers that a saved table brings along."""
+    name = y.name if isinstance(y, pd.Series) else None
+    if isinstance(x, pd.DataFrame) and name in x and np.array_equal(x[name].astype(str), y.astype(str)):
+        raise ValueError(f"x holds the classes themselves, in column '{name}': drop it")
+    table = read.rows.table
+    if isinstance(table, pd.DataFrame) and (first := table.columns[0]) in ("X", "Unnamed: 0"):
+        values = table.iloc[:, 0]
+        if values.dtype.kind in "iuf" and np.array_equal(
+            np.sort(values), values.min() + np.arange(len(values))
+        ):
+            raise ValueError(
+                f"column '{first}' only numbers the rows: drop it, or rename it if it is a feature"
+            )
+
+
+def _read_groups(groups: Any, read: StudyData, x: Any) -> Positions:
+    """Each row's subject, from 0. A row that has none is its own."""
+    if read.omitted:
+        raise ValueError(
+            f"groups cannot be paired with the rows: drop the {read.omitted} incomplete ones first"
+        )
+    check_paired(read.rows.x.shape, index_of(x), groups, ("x", "groups"))
+    codes = factorize(groups, "groups").codes
+    subjects = pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
+    if not subjects.any():
+        raise ValueError("groups has only one value")
+    return np.asarray(subjects)
 
 
 def _read_rules(rules: Any) -> dict[str, Rule]:
@@ -165,12 +210,12 @@ def _cross_validation(
 
 
 def _holdout(
-    labels: Positions, share: float, repeats: int | None, rng: np.random.Generator
+    labels: Positions, share: float, repeats: int | None, rng: np.random.Generator, units: str
 ) -> tuple[Folds, str]:
     dealt = [stratified_holdout(labels, share, rng) for _ in range(repeats or 1)]
     if len(dealt[0]) == 0:
-        raise ValueError(f"test={share:g} holds out none of the {len(labels)} rows")
-    return dealt, f"Tested on {len(dealt[0]):,} held-out rows{_times(len(dealt))}"
+        raise ValueError(f"test={share:g} holds out none of the {len(labels)} {units}")
+    return dealt, f"Tested on {len(dealt[0]):,} held-out {units}{_times(len(dealt))}"
 
 
 def _with_test_rows(sample: Sample, read: StudyData, test: Any) -> Sample:

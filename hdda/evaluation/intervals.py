@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdda._typing import Mask, Vector
+from hdda._typing import Mask, Positions, Vector
 
 Z = 2.0
 
@@ -35,7 +35,12 @@ def wilson_interval(rate: float, size: float) -> Estimate:
     return Estimate(rate, se, centre - half if rate > 0 else 0.0, centre + half if rate < 1 else 1.0)
 
 
-def effective_size(n: int, error: float, proportions: Vector) -> float:
+def independent_size(subjects: Positions) -> float:
+    """How many independent rows these are worth if each subject's m rows err together: (Σm)² / Σm²."""
+    return len(subjects) ** 2 / float(np.square(np.bincount(subjects)).sum())
+
+
+def effective_size(n: float, error: float, proportions: Vector) -> float:
     """How many independent test rows a cross-validation of ``n`` rows is worth.
 
     Each row helps to train the rules that judge the others, so their losses are correlated. That adds

@@ -194,3 +194,26 @@ def test_a_trained_rule_leaves_incomplete_rows_missing(dataset):
     iris.iloc[3, 1] = expected.iloc[3] = np.nan
     np.testing.assert_allclose(fit.predict(iris, type="posterior"), expected, atol=1e-10)
     assert fit.predict(iris).isna().sum() == 1
+
+
+@pytest.mark.parametrize("test", [None, 0.3])
+def test_copies_of_a_row_in_one_group_do_not_narrow_the_interval(dataset, test):
+    iris = dataset("iris")
+    rows = np.arange(150).repeat(3)
+    x, y = iris.iloc[:, :4].to_numpy(), iris["Species"].to_numpy()
+    once = hdda.compare(x, y, "dlda", repeats=1, seed=1, test=test).table
+    thrice = hdda.compare(x[rows], y[rows], "dlda", repeats=1, seed=1, test=test, groups=rows).table
+    pd.testing.assert_frame_equal(once.iloc[:, :4], thrice.iloc[:, :4])
+
+
+def test_features_that_give_the_classes_away_are_refused(dataset):
+    iris = dataset("iris")
+    with pytest.raises(ValueError, match="classes themselves, in column 'Species'"):
+        hdda.compare(iris, iris["Species"])
+    with pytest.raises(ValueError, match="'X' only numbers the rows"):
+        hdda.compare("Species ~ .", hdda.read_csv(text=iris.to_csv()))
+
+
+def test_folds_are_not_ignored_beside_a_test_share(dataset):
+    with pytest.raises(ValueError, match="either folds or test"):
+        hdda.compare("Species ~ .", dataset("iris"), folds=5, test=0.3)
