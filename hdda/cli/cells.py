@@ -16,8 +16,12 @@ _NO_NUMBER = frozenset(
     {"na", "n/a", "n.a.", "<na>", "nan", "null", "?", ".", "-", "#n/a", "#div/0!", "#value!", "#num!"}
 )
 _SAMPLE = 2000
+_FEW = 10
 _WRITTEN_FOR_MISSING = ("NA", "NaN", "nan")
-_LOGICAL = {"true": True, "false": False}
+_LOGICAL = dict.fromkeys(("T", "TRUE", "True", "true"), True) | dict.fromkeys(
+    ("F", "FALSE", "False", "false"), False
+)
+_NEEDLESS_DECIMALS = re.compile(r"(?<=\d)\.0+$")
 _NUMBER_LIKE = re.compile(r"\(?[-+−$€£]?\s?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[-%)$€£]?")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = {
@@ -59,15 +63,20 @@ def reads_either_way(cell: str) -> bool:
     return _EITHER_WAY.fullmatch(cell) is not None
 
 
-def read_labels(column: pd.Series, missing: Collection[str]) -> pd.Series:
-    """A column as categories. A blank is missing, and so is NA among plain numbers or logical values."""
+def read_labels(column: pd.Series, missing: Collection[str], literal: bool = False) -> pd.Series:
+    """A column as categories. A blank is missing. Unless ``literal``, 1.0 is the 1 of other rows, and NA is
+    missing beside two or more labels that are not codes such as EU or 007."""
     codes, words = _distinct(column, missing)
-    others = [word for word in words if word and word not in _WRITTEN_FOR_MISSING]
-    plain = [(looks_numeric(word) and not is_code(word)) or word.lower() in _LOGICAL for word in others]
-    if len(plain) > 1 and all(plain):
-        words = [None if word in _WRITTEN_FOR_MISSING else word for word in words]
-    elif "NA" in words:
-        note(f"'NA' in column '{column.name}' is taken as a label; pass --na NA if it means missing")
+    if not literal:
+        others = {word for word in words if word and word not in _WRITTEN_FOR_MISSING}
+        coded = any(is_code(word) or (word.isupper() and len(word) > 1) for word in others - _LOGICAL.keys())
+        if len(others) > 1 and not coded:
+            words = [word if word in others else None for word in words]
+        words = [
+            bare if (bare := _NEEDLESS_DECIMALS.sub("", word or "")) in others else word for word in words
+        ]
+        for word in {"NA", "N/A", "n/a", "#N/A", "?"}.intersection(words):
+            note(f"'{word}' in column '{column.name}' is a label; pass --na '{word}' if it means missing")
     return pd.Series(np.array([*words, None], dtype=object)[codes], column.index, name=column.name)
 
 
@@ -75,10 +84,11 @@ def read_cells(column: pd.Series, decimal: str | None, missing: Collection[str])
     """A column of text as numbers, as logical values or as labels. One that is mostly numbers must be all."""
     codes, words = _distinct(column, missing)
     present = [word if word and word.lower() not in _NO_NUMBER else None for word in words]
-    if any(present) and all(word.lower() in _LOGICAL for word in present if word):
-        flags = pd.array([_LOGICAL[word.lower()] if word else None for word in present], dtype="boolean")
+    if any(present) and all(word in _LOGICAL for word in present if word):
+        flags = pd.array([_LOGICAL[word] if word else None for word in present], dtype="boolean")
         return flags.take(codes, allow_fill=True)
-    if not mostly_numeric(filter(None, (words[k] for k in codes[codes >= 0][:_SAMPLE]))):
+    cells = filter(None, (words[k] for k in codes[codes >= 0][:_SAMPLE]))
+    if not (mostly_numeric(cells) or (len(words) > _FEW and mostly_numeric(filter(None, words[:_SAMPLE])))):
         return read_labels(column, missing)
     decimal = decimal or decimal_mark(filter(None, present))
     numbers = []

@@ -13,7 +13,7 @@ from hdda.cli.columns import match_names
 from hdda.cli.files import read_source
 from hdda.cli.notes import note
 from hdda.cli.output import PICTURES, TABLES, check_destination, replacing, save_table, write_text
-from hdda.cli.samples import Samples, complete_rows, read_new, read_training, split_features
+from hdda.cli.samples import Samples, complete_rows, read_new, read_training, split_features, subjects
 from hdda.conditions import quoted
 from hdda.evaluation.rules import parse_rule
 from hdda.r.utils.convert import read_number
@@ -27,11 +27,13 @@ def compare(options: argparse.Namespace) -> None:
     gaps_allowed = {parse_rule(name).takes_missing for name in options.rules or ()} == {True}
     training = read_training(options)
     given = {name: value for name in ("rules", "folds", "repeats") if (value := getattr(options, name))}
-    x, y = complete_rows(training, gaps_allowed)
+    test = _held_out(training, options, gaps_allowed)
+    training = complete_rows(training, gaps_allowed)
     result = hdda.compare(
-        x,
-        y,
-        test=_held_out(training, options, gaps_allowed),
+        training.x,
+        training.y,
+        test=test,
+        groups=None if isinstance(test, tuple) else subjects(training),
         seed=options.seed,
         **given,
         **_running(options),
@@ -53,12 +55,14 @@ def predict(options: argparse.Namespace) -> None:
     rule = parse_rule(options.rule)
     training = read_training(options)
     new = read_new(options.new, training, options, scored=False)
-    fit = fit_rule(options.rule, *complete_rows(training, rule.takes_missing), seed=options.seed)
+    training = complete_rows(training, rule.takes_missing)
+    fit = fit_rule(options.rule, training.x, training.y, seed=options.seed)
     x = new.x.reset_index(drop=True)
     classes = fit.predict(x).astype(object).rename("predicted")
     if classes.hasnans:
-        lacking = quoted(x.columns[x.isna().any()])
-        note(f"{classes.isna().sum()} of {len(x)} new rows get no class: they lack {lacking}")
+        gaps = x.columns[x.isna().any()]
+        cause = f"lack {quoted(gaps)}" if len(gaps) else "have categories that no training row has"
+        note(f"{classes.isna().sum()} of {len(x)} new rows get no class: they {cause}")
     posterior = fit.predict(x, type="posterior").add_prefix("p_") if rule.has_posterior else None
     table = pd.concat([_row_names(new), classes, posterior], axis=1)
     table.columns = make_unique([str(name) for name in table.columns[::-1]])[::-1]
@@ -87,8 +91,7 @@ def glm(options: argparse.Namespace) -> None:
 
 def reproduce(options: argparse.Namespace) -> None:
     """Print the published tables beside hdda's figures, each as soon as it is done."""
-    from hdda.api.reproduce import TABLES as PUBLISHED
-    from hdda.api.reproduce import reproduce as rerun
+    from hdda.api.reproduce import TABLES as PUBLISHED, reproduce as rerun
 
     if unknown := [name for name in options.tables if name not in PUBLISHED]:
         raise ValueError(f"there is no table {quoted(unknown)}: the tables are {', '.join(PUBLISHED)}")
@@ -108,7 +111,10 @@ def _held_out(training: Samples, options: argparse.Namespace, gaps_allowed: bool
         return None
     if (share := read_number(options.test)) is not None:
         return share
-    return complete_rows(read_new(options.test, training, options, scored=True), gaps_allowed)
+    if Path(options.test).resolve() == Path(options.file).resolve():
+        raise ValueError("--test names the training file, whose own rows would flatter every rule")
+    rows = complete_rows(read_new(options.test, training, options, scored=True), gaps_allowed)
+    return rows.x, rows.y
 
 
 def _save_picture(result: Any, name: str) -> None:
@@ -136,5 +142,5 @@ def _model_data(options: argparse.Namespace, *expressions: str) -> pd.DataFrame:
     found = match_names(used - {"."}, source.frame.columns.tolist())
     everything = "." in used or len(found) < len(used)  # A misspelt name is then met with the nearest.
     aside = [] if everything else source.frame.columns.difference(list(found.values())).tolist()
-    data, _ = split_features(source, options, aside, found.values(), counters=False)
+    data, _ = split_features(source, options, aside, found.values())
     return data.rename(columns={column: name for name, column in found.items()})

@@ -3,6 +3,7 @@
 import argparse
 import csv
 import io
+import itertools
 import re
 import sys
 from collections import Counter
@@ -14,19 +15,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdda.cli.cells import clean
+from hdda.cli.cells import clean, reads_either_way
 from hdda.cli.columns import match_names
-from hdda.cli.layout import find_layout
+from hdda.cli.layout import Layout, find_layout
 from hdda.cli.notes import note
 from hdda.conditions import quoted
 from hdda.datasets import BUNDLED
-from hdda.r.utils.delimited import parse_rows, plain_lines, read_bytes
+from hdda.printing.numbers import as_character
+from hdda.r.utils.delimited import decode, parse_rows, plain_lines, read_bytes, records
 from hdda.r.utils.names import make_unique
 from hdda.r.utils.rdata import read_saved
 
 ROW_NAMES = "row"
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
 _UNNAMED = re.compile(r"|Unnamed: 0|\.\.\.1|__index_level_0__")
 
 
@@ -59,30 +61,24 @@ def read_source(name: str, options: argparse.Namespace, labels: Collection[str])
         raise ValueError(f"'{name}' is neither a file nor a bundled data set ({', '.join(BUNDLED)})")
     try:
         if suffix in (".rds", ".rda", ".rdata"):
-            return _from_r(name, ".rds" if suffix == ".rds" else ".rda", options.sheet)
-        content = sys.stdin.buffer.read() if name == "-" else read_bytes(name)
-        if not content.strip():
+            source = _from_r(name, ".rds" if suffix == ".rds" else ".rda", options.sheet)
+        elif not (content := sys.stdin.buffer.read() if name == "-" else read_bytes(name)).strip():
             raise ValueError("the file is empty")
-        if suffix in (".parquet", ".pq"):
-            return Source(_tidy(pd.read_parquet(io.BytesIO(content))))
-        if suffix in _WORKBOOKS:
-            return _from_text(_sheet_text(content, options.sheet), "\t", options, labels)
-        return _from_text(_decode(content, options.encoding), options.sep, options, labels)
+        elif suffix in (".parquet", ".pq"):
+            source = Source(_tidy(pd.read_parquet(io.BytesIO(content))))
+        elif suffix in _WORKBOOKS:
+            return _from_text(_sheet_text(content, options), "\t", options, labels)
+        else:
+            return _from_text(decode(content, options.encoding, "--encoding"), options.sep, options, labels)
+        if options.transpose:  # Only as text can a row of classes stand among rows of numbers.
+            text = source.frame.to_csv(index=any(source.frame.index.names), decimal=options.decimal or ".")
+            return _from_text(text, ",", options, labels)
+        return source
     except ValueError as error:
         raise ValueError(str(error) if name in str(error) else f"{name}: {error}") from None
 
 
-def _decode(content: bytes, encoding: str | None) -> str:
-    from charset_normalizer import from_bytes
-
-    tried = [encoding] if encoding else _ENCODINGS
-    matches = from_bytes(content, cp_isolation=tried, threshold=np.inf, preemptive_behaviour=False)
-    if not matches:
-        raise ValueError(f"it is not text in {' or '.join(tried)}: check its extension, or pass --encoding")
-    return str(min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset))
-
-
-def _sheet_text(content: bytes, wanted: str | None) -> str:
+def _sheet_text(content: bytes, options: argparse.Namespace) -> str:
     """One sheet as tab-separated text, so that it is read just as a saved copy of it would be."""
     from python_calamine import CalamineError, CalamineWorkbook
 
@@ -94,14 +90,20 @@ def _sheet_text(content: bytes, wanted: str | None) -> str:
         }
     except CalamineError as error:
         raise ValueError(f"it is not a workbook that can be read: {error}") from None
+    rows = _choose(sheets, options.sheet, "sheet")
+    return _joined(([_cell_text(cell, options.decimal or ".") for cell in row] for row in rows), "\t")
+
+
+def _cell_text(cell: Any, decimal: str) -> str:
+    if not isinstance(cell, float):
+        return as_character(cell)
+    text = repr(cell).removesuffix(".0").replace(".", decimal)
+    return text + "0" * reads_either_way(text)  # A stored number's mark is never for thousands.
+
+
+def _joined(rows: Iterable[Iterable[str]], sep: str) -> str:
     text = io.StringIO()
-    csv.writer(text, delimiter="\t").writerows(
-        [
-            int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell
-            for cell in row
-        ]
-        for row in _choose(sheets, wanted, "sheet")
-    )
+    csv.writer(text, delimiter=sep, lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 
@@ -124,6 +126,9 @@ def _from_text(text: str, sep: str | None, options: argparse.Namespace, labels: 
     layout = find_layout(text, sep, options.decimal, options.skip, not options.no_header)
     if text.startswith('"') and "NA" in text:
         text = _blank_bare_na(text, layout.sep)
+    if options.transpose:
+        text = _transposed(text, layout)
+        layout = find_layout(text, "\t", layout.decimal, 0, True)
     names = [clean(name) for name in layout.names]
     found = set(match_names(labels, names).values())
     textual = {*layout.coded, *(j for j, name in enumerate(names) if name in found)}
@@ -140,11 +145,28 @@ def _from_text(text: str, sep: str | None, options: argparse.Namespace, labels: 
     )
     if (empty := frame.isna().to_numpy().all(axis=1)).any():
         frame = frame[~empty].reset_index(drop=True)
-    frame = _tidy(frame.set_axis(names, axis=1))
+    frame = _tidy(_without_summary(frame).set_axis(names, axis=1))
     coded = [names[j] for j in layout.coded if names[j] in frame and names[j] not in found]
     return Source(
         frame.astype(dict.fromkeys(coded, "category")) if coded else frame, False, layout.decimal, coded
     )
+
+
+def _transposed(text: str, layout: Layout) -> str:
+    """The table with its first column as the header, and its header as row names."""
+    lines = records(text, layout.sep, strip=True)
+    rows = [fields for line, fields in lines if line >= layout.first_line and any(fields)]
+    return _joined(itertools.zip_longest(["", *layout.names[1:]], *rows, fillvalue=""), "\t")
+
+
+def _without_summary(frame: pd.DataFrame) -> pd.DataFrame:
+    """Drop the last rows if they begin with a word such as Total, which no other row does."""
+    first = frame.iloc[:, 0]
+    end = len(frame)
+    while end and _SUMMARY.fullmatch(str(word := first.iloc[end - 1]).strip()) and (first == word).sum() == 1:
+        note(f"left out the row '{word}' at the foot of the table")
+        end -= 1
+    return frame if end == len(frame) else frame.iloc[:end]
 
 
 def _blank_bare_na(text: str, sep: str) -> str:

@@ -1,5 +1,6 @@
 """The entry point: runs a command, and turns what goes wrong into one line and an exit code."""
 
+import functools
 import io
 import os
 import sys
@@ -20,8 +21,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         from hdda.cli.commands import COMMANDS  # Only now, so that --help need not wait for pandas.
 
+        say_once = functools.cache(say)
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: say("warning", message)
+            warnings.showwarning = lambda message, *_, **__: say_once("warning", str(message))
             COMMANDS[options.command](options)
         sys.stdout.flush()
     except BrokenPipeError:

@@ -151,7 +151,7 @@ def _add_running(parser: argparse.ArgumentParser) -> None:
 def _add_reading(parser: argparse.ArgumentParser) -> None:
     columns = parser.add_argument_group("columns")
     for name, text in (
-        ("id", "columns that name the rows, and are not features"),
+        ("id", "columns that name rows or subjects, and are not features"),
         ("drop", "columns to leave out"),
         ("keep", "columns that are features although they look like identifiers"),
         ("text", "columns whose values are categories although they look like numbers"),
@@ -160,12 +160,17 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     columns.add_argument(
         "--na", action="append", default=[], metavar="WORD", help="a word that means missing"
     )
-    layout = parser.add_argument_group("layout of the file (found from the file unless given)")
+    layout = parser.add_argument_group(
+        "layout of the file (the first three are found from the file unless given)"
+    )
     layout.add_argument("--sep", type=_separator, help="a character, 'tab' or 'space'")
     layout.add_argument("--decimal", "--dec", choices=[".", ","], metavar="MARK", help="'.' or ','")
     layout.add_argument("--skip", type=_count, metavar="N", help="lines above the header")
     layout.add_argument("--no-header", action="store_true", help="there is none: the columns are V1, V2, ...")
-    layout.add_argument("--encoding", help="needed unless it is UTF-8, UTF-16 or Windows-1252")
+    layout.add_argument(
+        "--transpose", action="store_true", help="features and target are rows, samples columns"
+    )
+    layout.add_argument("--encoding", default="utf-8", help="such as cp1252 or utf-16 (default: utf-8)")
     layout.add_argument(
         "--sheet", "--object", metavar="NAME", help="a workbook's sheet, or an object in .RData"
     )

@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 
 from hdda.cli.cells import read_cells, read_labels
-from hdda.cli.columns import find_columns, find_identifiers, match_names
+from hdda.cli.columns import find_columns, match_names
 from hdda.cli.files import Source, read_source
+from hdda.cli.identifiers import find_counters, find_identifiers
 from hdda.cli.notes import note
 from hdda.conditions import quoted
 from hdda.frames.columns import factorize
+from hdda.r.utils.convert import read_number
 
 _RARE = 3
 
@@ -35,8 +37,10 @@ def read_training(options: argparse.Namespace) -> Samples:
         raise ValueError(
             f"pass --target COLUMN to say which holds the classes: the columns are {quoted(names)}"
         )
+    if wanted not in names and (wanted in source.frame.index or (source.frame.iloc[:, 0] == wanted).any()):
+        raise ValueError(f"--target: '{wanted}' is in a row: if the samples are in columns, pass --transpose")
     [target] = find_columns([wanted], names, "--target")
-    x, ids = split_features(source, options, [target], (), counters=True)
+    x, ids = split_features(source, options, [target], ())
     if x.columns.empty:
         raise ValueError("no column is left to serve as a feature")
     y = _classes(source, target, options)
@@ -62,7 +66,7 @@ def read_new(name: str, training: Samples, options: argparse.Namespace, scored: 
     found = match_names([target], names)
     y = _classes(source, find_columns([target], names, name)[0], options) if scored else None
     others = source.frame.drop(columns=[*match_names(features, names).values(), *found.values()])
-    ids = {*match_names(training.ids, names).values(), *find_identifiers(others, counters=True)}
+    ids = {*match_names(training.ids, names).values(), *find_identifiers(others)}
     return Samples(_typed(x, source, text, options), y, others[[name for name in others if name in ids]])
 
 
@@ -71,7 +75,6 @@ def split_features(
     options: argparse.Namespace,
     aside: Collection[str],
     named: Collection[str],
-    counters: bool,
 ) -> tuple[pd.DataFrame, list[str]]:
     """The typed features and the identifiers' names. Those ``aside`` are neither; ``named`` are features."""
     names = source.frame.columns.tolist()
@@ -80,22 +83,29 @@ def split_features(
     )
     x = source.frame.drop(columns=[*aside, *ids, *drop])
     wanted = {*keep, *text, *named}
-    if found := [name for name in find_identifiers(x, counters) if name not in wanted]:
+    if found := [name for name in find_identifiers(x) if name not in wanted]:
         note(f"left out as identifiers: {quoted(found)}; --keep makes one a feature")
     x = _typed(x.drop(columns=found), source, [*text, *source.coded], options)
+    if doubtful := ",".join(name for name in find_counters(x) if name not in wanted):
+        raise ValueError(
+            f"column '{doubtful}' may only number the rows, which gives away any order in the file: "
+            f"pass --id '{doubtful}' if so, or --keep '{doubtful}' if it is a feature"
+        )
+    if padded := [name for name in source.coded if name in x and name not in text]:
+        note(f"taken as categories for their leading zeros: {quoted(padded)}")
     if empty := [name for name in x.columns[x.isna().all()] if name not in named]:
         note(f"left out as empty: {quoted(empty)}")
     return x.drop(columns=empty), [*ids, *found]
 
 
-def complete_rows(samples: Samples, gaps_allowed: bool) -> tuple[pd.DataFrame, pd.Series]:
-    """Features and classes, less the rows that lack a class or, unless gaps are allowed, a feature."""
+def complete_rows(samples: Samples, gaps_allowed: bool) -> Samples:
+    """Those that have a class and, unless gaps are allowed, every feature."""
     assert samples.y is not None
     x, y = samples.x, samples.y
     gaps = x.iloc[:, :0].isna() if gaps_allowed else x.isna()
     lost = gaps.any(axis=1).to_numpy() | y.isna().to_numpy()
     if not lost.any():
-        return x, y
+        return samples
     causes = quoted([*[y.name] * int(y.hasnans), *gaps.sum().loc[lambda n: n > 0].nlargest(x.shape[1]).index])
     if 2 * lost.sum() > len(y):
         raise ValueError(
@@ -103,13 +113,25 @@ def complete_rows(samples: Samples, gaps_allowed: bool) -> tuple[pd.DataFrame, p
             "--drop the worst columns, or use the rule naive_bayes, which skips a missing feature"
         )
     note(f"left out {lost.sum()} of {len(y)} rows for missing values in {causes}")
-    return x[~lost], y[~lost]
+    return Samples(x[~lost], y[~lost], samples.ids[~lost])
+
+
+def subjects(samples: Samples) -> pd.Series | None:
+    """The first identifier that repeats, if any does."""
+    for name, column in samples.ids.items():
+        if 1 < column.nunique() < column.count():
+            note(f"rows with the same '{name}' are tested together; --drop '{name}' if they are independent")
+            return column
+    return None
 
 
 def _typed(
     x: pd.DataFrame, source: Source, text: Collection[str], options: argparse.Namespace
 ) -> pd.DataFrame:
     x, text = x.copy(deep=False), set(text)
+    codes = [number for number in map(read_number, options.na) if number is not None]
+    if codes and source.typed:
+        x = x.mask(x.isin(codes) & [dtype.kind in "iuf" for dtype in x.dtypes.tolist()])
     for name in x.columns[[dtype.kind == "O" for dtype in x.dtypes.tolist()]].union(list(text), sort=False):
         if name in x and (name in text or (source.typed and options.na)):
             x[name] = _labels(x[name], source, options)
@@ -120,7 +142,7 @@ def _typed(
 
 def _labels(column: pd.Series, source: Source, options: argparse.Namespace) -> pd.Series:
     if not source.typed:
-        return read_labels(column, options.na)
+        return read_labels(column, options.na, literal=column.name in options.text)
     labels = factorize(column, str(column.name))
     kept = [k for k, level in enumerate(labels.levels) if level not in options.na]
     labels = labels.with_levels(np.array(kept, dtype=np.intp))
@@ -132,6 +154,8 @@ def _classes(source: Source, target: str, options: argparse.Namespace) -> pd.Ser
     y = _labels(source.frame[target], source, options)
     commonest: dict[str, str] = {}
     for label, count in y.value_counts().items():
+        if label == target and count < _RARE:
+            raise ValueError(f"the header is repeated among the rows: column '{target}' holds its own name")
         usual = commonest.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
         if usual != label and count:
             message = f"column '{target}' has both '{usual}' and, in {count} of its rows, '{label}'"

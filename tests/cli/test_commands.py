@@ -42,6 +42,21 @@ def test_compare_scores_on_a_second_file(run, patients):
     assert pd.read_csv("o.tsv", sep="\t")["error"].tolist() == [1]
 
 
+def test_a_patient_is_never_on_both_sides_of_a_fold(run):
+    rng = np.random.default_rng(1)
+    patient = np.arange(120) // 4
+    visits = pd.DataFrame(rng.normal(size=(30, 50))[patient] + 0.1 * rng.normal(size=(120, 50))).add_prefix(
+        "g"
+    )
+    visits.assign(patient_id=patient, status=patient % 2).to_csv("v.csv", index=False)
+    errors = []
+    for options in ([], ["--drop", "patient_id"]):
+        run("compare", "v.csv", "--target", "status", "--rules", "sda", "--out", "o.csv", *options)
+        errors.append(pd.read_csv("o.csv").iloc[0])
+    assert errors[0].lower < 0.5 < errors[0].upper
+    assert errors[1].upper < 0.1
+
+
 def test_incomplete_rows_are_left_out_aloud(run, patients):
     patients.loc[:2, "income"] = np.nan
     patients.to_csv("p.csv", index=False)
@@ -105,6 +120,7 @@ def test_help_names_every_method(run):
         ("compare singh", 1, "singh2002"),
         ("compare p.csv --target status --rules dlad", 1, "dlad"),
         ("compare p.csv --target income --rules dlda", 1, "not classes"),
+        ("compare p.csv --target status --test ./p.csv", 1, "training file"),
         ("compare p.csv --target status --out p.csv", 1, "input"),
         ("compare p.csv --target status --out no/o.csv", 1, "folder"),
         ("compare p.csv --target status --out o.doc", 1, ".xlsx"),

@@ -44,8 +44,7 @@ FORMS = {
     "tabs": lambda t: plain(t, sep="\t"),
     "white space": lambda t: plain(t, sep=" "),
     "byte-order mark": lambda t: plain(t).encode("utf-8-sig"),
-    "UTF-16": lambda t: plain(t, sep="\t").encode("utf-16"),
-    "Windows-1252": lambda t: plain(t).encode("cp1252"),
+    "row of totals": lambda t: plain(t) + "Total,120000.5,,\n",
     "Windows line ends": lambda t: plain(t, lineterminator="\r\n"),
     "old Mac line ends": lambda t: plain(t, lineterminator="\r"),
     "write.csv": lambda t: plain(t, index=True, quoting=csv.QUOTE_NONNUMERIC),
@@ -64,6 +63,32 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_text_as_people_save_it(patients, form):
     assert_same(read_text(FORMS[form](patients)), patients)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_another_encoding_must_be_named(patients, encoding):
+    content = plain(patients).encode(encoding)
+    with pytest.raises(ValueError, match=f"--encoding.*{encoding}"):
+        read_text(content)
+    assert_same(read_text(content, "--encoding", encoding), patients)
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx", "t.parquet"])
+def test_samples_in_columns(patients, name):
+    turned = patients.T.add_prefix("S").astype(str)
+    {"t.csv": turned.to_csv, "t.xlsx": turned.to_excel, "t.parquet": turned.to_parquet}[name](name)
+    with pytest.raises(ValueError, match="--transpose"):
+        read(name)
+    samples = read(name, "--transpose")
+    assert_same(samples, patients)
+    assert samples.x.index.equals(turned.columns)
+
+
+def test_a_sheet_keeps_its_numbers_and_logical_labels():
+    pd.DataFrame({"a": [1.234, 2.5, 3], "status": [True, False, True]}).to_excel("t.xlsx", index=False)
+    for options in ([], ["--decimal", ","]):
+        samples = read("t.xlsx", *options)
+        assert (samples.x["a"].tolist(), samples.y.tolist()) == ([1.234, 2.5, 3], ["TRUE", "FALSE", "TRUE"])
 
 
 def test_other_formats(patients):
@@ -91,12 +116,31 @@ def test_labels_stay_as_they_are_written(patients, labels):
     assert read_text(plain(patients)).y.tolist() == labels * 20
 
 
-def test_na_is_missing_among_numbers_or_quoted_text_or_when_asked(patients):
+def test_na_is_missing_unless_it_stands_among_codes(patients):
     patients.loc[0, ["level", "status"]] = np.nan
     bare = plain(patients, na_rep="NA")
-    assert read_text(bare).x["level"].isna().sum() == 1
-    assert read_text(bare, "--na", "NA").y.isna().sum() == 1
-    assert read_text(plain(patients, quoting=csv.QUOTE_NONNUMERIC).replace('""', "NA")).y.isna().sum() == 1
+    assert read_text(bare).x["level"].isna().sum() == read_text(bare).y.isna().sum() == 1
+    assert not read_text(bare, "--text", "status").y.hasnans
+    patients["status"] = patients["status"].str.upper()
+    assert not read_text(plain(patients, na_rep="NA")).y.hasnans
+    assert read_text(plain(patients, na_rep="NA"), "--na", "NA").y.hasnans
+    assert read_text(plain(patients, quoting=csv.QUOTE_NONNUMERIC).replace('""', "NA")).y.hasnans
+
+
+def test_one_number_spelt_two_ways_is_one_class(patients):
+    assert (
+        read_text(plain(patients.assign(status=["0", "1", "0.0", "1.0"] * 10))).y.tolist() == ["0", "1"] * 20
+    )
+
+
+def test_t_and_f_are_logical(patients):
+    assert read_text(plain(patients.assign(ok=["T", "F"] * 20))).x["ok"].tolist() == [True, False] * 20
+
+
+def test_a_typed_file_has_missing_codes_and_dates_too(patients):
+    patients.assign(age=[-99, 30] * 20, seen=pd.date_range("2020", periods=40)).to_parquet("t.parquet")
+    samples = read("t.parquet", "--na", "-99")
+    assert (samples.x["age"].isna().sum(), list(samples.ids)) == (20, ["seen"])
 
 
 def test_codes_with_leading_zeros_are_categories(patients):
@@ -109,6 +153,8 @@ def test_codes_with_leading_zeros_are_categories(patients):
     [
         ("patient_id", np.arange(40) * 7 % 13),
         ("X", np.arange(1, 41)),
+        ("X", np.arange(40) * 7 % 40 * 3),
+        ("Unnamed: 0.1", np.arange(40)),
         ("accession", np.arange(40) * 3 + 1000),
         ("sample", np.arange(40) * 7 % 40 * 11),
         ("who", [f"P{k * 7 % 40}" for k in range(40)]),
@@ -124,6 +170,28 @@ def test_an_identifier_is_left_out_aloud_unless_kept(patients, capsys, name, val
 def test_measurements_are_not_taken_for_identifiers(patients):
     patients = patients.sort_values("level").assign(ID=lambda t: t["income"], lipid=np.arange(40) * 7 % 40)
     assert list(read_text(plain(patients)).x) == ["level", "income", "city", "ID", "lipid"]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"year": np.arange(1981, 2021), "dose_mg": np.arange(40) ** 2, "Age": np.arange(20, 60)},
+        {"treatment_id": [1, 2] * 20, "index": [0, 1, 2, 3] * 10},
+        {"X": np.arange(40) * 7 % 40 * 3, "Y": np.arange(40) * 9 % 40 * 5},
+    ],
+)
+def test_whole_numbers_that_describe_the_rows_are_features(patients, capsys, columns):
+    patients = patients.assign(**columns)
+    assert_same(read_text(plain(patients)), patients)
+    assert capsys.readouterr().err == ""
+
+
+def test_the_user_says_whether_a_rising_column_is_a_feature(patients):
+    text = plain(patients.assign(lfd=np.arange(40) * 3))
+    with pytest.raises(ValueError, match=r"--id 'lfd'.*--keep 'lfd'"):
+        read_text(text)
+    assert_same(read_text(text, "--id", "lfd"), patients)
+    assert "lfd" in read_text(text, "--keep", "lfd").x
 
 
 def test_semicolons_inside_text_are_not_separators(patients):
@@ -148,6 +216,9 @@ def test_numbers_may_name_the_columns():
         ("a,status\n1,x\n2,y\n3,x,7\n", "line 4 has 3 fields"),
         ("1.5,2.5,x\n3.5,0.5,y\n", "--no-header"),
         ("a,stats\n1,x\n", "did you mean 'stats'"),
+        ('a,b,status\n1,"u,x\n2,v,y\n3,"u,x\n4,v,y\n', "line 2 has a stray quote"),
+        ("a,status\nu,x\na,status\nv,y\n", "header is repeated"),
+        ("a,status\n" + "<20,x\n" * 20 + "".join(f"{k},y\n" for k in range(20, 35)), "has '<20'"),
         ("a,status\n", "no rows"),
         ("", "empty"),
         ("status\nx\ny\n", "no column is left"),

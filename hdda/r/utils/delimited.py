@@ -1,40 +1,41 @@
 """Delimited text, from a file's bytes to a frame of columns that are not yet named or fully typed."""
 
-import bz2
 import csv
-import gzip
 import io
-import lzma
-import os
 import re
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from pandas.io.common import get_handle
 
-_DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": gzip.decompress,
-    ".bz2": bz2.decompress,
-    ".xz": lzma.decompress,
-}
+from hdda.frames.tables import column_values
+
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_MANY_COLUMNS = 100
 
 
-def read_bytes(file: str | os.PathLike[str]) -> bytes:
-    """The content of a file or a web address, decompressed if its name ends in .gz, .bz2 or .xz."""
-    if isinstance(file, str) and file.startswith(("http://", "https://")):
-        from urllib.request import urlopen
+def read_bytes(file: Any) -> bytes:
+    """The content of a file, opened as pandas' readers open it: its name says how it is compressed."""
+    with get_handle(file, "rb", compression="infer", is_text=False) as opened:
+        try:
+            return bytes(opened.handle.read())
+        except Exception as error:  # Each compression has errors of its own.
+            raise ValueError(f"cannot read {file}: {error}") from None
 
-        with urlopen(file, timeout=60) as response:
-            content = response.read()
-    else:
-        content = Path(file).expanduser().read_bytes()
+
+def decode(content: bytes, encoding: str, option: str) -> str:
+    """The bytes as text. An error points to ``option``, by which the user names the encoding."""
     try:
-        return _DECOMPRESS.get(Path(file).suffix.lower(), bytes)(content)
-    except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error) as error:
-        raise ValueError(f"cannot decompress {file}: {error}") from None
+        return content.decode(encoding)
+    except LookupError:
+        raise ValueError(f"{option} '{encoding}' is not known") from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ValueError(
+            f"line {line} is not {encoding} text: give {option}, such as 'cp1252' (Excel's CSV) or 'utf-16'"
+        ) from None
 
 
 def plain_lines(text: str, skip: int = 0) -> str:
@@ -94,16 +95,43 @@ def parse_rows(
     body = plain_lines(text, first_line - 1).encode()
     types = dict.fromkeys(textual, str)
     frame = _parse(body, sep, width, first_line, dtype=types or None, **options)
+    if b'"' in body and options.get("nrows") is None and len(frame) <= body.rstrip().count(b"\n"):
+        _refuse_stray_quotes(text, sep)
+    columns = [column_values(frame, j) for j in range(width)]
     # pandas has its own idea of logical words and of huge integers, which cannot be switched off.
     guessed = [
         j
-        for j, dtype in enumerate(frame.dtypes.tolist())
-        if dtype.kind in "bu"
-        or (dtype.name == "object" and pd.api.types.infer_dtype(frame[j]) not in ("string", "empty"))
+        for j, column in enumerate(columns)
+        if isinstance(column, np.ndarray)
+        and column.dtype.kind in "buO"
+        and pd.api.types.infer_dtype(column) not in ("string", "empty")
     ]
     if guessed:
-        return _parse(body, sep, width, first_line, dtype=types | dict.fromkeys(guessed, str), **options)
-    return frame
+        frame = _parse(body, sep, width, first_line, dtype=types | dict.fromkeys(guessed, str), **options)
+    # pandas leaves each column in a block of its own, which slows all later work on many numbers.
+    return (
+        frame.copy() if sum(isinstance(column, np.ndarray) for column in columns) > _MANY_COLUMNS else frame
+    )
+
+
+def _refuse_stray_quotes(text: str, sep: str) -> None:
+    """Refuse a quote that runs over lines into the middle of a field, swallowing the rows between."""
+    reader = csv.reader(
+        io.StringIO(text if sep else text.replace("\t", " ")),
+        delimiter=sep or " ",
+        skipinitialspace=True,
+        strict=True,
+    )
+    while True:
+        line = reader.line_num + 1
+        try:
+            if next(reader, None) is None:
+                return
+        except csv.Error:
+            if reader.line_num > line:
+                raise ValueError(
+                    f"line {line} has a stray quote, which runs on to line {reader.line_num}"
+                ) from None
 
 
 def _parse(body: bytes, sep: str, width: int, first_line: int, **options: Any) -> pd.DataFrame:
@@ -124,5 +152,4 @@ def _parse(body: bytes, sep: str, width: int, first_line: int, **options: Any) -
         raise ValueError(f"a quote is never closed: {str(error).rpartition(': ')[2].strip()}") from None
     if not isinstance(frame.index, pd.RangeIndex):
         raise ValueError(f"line {first_line} has more than the table's {width} fields")
-    # pandas leaves each column in a block of its own, which slows all later work on a wide frame.
-    return frame.copy() if width > 100 else frame
+    return frame

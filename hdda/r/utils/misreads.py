@@ -1,9 +1,10 @@
 """Signs that a file is being read with the wrong options, which R would pass over in silence."""
 
+from collections.abc import Collection
 from typing import Any
 
 from hdda.conditions import warn
-from hdda.r.utils.convert import read_number
+from hdda.r.utils.convert import is_word, read_number
 
 _SEPARATORS = {";": "read_csv2 or sep=';'", "\t": "sep='\\t'", ",": "read_csv or sep=','", "|": "sep='|'"}
 
@@ -28,6 +29,26 @@ def check_head(head: list[tuple[int, list[str]]], sep: str, dec: str, header: bo
         raise ValueError(
             f"line {line} has one name for {max(widths)} columns. If it is a title, pass skip={skip}"
         )
+
+
+def check_row_names(body: str, sep: str) -> None:
+    """Refuse to take the first column for row names if the rows' extra field is only a closing separator."""
+    if sep and all(line.endswith(sep) for line in body.splitlines() if line):
+        raise ValueError(
+            f"every row ends in {sep!r} but the header does not, which would shift each name by a column: "
+            "pass header=False, skip=1 and col_names with one more name"
+        )
+
+
+def plainly_text(head: list[tuple[int, list[str]]], na_strings: Collection[str]) -> set[int]:
+    """The columns that begin with nothing but words, and so need neither converting nor checking."""
+    rows = [fields for _, fields in head]
+    words = {
+        cell
+        for cell in set().union(*rows)
+        if cell[:1].isalpha() and cell == cell.strip() and is_word(cell, na_strings, ".")
+    }
+    return {j for j, cells in enumerate(zip(*rows, strict=False)) if words.issuperset(cells)}
 
 
 def check_text_column(column: Any, head: list[str], name: str, dec: str) -> None:

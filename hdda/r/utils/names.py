@@ -19,13 +19,16 @@ def make_name(name: str) -> str:
     >>> [make_name(name) for name in ("body mass (kg)", "2nd", "if", "")]
     ['body.mass..kg.', 'X2nd', 'if.', 'X']
     """
-    name = _BAD_CHARACTER.sub(".", name if _GOOD_START.match(name) else "X" + name)
+    if not (name.isalnum() and name[0].isalpha()):
+        name = _BAD_CHARACTER.sub(".", name if _GOOD_START.match(name) else "X" + name)
     return name + "." if _RESERVED.fullmatch(name) else name
 
 
 def make_names(names: Sequence[str]) -> list[str]:
     """R's ``make.names(names, unique=TRUE)``. A name that needed no change has first claim to itself."""
     valid = [make_name(name) for name in names]
+    if len(set(valid)) == len(valid):
+        return valid
     order = sorted(range(len(names)), key=lambda j: valid[j] != names[j])
     for j, name in zip(order, make_unique([valid[j] for j in order]), strict=True):
         valid[j] = name

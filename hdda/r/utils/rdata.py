@@ -13,7 +13,7 @@ def readRDS(file: str | os.PathLike[str]) -> Any:
 
     Parameters
     ----------
-    file : path or web address
+    file : path
 
     Returns
     -------
@@ -37,7 +37,7 @@ def load(file: str | os.PathLike[str], envir: MutableMapping[str, Any] | None = 
 
     Parameters
     ----------
-    file : path or web address
+    file : path
     envir : dict, optional
         Also gets the objects. Pass ``globals()`` to make them variables, as R does.
 

@@ -11,8 +11,8 @@ from hdda.conditions import quoted
 from hdda.frames.tables import column_values
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.r.utils.convert import CLASSES, as_factor, convert_text, is_word
-from hdda.r.utils.delimited import parse_rows, plain_lines, read_bytes, records, standard_quotes
-from hdda.r.utils.misreads import check_head, check_text_column
+from hdda.r.utils.delimited import decode, parse_rows, plain_lines, read_bytes, records, standard_quotes
+from hdda.r.utils.misreads import check_head, check_row_names, check_text_column, plainly_text
 from hdda.r.utils.names import make_names
 
 _HEAD = 5  # R counts the columns in this many lines.
@@ -47,7 +47,7 @@ def read_table(
 
     Parameters
     ----------
-    file : path, web address or open file
+    file : path or open file
         It may be compressed, as .gz, .bz2 or .xz.
     header : bool, optional
         By default the first line is a header if it is one field shorter than the rest.
@@ -123,13 +123,21 @@ def read_table(
     if not (not blank_lines_skip if fill is None else check_flag(fill, "fill")):
         _refuse_short_lines(raw, content, sep, first_line)
 
-    kinds |= {0: "character"} if labelled else {}
-    _convert_columns(raw, names, kinds, factors, missing, dec, strip)
+    if labelled:
+        check_row_names(plain_lines(content, first_line - 1), sep)
+        kinds[0] = "character"
+    settled = set() if factors or strip else plainly_text(head[has_header:], missing) - kinds.keys()
+    for j in range(len(names)):
+        if j not in settled and kinds.get(j) != "NULL":
+            _convert_column(raw, j, names[j], kinds.get(j), factors, missing, dec, strip)
     labels = None if row_names is ... else row_names
     labels = labels if label_column is None else raw[label_column]
     kept = [j for j in range(len(names)) if j != label_column and kinds.get(j) != "NULL"]
-    frame = (raw if len(kept) == len(names) else raw[kept]).set_axis([names[j] for j in kept], axis=1)
-    return frame if labels is None else frame.set_axis(_row_labels(labels, len(frame)))
+    frame = raw if len(kept) == len(names) else raw[kept]
+    frame.columns = [names[j] for j in kept]
+    if labels is not None:
+        frame.index = _row_labels(labels, len(frame))
+    return frame
 
 
 def read_csv(
@@ -205,14 +213,11 @@ def _content(file: Any, text: str | Sequence[str] | None, encoding: str) -> str:
     if text is not None:
         return text if isinstance(text, str) else "\n".join(text)
     content = file.read() if hasattr(file, "read") else read_bytes(file)
-    try:
-        return content if isinstance(content, str) else content.decode(encoding.removesuffix("-BOM"))
-    except LookupError:
-        raise ValueError(f"fileEncoding '{encoding}' is not known") from None
-    except UnicodeDecodeError as error:
-        raise ValueError(
-            f"byte {error.start} is not {encoding}: give fileEncoding, such as 'latin1' or 'UTF-16'"
-        ) from None
+    return (
+        content
+        if isinstance(content, str)
+        else decode(content, encoding.removesuffix("-BOM"), "fileEncoding")
+    )
 
 
 def _has_fields(fields: list[str]) -> bool:
@@ -271,29 +276,28 @@ def _refuse_short_lines(raw: pd.DataFrame, content: str, sep: str, first_line: i
                 raise ValueError(f"line {line} did not have {width} elements; fill=True pads short lines")
 
 
-def _convert_columns(
+def _convert_column(
     raw: pd.DataFrame,
-    names: list[str],
-    kinds: dict[int, str],
+    j: int,
+    name: str,
+    kind: str | None,
     factors: bool,
     missing: list[str],
     dec: str,
     strip: bool,
 ) -> None:
-    """Give each column that pandas left as text its type."""
-    for j, dtype in enumerate(raw.dtypes.tolist()):
-        kind = kinds.get(j)
-        if dtype.kind in "fi" or kind == "NULL":
-            continue
-        column = given = column_values(raw, j)
-        head = [text for text in np.asarray(given[:_SAMPLE]).tolist() if isinstance(text, str)]
-        if kind or strip or not any(is_word(text, missing, dec) for text in head):
-            column = convert_text(raw[j], names[j], kind, na_strings=missing, dec=dec, strip=strip)
-        if kind is None and column.dtype.kind == "O":
-            check_text_column(column, [text.strip() for text in head] if strip else head, names[j], dec)
-            column = as_factor(column, names[j]) if factors else column
-        if column is not given:
-            raw[j] = column
+    """Give column ``j`` its type, if pandas left it as text."""
+    column = given = column_values(raw, j)
+    if given.dtype.kind in "fi":
+        return
+    head = [text for text in np.asarray(given[:_SAMPLE]).tolist() if isinstance(text, str)]
+    if kind or strip or not any(is_word(text, missing, dec) for text in head):
+        column = convert_text(raw[j], name, kind, na_strings=missing, dec=dec, strip=strip)
+    if kind is None and column.dtype.kind == "O":
+        check_text_column(column, [text.strip() for text in head] if strip else head, name, dec)
+        column = as_factor(column, name) if factors else column
+    if column is not given:
+        raw[j] = column
 
 
 def _row_labels(labels: Any, n_rows: int) -> pd.Index:

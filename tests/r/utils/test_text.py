@@ -70,3 +70,8 @@ def test_the_cause_is_named(call, message):
 def test_text_that_is_probably_not_meant_is_kept_with_a_warning(text, message):
     with pytest.warns(HddaWarning, match=message):
         assert read_csv(text=text).dtypes.iloc[-1].kind == "O"
+
+
+def test_a_closing_separator_does_not_shift_the_names():
+    with pytest.raises(ValueError, match="every row ends in ','"):
+        read_csv(text="a,b\n1,2,\n3,4,\n")
