@@ -7,6 +7,7 @@ are sorted by `numpy.unique`, and results are arrays.
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.feature_selection import SelectorMixin
@@ -44,6 +45,8 @@ def _check_values(estimator: Any, x: Matrix) -> None:
 
 def _read_training(estimator: Any, x: Any, y: Any) -> tuple[Training, np.ndarray]:
     check_same_index(index_of(x), y, "X", "y")
+    if isinstance(y, list) and pd.isna(y).any():  # NumPy would turn a NaN among words into a word.
+        raise ValueError("y has missing labels (NaN)")
     x, y = validate_data(estimator, x, y, **_AS_NUMBERS)
     _check_values(estimator, x)
     check_classification_targets(y)

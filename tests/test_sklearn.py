@@ -62,3 +62,8 @@ def test_selectors_keep_what_sda_ranking_marks():
     x, y = hdda.datasets.singh2002()
     assert estimators.FndrSelector().fit_transform(x, y).shape == (102, 166)
     assert estimators.HigherCriticismSelector("cat").fit_transform(x, y).shape == (102, 116)
+
+
+def test_a_missing_label_among_words_is_not_a_class():
+    with pytest.raises(ValueError, match="missing labels"):
+        estimators.NaiveBayes().fit(np.eye(3), ["a", "b", np.nan])

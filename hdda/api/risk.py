@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hdda._typing import Mask, Vector
-from hdda.conditions import quoted
+from hdda.conditions import quoted, warn
 from hdda.evaluation.intervals import normal_interval, wilson_interval
 from hdda.frames.columns import Factor, factorize, read_column
 from hdda.frames.tables import index_of
@@ -109,16 +109,20 @@ def _classes(values: Any, name: str) -> Factor:
 
 def _mistakes(truth: Factor, predicted: Factor) -> Mask:
     # As in R, TRUE equals 1 and FALSE equals 0.
-    if (truth.kind == "logical") != (predicted.kind == "logical"):
+    if "logical" in (truth.kind, predicted.kind) and set(truth.levels).isdisjoint(predicted.levels):
         truth, predicted = (
             Factor(side.codes, ("0", "1")) if side.kind == "logical" else side for side in (truth, predicted)
         )
     codes, unseen = predicted.recode(truth.levels)
-    scores = any(isinstance(value, float) and value % 1 for value in predicted.originals or ())
-    if unseen and scores:
-        raise ValueError(f'y_pred holds fractions such as {unseen[0]}: give classes, or use loss="squared"')
+    fractions = [value for value in predicted.originals or () if isinstance(value, float) and value % 1]
+    if unseen and fractions:
+        raise ValueError(
+            f'y_pred holds fractions such as {fractions[0]:g}: give classes, or use loss="squared"'
+        )
     if len(truth.levels) > 1 and set(truth.levels).isdisjoint(predicted.levels):
         raise ValueError(
             f"y_pred ({quoted(predicted.levels)}) and y_true ({quoted(truth.levels)}) have no class in common"
         )
+    if unseen and len(truth.levels) > 1 and (absent := truth.recode(predicted.levels)[1]):
+        warn(f"only y_pred has {quoted(unseen)} and only y_true has {quoted(absent)}: are they coded alike?")
     return codes != truth.codes

@@ -48,3 +48,12 @@ def test_classes_are_matched_by_name():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         risk(*arguments)
+
+
+def test_logical_values_match_their_text():
+    assert risk([True, False], ["TRUE", "TRUE"]).estimate == 0.5
+
+
+def test_classes_numbered_from_another_origin_are_pointed_out():
+    with pytest.warns(UserWarning, match="only y_pred has '2' and only y_true has '0'"):
+        risk([0, 1, 1], [1, 2, 2])

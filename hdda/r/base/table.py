@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from pandas.api.types import is_datetime64_any_dtype, is_list_like
 
 from hdda._typing import Codes
 from hdda.frames.columns import Factor, factorize
@@ -135,7 +136,7 @@ def table(
         titles = [dnn] if isinstance(dnn, str) else list(dnn)
         if len(titles) != len(factors):
             raise ValueError(f"dnn has {len(titles)} titles for {len(factors)} vectors")
-    excluded = [] if exclude is None else list(exclude) if np.ndim(exclude) else [exclude]
+    excluded = [] if exclude is None else list(exclude) if is_list_like(exclude) else [exclude]
     if useNA is None:
         useNA = "no" if any(map(pd.isna, excluded)) else "ifany"
     useNA = match_arg(useNA, ["no", "ifany", "always"], "useNA")
@@ -184,7 +185,7 @@ def _read_vectors(vectors: tuple[Any, ...], titled: dict[str, Any]) -> tuple[lis
         raise ValueError("nothing to tabulate")
     named = [(title or f"argument {k}", vector) for k, (title, vector) in enumerate(pairs, 1)]
     indexed = [(name, vector) for name, vector in named if index_of(vector) is not None]
-    factors = [factorize(vector, name) for name, vector in named]
+    factors = [factorize(_as_vector(vector), name) for name, vector in named]
     if len({len(factor) for factor in factors}) > 1:
         raise ValueError(
             f"all arguments must have the same length, not {[len(factor) for factor in factors]}"
@@ -192,6 +193,16 @@ def _read_vectors(vectors: tuple[Any, ...], titled: dict[str, Any]) -> tuple[lis
     for name, vector in indexed[1:]:
         check_same_index(indexed[0][1].index, vector, indexed[0][0], name)
     return [title for title, _ in pairs], factors
+
+
+def _as_vector(values: Any) -> Any:
+    """A matrix is counted cell by cell, and dates by their text."""
+    if isinstance(values, np.ndarray) and values.ndim > 1:
+        values = values.ravel(order="F")
+    if is_datetime64_any_dtype(values):
+        dates = pd.Categorical(values)
+        return dates.rename_categories(dates.categories.astype(str))
+    return values
 
 
 def _dimension(factor: Factor, excluded: set[str], use_na: str) -> tuple[Codes, list[str | None]]:

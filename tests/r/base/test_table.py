@@ -49,3 +49,8 @@ def test_proportions_of_plain_arrays_and_frames():
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_dates_matrices_and_a_set_to_exclude():
+    assert table(pd.to_datetime(["2020-01-02", None, "2020-01-02"])).to_dict() == {"2020-01-02": 2}
+    assert table(np.array([[1, 2], [2, 3]]), exclude={3}).to_dict() == {"1": 1, "2": 2}
