@@ -121,3 +121,18 @@ def test_plots_show_the_path_and_the_chosen_penalties(cars):
     ax = plot(fit.glmnet_fit, xvar="norm", label=True)
     ends = {text.get_text(): text.xy[1] for text in ax.texts}
     assert ends == pytest.approx(fit.glmnet_fit.beta.iloc[:, -1].to_dict())
+
+
+def test_jerr_says_which_limit_ended_the_path_and_where(cars):
+    with pytest.warns(HddaWarning):
+        crowded, slow = glmnet(*cars, pmax=3), glmnet(*cars, maxit=20)
+    assert (glmnet(*cars).jerr, crowded.jerr, slow.jerr) == (0, -10001 - crowded.dim[1], -1 - slow.dim[1])
+
+
+def test_a_subset_applies_to_the_weights_and_offset_too(cars):
+    (x, y), rows = cars, np.arange(32)
+    kept = rows % 4 > 0
+    fit = glmnet(x, y, weights=rows, offset=np.sin(rows), subset=kept)
+    np.testing.assert_array_equal(
+        fit.beta, glmnet(x[kept], y[kept], "gaussian", rows[kept], np.sin(rows[kept])).beta
+    )

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hdda import coef, deviance, fitted, glm, multinom, predict, summary, vcov
+from hdda import coef, deviance, fitted, glm, multinom, predict, summary, update, vcov
 from hdda.conditions import HddaWarning
 
 
@@ -65,3 +65,19 @@ def test_excluded_rows_keep_their_place(dataset):
     data = dataset("airquality")
     probabilities = fitted(multinom("factor(Month) ~ Ozone", data, na_action="na.exclude"))
     assert probabilities.iloc[:, 0].isna().tolist() == data["Ozone"].isna().tolist()
+
+
+def test_update_keeps_the_arguments_and_data_as_they_were(dataset):
+    cars, weights = dataset("mtcars").copy(), np.arange(32.0)
+    expected = multinom("gear ~ wt", cars, weights, decay=0.1)
+    fit = multinom("gear ~ wt + hp", cars, weights, decay=0.1)
+    cars.loc[:, "wt"], weights[:] = 0.0, 1
+    pd.testing.assert_frame_equal(coef(update(fit, ". ~ . - hp")), coef(expected))
+    assert deviance(update(fit, decay=1)) > deviance(fit)
+    with pytest.raises(TypeError, match="formula"):
+        update(multinom(cars[["hp"]], cars["gear"]), decay=1)
+
+
+def test_whole_numbers_label_the_classes_without_decimals(dataset):
+    fit = multinom("gear ~ wt", dataset("mtcars"))
+    assert coef(fit).index.astype(str).tolist() == ["4", "5"]

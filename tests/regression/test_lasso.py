@@ -133,3 +133,15 @@ def test_areas_under_the_curve_count_ties_as_half():
     y, weights, link = np.arange(40.0) % 2, rng.random(40), rng.integers(5, size=(40, 3)).astype(float)
     expected = [roc_auc_score(y, column, sample_weight=weights) for column in link.T]
     np.testing.assert_allclose(validation.areas_under_curve(y, weights, link), expected)
+
+
+@pytest.mark.parametrize("logistic", [False, True])
+@pytest.mark.parametrize(("n", "p"), [(400, 1200), (600, 300)])
+def test_hundreds_of_coefficients_are_near_their_optimum_by_default(n, p, logistic):
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((n, p)) + rng.standard_normal((n, 1)) / 2
+    y = x[:, :20].mean(axis=1) + rng.standard_normal(n)
+    y, settings = (y > 0).astype(float) if logistic else y, Settings(logistic=logistic)
+    path = fit_path(make_problem(x, y), settings)
+    assert np.count_nonzero(path.solutions.coefficients[:, -1]) > 200
+    assert optimality_gap(x, y, np.ones(n), np.zeros(n), True, settings, path) < 5e-5

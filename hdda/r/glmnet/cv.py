@@ -240,8 +240,8 @@ def _read_folds(sample: Sample, nfolds: Any, foldid: Any) -> Positions:
     if foldid is None:
         return shuffled_fold_ids(len(sample.x), check_count(nfolds, "nfolds", 3))
     check_paired(sample.x.shape[:1], sample.index, foldid, ("x", "foldid"))
-    ids = read_numbers(foldid, "foldid", 1, 2**31)
-    if (ids % 1).any():
+    ids = read_numbers(foldid, "foldid", high=2**31)
+    if ids.min() < 1 or (ids % 1).any():
         raise ValueError("foldid must hold whole numbers that count from 1")
     return ids.astype(np.intp)
 

@@ -48,7 +48,8 @@ class _Trace(NamedTuple):
 def fit_path(problem: Problem, settings: Settings, checkpoint: Callable[[], None] = lambda: None) -> Path:
     """Solve for each lambda from the last solution. ``checkpoint`` is called often, and may raise."""
     with single_blas_thread():
-        loss = logistic_loss(problem) if settings.logistic else squared_loss(problem, checkpoint)
+        n_lambdas = settings.n_lambdas if settings.lambdas is None else len(settings.lambdas)
+        loss = logistic_loss(problem) if settings.logistic else squared_loss(problem, n_lambdas, checkpoint)
         penalty = _penalty(problem, loss, settings)
         rotation = None
         if _is_wide_ridge(problem, settings, penalty):

@@ -14,6 +14,7 @@ from hdda._typing import Matrix, Vector
 from hdda.regression.lasso.problem import Problem, padded, padded_length, row_norms
 
 _MAX_GRAM = 2500
+_GRAM_PER_LAMBDA = 25  # the Gram matrix of this many features takes as long as one more solution
 _GRAM_BLOCK = 1 << 17
 
 
@@ -63,7 +64,7 @@ def logistic_loss(problem: Problem) -> Loss:
     return replace(loss, null=null.loss, null_residual=np.array(null.residual))
 
 
-def squared_loss(problem: Problem, checkpoint: Callable[[], None]) -> Loss:
+def squared_loss(problem: Problem, n_lambdas: int, checkpoint: Callable[[], None]) -> Loss:
     """Half the mean squared error of the standardised response."""
     w = problem.weights / problem.weights.sum()
     y = problem.y - problem.offset
@@ -76,8 +77,8 @@ def squared_loss(problem: Problem, checkpoint: Callable[[], None]) -> Loss:
     unit = float(largest * np.sqrt(np.sum(w * (y / largest) ** 2)))
     y /= unit
     loss = Loss(False, *problem.columns, y, w, np.zeros(len(y)), origin, unit, 0.5, w * y, 0.0)
-    is_tall = len(problem.z) <= min(_MAX_GRAM, problem.n_rows / 2 - 50)
-    return _compressed(loss, checkpoint) if is_tall else loss
+    pays = len(problem.z) <= min(_MAX_GRAM, 100 + _GRAM_PER_LAMBDA * n_lambdas, 2 * problem.n_rows / 3 - 50)
+    return _compressed(loss, checkpoint) if pays else loss
 
 
 def _compressed(loss: Loss, checkpoint: Callable[[], None]) -> Loss:
@@ -96,7 +97,8 @@ def _compressed(loss: Loss, checkpoint: Callable[[], None]) -> Loss:
         checkpoint()
     lengths = np.sqrt(gram.diagonal())
     lengths[lengths == 0] = 1
-    root, pivots, rank, _ = dpstrf(gram / np.outer(lengths, lengths))
+    gram /= np.outer(lengths, lengths)
+    root, pivots, rank, _ = dpstrf(gram.T, overwrite_a=True)
     height = padded_length(rank)
     z = aligned_rows(size, height)
     z[:, rank:] = 0

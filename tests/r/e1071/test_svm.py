@@ -63,3 +63,29 @@ def test_a_summary_pickles_and_has_the_fields_of_the_fit(dataset):
 def test_bad_arguments_are_refused_by_name(dataset, options, words):
     with pytest.raises((ValueError, TypeError), match=words):
         svm("Species ~ .", dataset("iris").iloc[:140], **options)
+
+
+def test_a_formula_can_go_by_name_and_the_call_shows_each_choice(dataset):
+    fit = svm(formula="Species ~ .", data=dataset("iris"), kernel="polynomial", degree=2, scale=False)
+    assert fit.tot_nSV == svm("Species ~ .", dataset("iris"), False, None, "polynomial", 2).tot_nSV
+    assert (
+        fit.call
+        == 'svm(formula = Species ~ ., data = data, scale = False, kernel = "polynomial", degree = 2)'
+    )
+    with pytest.raises(TypeError, match="either"):
+        svm(dataset("iris"), formula="Species ~ .")
+
+
+def test_probabilities_are_headed_by_the_classes_as_they_print(dataset):
+    cars = dataset("mtcars")
+    fit = svm(cars[["wt", "hp"]], cars["am"] > 0, probability=True)
+    assert predict(fit, probability=True).attrs["probabilities"].columns.tolist() == ["TRUE", "FALSE"]
+
+
+def test_a_nu_machine_is_the_same_in_a_process_of_its_own(monkeypatch, dataset):
+    x = dataset("iris").iloc[:, :4]
+    monkeypatch.setattr(machines, "_GRAM_ROWS", 0)
+    expected = svm(x).decision_values
+    monkeypatch.setattr(machines, "_LONG_START", 0)
+    monkeypatch.delattr(machines, "_fit_in_thread")
+    np.testing.assert_array_equal(svm(x).decision_values, expected)
