@@ -40,17 +40,19 @@ def find_identifiers(frame: pd.DataFrame) -> list[str]:
     return found
 
 
-def find_counters(frame: pd.DataFrame) -> Iterator[str]:
+def find_counters(frame: pd.DataFrame, any_start: bool) -> Iterator[str]:
     """The columns that may be measured or may only number the rows, with no name that says which.
 
     They are whole numbers that rise from each row to the next, or a first column of consecutive ones.
+    Without ``any_start``, only those whose least is 0 or 1.
     """
     if len(frame) < _FEWEST_ROWS:
         return
     for j, head in _whole_heads(frame).items():
         if (j == 0 or head == sorted(set(head))) and not _MEASURE.fullmatch(frame.columns[j]):
             values = frame.iloc[:, j].to_numpy(float, na_value=np.nan)
-            if (np.diff(values) > 0).all() or (np.diff(np.sort(values)) == 1).all():
+            counts = (np.diff(values) > 0).all() or (np.diff(np.sort(values)) == 1).all()
+            if counts and (any_start or values.min() in (0, 1)):
                 yield frame.columns[j]
 
 

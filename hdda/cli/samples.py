@@ -40,7 +40,7 @@ def read_training(options: argparse.Namespace) -> Samples:
     if wanted not in names and (wanted in source.frame.index or (source.frame.iloc[:, 0] == wanted).any()):
         raise ValueError(f"--target: '{wanted}' is in a row: if the samples are in columns, pass --transpose")
     [target] = find_columns([wanted], names, "--target")
-    x, ids = split_features(source, options, [target], ())
+    x, ids = split_features(source, options, [target])
     if x.columns.empty:
         raise ValueError("no column is left to serve as a feature")
     y = _classes(source, target, options)
@@ -74,7 +74,7 @@ def split_features(
     source: Source,
     options: argparse.Namespace,
     aside: Collection[str],
-    named: Collection[str],
+    named: Collection[str] = (),
 ) -> tuple[pd.DataFrame, list[str]]:
     """The typed features and the identifiers' names. Those ``aside`` are neither; ``named`` are features."""
     names = source.frame.columns.tolist()
@@ -86,7 +86,8 @@ def split_features(
     if found := [name for name in find_identifiers(x) if name not in wanted]:
         note(f"left out as identifiers: {quoted(found)}; --keep makes one a feature")
     x = _typed(x.drop(columns=found), source, [*text, *source.coded], options)
-    if doubtful := ",".join(name for name in find_counters(x) if name not in wanted):
+    # A formula's dot is held to R's meaning as far as it can be.
+    if doubtful := ",".join(name for name in find_counters(x, any_start=not named) if name not in wanted):
         raise ValueError(
             f"column '{doubtful}' may only number the rows, which gives away any order in the file: "
             f"pass --id '{doubtful}' if so, or --keep '{doubtful}' if it is a feature"

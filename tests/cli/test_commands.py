@@ -95,6 +95,12 @@ def test_glm_prints_the_librarys_summary(run, dataset):
     assert done == (0, f"{fit.summary()}\n", "")
 
 
+def test_a_dot_takes_in_a_sorted_predictor(run):
+    pd.DataFrame({"height": range(58, 73), "weight": np.arange(15) ** 2}).to_csv("w.csv", index=False)
+    done = run("glm", "weight ~ .", "w.csv")
+    assert (done.err, "height" in done.out) == ("", True)
+
+
 def test_glm_ignores_columns_that_it_does_not_use(run, patients):
     patients.assign(dirty=["<5", 1, 2, 3] * 10).to_csv("p.csv", index=False)
     assert run("glm", "income ~ level", "p.csv", "--subset", "level > 0", "--out", "o.csv").code == 0
