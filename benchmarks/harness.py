@@ -23,6 +23,7 @@ Data = Mapping[str, Any]
 Call = Callable[[Data], object]
 
 # Calls are repeated for about this long; the best one counts.
+MOST_CALLS = 2000
 SECONDS = 0.6
 
 
@@ -81,7 +82,7 @@ def python_cost(call: Call, data: Data) -> Cost:
     """Memory is what tracemalloc sees, which includes NumPy's arrays but not a C library's own buffers."""
     time.sleep(0.1)  # lets the previous call's threads stop spinning
     times: list[float] = []
-    while len(times) < 2 or sum(times[1:]) < SECONDS:
+    while len(times) < 2 or (len(times) < MOST_CALLS and sum(times[1:]) < SECONDS):
         start = time.perf_counter()
         call(data)
         times.append(time.perf_counter() - start)
@@ -104,7 +105,7 @@ sink(nullfile())
 repeat {{
   .start <- Sys.time(); .job(); .times <- c(.times, as.numeric(Sys.time() - .start, units = "secs"))
   if (length(.times) == 1) .peak <- sum(gc()[, 6]) - .before
-  if (.times[1] > 5 || sum(.times[-1]) > {seconds}) break
+  if (.times[1] > 5 || length(.times) == {most_calls} || sum(.times[-1]) > {seconds}) break
 }}
 sink()
 cat("\\n", min(.times), .peak * 1.048576)
@@ -119,7 +120,11 @@ def r_cost(peer: R, data: Data) -> Cost:
         sent = {name: _to_r(value, Path(folder)) for name, value in data.items() if name[0] != "_"}
         load = "\n".join(f"{name} <- {code}" for name, code in sent.items() if code)
         script = Path(folder, "job.R")
-        script.write_text(R_TIMER.format(load=load, setup=peer.setup, code=peer.code, seconds=SECONDS))
+        script.write_text(
+            R_TIMER.format(
+                load=load, setup=peer.setup, code=peer.code, seconds=SECONDS, most_calls=MOST_CALLS
+            )
+        )
         run = subprocess.run(["Rscript", script], capture_output=True, text=True, check=False)
     if run.returncode:
         raise (ImportError if "no package called" in run.stderr else RuntimeError)(run.stderr.strip())
