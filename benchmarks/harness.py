@@ -22,9 +22,8 @@ import pandas as pd
 Data = Mapping[str, Any]
 Call = Callable[[Data], object]
 
-# Calls are repeated for about this long; the best one counts.
-MOST_CALLS = 2000
-SECONDS = 0.6
+# Calls are repeated for about this long, or this often; the best one counts.
+SECONDS, MOST_CALLS = 0.6, 2000
 
 
 @dataclass(frozen=True)
@@ -144,7 +143,8 @@ def _to_r(value: Any, folder: Path) -> str | None:
         return None
     if value.dtype.kind not in "fiub":
         factor = pd.Categorical(value)
-        text = f"{_text(factor.categories, folder)}[{_to_r(np.where(factor.codes < 0, np.nan, factor.codes + 1.0), folder)}]"
+        codes = np.where(factor.codes < 0, np.nan, factor.codes + 1.0)
+        text = f"{_text(factor.categories, folder)}[{_to_r(codes, folder)}]"
         return f"factor({text}, {_text(factor.categories, folder)})" if value.dtype == "category" else text
     path = _new_file(folder)
     path.write_bytes(np.asarray(value, dtype=np.float64).tobytes(order="F"))
