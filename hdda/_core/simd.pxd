@@ -50,7 +50,8 @@ cdef inline inline_double vector_log(double x) noexcept nogil:
     # x = 2^k (1 + f) with 1 + f between sqrt(1/2) and sqrt(2); log(1 + f) = 2 atanh(s), s = f / (2 + f).
     cdef bint tiny = x < 2.2250738585072014e-308
     cdef uint64_t root_half = 0x3FE6A09E667F3BCDULL
-    cdef uint64_t bits = bits_of(x * (18014398509481984.0 if tiny else 1.0)) + 0x3FF0000000000000ULL - root_half
+    cdef double normal = x * (18014398509481984.0 if tiny else 1.0)
+    cdef uint64_t bits = bits_of(normal) + 0x3FF0000000000000ULL - root_half
     cdef double k = double_of((bits >> 52) | 0x4330000000000000ULL) - 4503599627370496.0
     k -= 1077.0 if tiny else 1023.0
     cdef double f = double_of((bits & 0x000FFFFFFFFFFFFFULL) + root_half) - 1.0

@@ -147,7 +147,7 @@ def _as_matrix(x: Any, name: str, vector_as_row: bool = False) -> Features:
     if hasattr(x, "tocsr"):
         raise TypeError(f"{name} is a SciPy sparse matrix, which hdda does not take: pass {name}.toarray()")
     try:
-        values = np.asarray(x.astype(float).filled(np.nan) if isinstance(x, np.ma.MaskedArray) else x)
+        values = np.asarray(np.ma.filled(x.astype(float), np.nan) if isinstance(x, np.ma.MaskedArray) else x)
     except ValueError:
         raise ValueError(f"{name} must be a matrix, with rows of one length") from None
     if values.ndim == 1:

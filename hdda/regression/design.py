@@ -46,7 +46,7 @@ class FactorBlock:
             out[:] = self.coding[self.codes] if self.n_levels else 0.0
         else:
             out[:] = 0.0
-            columns = self.coding[self.codes] if self.n_levels else self.codes
+            columns = np.asarray(self.coding[self.codes] if self.n_levels else self.codes, dtype=np.intp)
             rows = (columns >= 0).nonzero()[0]
             out[rows, columns[rows]] = 1.0
         out[self.codes < 0] = np.nan

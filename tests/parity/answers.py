@@ -67,7 +67,7 @@ def compare_values(got, want: dict, tol: float) -> None:
         raise AssertionError(f"shape: R {theirs.shape}, hdda {ours.shape}")
     if want["type"] == "string":
         a, b = ([None if pd.isna(v) else str(v) for v in side.ravel()] for side in (ours, theirs))
-        wrong = np.array([x != y for x, y in zip(a, b)], dtype=bool)
+        wrong = np.array([x != y for x, y in zip(a, b, strict=True)], dtype=bool)
     else:
         a, b = (
             np.array([np.nan if pd.isna(v) else float(v) for v in side.ravel()]) for side in (ours, theirs)
