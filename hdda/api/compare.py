@@ -1,37 +1,28 @@
 """``compare``: the errors of several rules, estimated on the same rows."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from hdda._typing import Positions
 from hdda.api.comparison import Comparison
-from hdda.conditions import quoted, warn
+from hdda.api.resampling import DEFAULT_FOLDS, plan_tests
+from hdda.conditions import warn
 from hdda.evaluation.estimators import EstimatorRule
-from hdda.evaluation.folds import Folds, stratified_folds, stratified_holdout
-from hdda.evaluation.intervals import effective_size, independent_size
+from hdda.evaluation.intervals import effective_size
 from hdda.evaluation.rules import Rule, default_rules, parse_rule
-from hdda.evaluation.sample import Sample
 from hdda.evaluation.study import run_study
-from hdda.frames.columns import factorize
-from hdda.frames.tables import index_of
-from hdda.inputs.arguments import check_count, check_flag, check_number
-from hdda.inputs.study import StudyData, read_study, stack_rows
-from hdda.inputs.training import check_paired
+from hdda.inputs.arguments import check_count, check_flag
+from hdda.inputs.study import StudyData, read_study, refuse_giveaways
 from hdda.rng import uniform
-
-MOST_REPEATS = 1000
 
 
 def compare(
     x: Any,
     y: Any = None,
     rules: Any = None,
-    folds: int = 10,
+    folds: int = DEFAULT_FOLDS,
     repeats: int | None = None,
     seed: int | None = None,
     *,
@@ -94,80 +85,30 @@ def compare(
     """
     named = None if rules is None else _read_rules(rules)
     read = read_study(x, y, data)
-    _refuse_giveaways(read, x, y)
+    refuse_giveaways(read, x, y)
     named = named or _read_rules(default_rules(*read.rows.x.shape))
     seed = int(uniform(1)[0] * 2**31) if seed is None else check_count(seed, "seed", 0, 2**53)
-    repeats = None if repeats is None else check_count(repeats, "repeats", 1, MOST_REPEATS)
-
-    sample = Sample(read.rows, read.labels.codes, read.labels.classes.to_numpy())
-    rng = np.random.default_rng(seed)
-    if test is not None and folds != 10:
-        raise ValueError("give either folds or test")
-    subjects = np.arange(len(sample.labels)) if groups is None else _read_groups(groups, read, x)
-    classes = sample.labels[np.unique(subjects, return_index=True)[1]]  # that of each subject's first row
-    if isinstance(test, tuple | list):
-        if repeats not in (None, 1) or groups is not None:
-            raise ValueError("repeats and groups have no meaning when the test rows are given")
-        sample = _with_test_rows(sample, read, test)
-        dealt = [np.arange(len(read.rows.x), len(sample.labels))]
-        design, size = f"Tested on {len(dealt[0]):,} separate rows", float(len(dealt[0]))
-    else:
-        if test is None:
-            dealt, design = _cross_validation(classes, check_count(folds, "folds", 2), repeats, rng)
-        else:
-            share = check_number(test, "test", 0, 1, strict=True)
-            dealt, design = _holdout(classes, share, repeats, rng, "rows" if groups is None else "groups")
-        if groups is not None:
-            dealt = [np.flatnonzero(np.isin(subjects, fold)) for fold in dealt]
-            design += f", keeping each of {len(classes):,} groups whole"
-        size = independent_size(subjects if test is None else subjects[dealt[0]])
+    plan = plan_tests(read, x, folds, repeats, test, groups, np.random.default_rng(seed))
+    sample = plan.sample
     if not all(rule.takes_missing for rule in named.values()):
         read.encoder.check_complete(sample.rows, "x" if test is None else "x or test")
     if not any(isinstance(rule, EstimatorRule) for rule in named.values()):
         sample = replace(sample, rows=replace(sample.rows, table=None))
 
     progress = check_flag(progress, "progress")
-    outcomes = run_study(sample, named, dealt, seed, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
+    outcomes = run_study(
+        sample, named, plan.folds, seed, n_jobs=n_jobs, scheduler=scheduler, progress=progress
+    )
     sizes = {}
     for name, outcome in outcomes.items():
         if outcome.failure:
             warn(f"the rule {name} failed: {outcome.failure}")
         elif test is None:
             shares = read.labels.counts / len(sample.labels)
-            sizes[name] = effective_size(size, float(outcome.wrong.mean()), shares)
+            sizes[name] = effective_size(plan.size, float(outcome.wrong.mean()), shares)
         else:
-            sizes[name] = size
-    return Comparison(outcomes, sizes, _describe(read), design, seed)
-
-
-def _refuse_giveaways(read: StudyData, x: Any, y: Any) -> None:
-    """Refuse the classes themselves as a feature, and the row numbers that a saved table brings along."""
-    name = y.name if isinstance(y, pd.Series) else None
-    if isinstance(x, pd.DataFrame) and name in x and np.array_equal(x[name].astype(str), y.astype(str)):
-        raise ValueError(f"x holds the classes themselves, in column '{name}': drop it")
-    table = read.rows.table
-    if isinstance(table, pd.DataFrame) and (first := table.columns[0]) in ("X", "Unnamed: 0"):
-        values = table.iloc[:, 0]
-        if values.dtype.kind in "iuf" and np.array_equal(
-            np.sort(values), values.min() + np.arange(len(values))
-        ):
-            raise ValueError(
-                f"column '{first}' only numbers the rows: drop it, or rename it if it is a feature"
-            )
-
-
-def _read_groups(groups: Any, read: StudyData, x: Any) -> Positions:
-    """Each row's subject, from 0. A row that has none is its own."""
-    if read.omitted:
-        raise ValueError(
-            f"groups cannot be paired with the rows: drop the {read.omitted} incomplete ones first"
-        )
-    check_paired(read.rows.x.shape, index_of(x), groups, ("x", "groups"))
-    codes = factorize(groups, "groups").codes
-    subjects = pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
-    if not subjects.any():
-        raise ValueError("groups has only one value")
-    return np.asarray(subjects)
+            sizes[name] = plan.size
+    return Comparison(outcomes, sizes, _describe(read), plan.description, seed)
 
 
 def _read_rules(rules: Any) -> dict[str, Rule]:
@@ -199,51 +140,10 @@ def _named(rules: list[Any]) -> dict[str, Any]:
     return named
 
 
-def _cross_validation(
-    labels: Positions, folds: int, repeats: int | None, rng: np.random.Generator
-) -> tuple[Folds, str]:
-    if folds >= len(labels):
-        return stratified_folds(labels, folds, rng), "Leave-one-out cross-validation"
-    repeats = repeats or min(math.ceil(500 / len(labels)), 5)
-    dealt = [fold for _ in range(repeats) for fold in stratified_folds(labels, folds, rng)]
-    return dealt, f"Stratified {folds}-fold cross-validation{_times(repeats)}"
-
-
-def _holdout(
-    labels: Positions, share: float, repeats: int | None, rng: np.random.Generator, units: str
-) -> tuple[Folds, str]:
-    dealt = [stratified_holdout(labels, share, rng) for _ in range(repeats or 1)]
-    if len(dealt[0]) == 0:
-        raise ValueError(f"test={share:g} holds out none of the {len(labels)} {units}")
-    return dealt, f"Tested on {len(dealt[0]):,} held-out {units}{_times(len(dealt))}"
-
-
-def _with_test_rows(sample: Sample, read: StudyData, test: Any) -> Sample:
-    """The training rows, then the test rows. A class that only these have is numbered last."""
-    if len(test) != 2:
-        raise ValueError("test must be a share of the rows or a pair (x, y)")
-    rows, _ = read.encoder.encode(test[0], "test[0]")
-    check_paired(rows.x.shape, index_of(test[0]), test[1], ("test[0]", "test[1]"))
-    truth = factorize(test[1], "test[1]").drop_unused()
-    if len(truth) == 0 or (truth.codes < 0).any():
-        raise ValueError("test[1] is empty or has missing labels")
-    unseen = truth.recode(read.labels.levels)[1]
-    if len(unseen) == len(truth.levels):
-        raise ValueError(f"test[1] has {quoted(unseen)}, but the classes are {quoted(read.labels.levels)}")
-    if unseen:
-        warn(f"test[1] has the classes {quoted(unseen)}, which no rule can predict")
-    codes = truth.recode((*read.labels.levels, *unseen))[0]
-    return Sample(stack_rows(sample.rows, rows), np.concatenate([sample.labels, codes]), sample.classes)
-
-
-def _times(repeats: int) -> str:
-    return f", {repeats} repeats" if repeats > 1 else ""
-
-
 def _describe(read: StudyData) -> str:
     n, p = read.rows.x.shape
     sizes = [
-        f"{level} {count:,}" for level, count in zip(read.labels.levels, read.labels.counts, strict=True)
+        f"{level}: {count:,}" for level, count in zip(read.labels.levels, read.labels.counts, strict=True)
     ]
     classes = ", ".join(sizes) if len(sizes) <= 6 else f"{len(sizes)} classes"
     omitted = f"; {read.omitted:,} incomplete rows left out" if read.omitted else ""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hdda.classification.posterior import best_class, softmax
 from hdda.evaluation.rules import FittedRule, NamedRule, parse_rule
-from hdda.evaluation.sample import Sample, Split
+from hdda.evaluation.sample import Split
 from hdda.inputs.arguments import check_count, match_arg
 from hdda.inputs.labels import Labels
 from hdda.inputs.study import StudyEncoder, read_study
@@ -42,6 +42,5 @@ def fit_rule(name: str, x: Any, y: Any, seed: int = 0) -> RuleFit:
     rule, read = parse_rule(name), read_study(x, y)
     if not rule.takes_missing:
         read.encoder.check_complete(read.rows, "x")
-    sample = Sample(read.rows, read.labels.codes, read.labels.classes.to_numpy())
-    split = Split(sample, np.empty(0, dtype=np.intp), (check_count(seed, "seed", 0),))
+    split = Split(read.sample, np.empty(0, dtype=np.intp), (check_count(seed, "seed", 0),))
     return RuleFit(rule, rule.fit(split), read.labels, read.encoder)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hdda._typing import Matrix
 from hdda.conditions import quoted
-from hdda.evaluation.sample import Mixed, Rows
+from hdda.evaluation.sample import Mixed, Rows, Sample
 from hdda.frames.columns import Factor
 from hdda.frames.tables import as_frame, is_table
 from hdda.inputs.labels import Labels, read_labels
@@ -91,6 +91,11 @@ class StudyData:
     encoder: StudyEncoder
     omitted: int = 0
 
+    @property
+    def sample(self) -> Sample:
+        """The same, as the rules take it."""
+        return Sample(self.rows, self.labels.codes, self.labels.classes.to_numpy())
+
 
 def read_study(x: Any, y: Any, data: Any = None) -> StudyData:
     """Check ``(x, y)``, which may hold text and missing values, or a formula and its table."""
@@ -107,6 +112,22 @@ def read_study(x: Any, y: Any, data: Any = None) -> StudyData:
             )
     encoder = StudyEncoder(None, mixed)
     return StudyData(encoder.from_parts(parts, x), labels, encoder)
+
+
+def refuse_giveaways(read: StudyData, x: Any, y: Any) -> None:
+    """Refuse the classes themselves as a feature, and the row numbers that a saved table brings along."""
+    name = y.name if isinstance(y, pd.Series) else None
+    if isinstance(x, pd.DataFrame) and name in x and np.array_equal(x[name].astype(str), y.astype(str)):
+        raise ValueError(f"x holds the classes themselves, in column '{name}': drop it")
+    table = read.rows.table
+    if isinstance(table, pd.DataFrame) and (first := table.columns[0]) in ("X", "Unnamed: 0"):
+        values = table.iloc[:, 0]
+        if values.dtype.kind in "iuf" and np.array_equal(
+            np.sort(values), values.min() + np.arange(len(values))
+        ):
+            raise ValueError(
+                f"column '{first}' only numbers the rows: drop it, or rename it if it is a feature"
+            )
 
 
 def stack_rows(first: Rows, second: Rows) -> Rows:
