@@ -1,4 +1,4 @@
-from . import datasets as datasets
+from . import datasets as datasets, sklearn as sklearn
 from .api.compare import compare as compare
 from .api.discriminant import discriminant as discriminant
 from .api.risk import risk as risk

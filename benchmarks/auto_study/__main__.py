@@ -52,7 +52,7 @@ def guo_errors(layout: Any, blocks: int, rho: float, run: int) -> pd.Series:
     order = np.random.default_rng(run).permutation(10_000)
     x, y = simulate_guo(100, 10_000, blocks, rho, layout, seed=100 + run)
     new, truth = simulate_guo(500, 10_000, blocks, rho, layout, seed=200 + run)
-    return errors(x.to_numpy()[:, order], y, OWN + PUBLISHED, test=(new.to_numpy()[:, order], truth))
+    return errors(x[:, order], y, OWN + PUBLISHED, test=(new[:, order], truth))
 
 
 def targets() -> None:

@@ -15,7 +15,7 @@ PAMR = {
 
 def guo() -> Data:
     x, y = hdda.datasets.simulate_guo(100, 10_000, blocks=10, rho=0.99, seed=1)
-    return {"x": x.to_numpy(), "y": y}
+    return {"x": x, "y": y}
 
 
 def singh() -> Data:

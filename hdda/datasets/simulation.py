@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from hdda._typing import Vector
+from hdda._typing import Matrix, Vector
 from hdda.inputs.arguments import check_count, check_number, match_arg
 
 Layout = Literal["scattered", "first"]
@@ -22,7 +22,7 @@ def simulate_guo(
     rho: float = 0.9,
     layout: Layout = "scattered",
     seed: int | None = None,
-) -> tuple[pd.DataFrame, pd.Series]:
+) -> tuple[Matrix, pd.Categorical]:
     """Draw two Gaussian classes whose features are correlated in blocks.
 
     The blocks are independent. Each is a first-order autoregression with unit
@@ -49,10 +49,9 @@ def simulate_guo(
 
     Returns
     -------
-    x : DataFrame
-        ``2 * n_per_class`` samples of the features ``V1``, ``V2``, ...
-    y : Series
-        The classes ``"control"`` and ``"shifted"``, as a categorical.
+    x : ndarray of shape (2 * n_per_class, p)
+    y : Categorical
+        ``"control"`` or ``"shifted"``.
 
     Examples
     --------
@@ -67,9 +66,7 @@ def simulate_guo(
     for j in np.flatnonzero(carry):
         features[j] += carry[j] * features[j - 1]
     features[:, n:] += shift[:, None]
-    names = [f"V{j + 1}" for j in range(len(shift))]
-    classes = pd.Categorical(np.repeat(["control", "shifted"], n))
-    return pd.DataFrame(features.T, columns=names, copy=False), pd.Series(classes, name="class")
+    return features.T, pd.Categorical(np.repeat(["control", "shifted"], n))
 
 
 def guo_bayes_error(

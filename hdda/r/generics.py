@@ -14,334 +14,334 @@ def _dispatch(name: str, fit: Any, args: tuple[Any, ...], options: dict[str, Any
     return member
 
 
-def summary(fit: Any, /, *args: Any, **options: Any) -> Any:
+def summary(object: Any, *args: Any, **options: Any) -> Any:
     """Summarise a fit, as R's ``summary`` does.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.summary``.
+        R's arguments, passed to ``object.summary``.
 
     Returns
     -------
     object
         Prints as in R, and holds R's fields.
     """
-    return _dispatch("summary", fit, args, options)
+    return _dispatch("summary", object, args, options)
 
 
-def predict(fit: Any, /, *args: Any, **options: Any) -> Any:
+def predict(object: Any, *args: Any, **options: Any) -> Any:
     """Predict from a fit, for new rows or for the training rows.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.predict``.
+        R's arguments, passed to ``object.predict``.
 
     Returns
     -------
     object
         What the fit's ``predict`` method returns, with one row for each input row.
     """
-    return _dispatch("predict", fit, args, options)
+    return _dispatch("predict", object, args, options)
 
 
-def coef(fit: Any, /, *args: Any, **options: Any) -> Any:
+def coef(object: Any, *args: Any, **options: Any) -> Any:
     """The coefficients of a fit, or the coefficient table of a summary.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.coef``.
+        R's arguments, passed to ``object.coef``.
 
     Returns
     -------
     Series or DataFrame
         Labelled as in R; an aliased coefficient is NaN.
     """
-    return _dispatch("coef", fit, args, options)
+    return _dispatch("coef", object, args, options)
 
 
-def vcov(fit: Any, /, *args: Any, **options: Any) -> Any:
+def vcov(object: Any, *args: Any, **options: Any) -> Any:
     """The covariance matrix of the coefficients.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.vcov``.
+        R's arguments, passed to ``object.vcov``.
 
     Returns
     -------
     DataFrame
         Labelled by coefficient.
     """
-    return _dispatch("vcov", fit, args, options)
+    return _dispatch("vcov", object, args, options)
 
 
-def confint(fit: Any, /, *args: Any, **options: Any) -> Any:
+def confint(object: Any, *args: Any, **options: Any) -> Any:
     """Confidence intervals for coefficients: from t for ``lm``, by profile likelihood for ``glm``.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.confint``.
+        R's arguments, passed to ``object.confint``.
 
     Returns
     -------
     DataFrame
         A row for each coefficient in ``parm``.
     """
-    return _dispatch("confint", fit, args, options)
+    return _dispatch("confint", object, args, options)
 
 
-def confint_default(fit: Any, /, *args: Any, **options: Any) -> Any:
+def confint_default(object: Any, *args: Any, **options: Any) -> Any:
     """Wald intervals for coefficients, from the normal distribution.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.confint_default``.
+        R's arguments, passed to ``object.confint_default``.
 
     Returns
     -------
     DataFrame
         A row for each coefficient in ``parm``.
     """
-    return _dispatch("confint_default", fit, args, options)
+    return _dispatch("confint_default", object, args, options)
 
 
-def anova(fit: Any, /, *args: Any, **options: Any) -> Any:
+def anova(object: Any, *args: Any, **options: Any) -> Any:
     """Sequential analysis of variance or deviance of one fit, or a comparison of several.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.anova``.
+        R's arguments, passed to ``object.anova``.
 
     Returns
     -------
     DataFrame
         Prints as in R.
     """
-    return _dispatch("anova", fit, args, options)
+    return _dispatch("anova", object, args, options)
 
 
-def drop1(fit: Any, /, *args: Any, **options: Any) -> Any:
+def drop1(object: Any, *args: Any, **options: Any) -> Any:
     """Try dropping each term that no other term contains.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.drop1``.
+        R's arguments, passed to ``object.drop1``.
 
     Returns
     -------
     DataFrame
         Prints as in R.
     """
-    return _dispatch("drop1", fit, args, options)
+    return _dispatch("drop1", object, args, options)
 
 
-def add1(fit: Any, /, *args: Any, **options: Any) -> Any:
+def add1(object: Any, *args: Any, **options: Any) -> Any:
     """Try adding each term of ``scope`` whose margins are in the model.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.add1``.
+        R's arguments, passed to ``object.add1``.
 
     Returns
     -------
     DataFrame
         Prints as in R.
     """
-    return _dispatch("add1", fit, args, options)
+    return _dispatch("add1", object, args, options)
 
 
-def step(fit: Any, /, *args: Any, **options: Any) -> Any:
+def step(object: Any, *args: Any, **options: Any) -> Any:
     """Choose a model by AIC, one term at a time.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.step``.
+        R's arguments, passed to ``object.step``.
 
     Returns
     -------
     fit
         The chosen model, with the path in its ``anova`` field.
     """
-    return _dispatch("step", fit, args, options)
+    return _dispatch("step", object, args, options)
 
 
-def update(fit: Any, /, *args: Any, **options: Any) -> Any:
+def update(object: Any, *args: Any, **options: Any) -> Any:
     """Refit with a changed formula (``". ~ . + z"``) or changed arguments.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.update``.
+        R's arguments, passed to ``object.update``.
 
     Returns
     -------
     fit
         A new fit; the old one is unchanged.
     """
-    return _dispatch("update", fit, args, options)
+    return _dispatch("update", object, args, options)
 
 
-def residuals(fit: Any, /, *args: Any, **options: Any) -> Any:
+def residuals(object: Any, *args: Any, **options: Any) -> Any:
     """The residuals, of R's default ``type`` unless another is given.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.residuals``.
+        R's arguments, passed to ``object.residuals``.
 
     Returns
     -------
     Series
         Indexed as the data.
     """
-    return _dispatch("residuals", fit, args, options)
+    return _dispatch("residuals", object, args, options)
 
 
-def fitted(fit: Any, /, *args: Any, **options: Any) -> Any:
+def fitted(object: Any, *args: Any, **options: Any) -> Any:
     """The fitted values, on the scale of the response.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.fitted``.
+        R's arguments, passed to ``object.fitted``.
 
     Returns
     -------
     Series or DataFrame
         Indexed as the data.
     """
-    return _dispatch("fitted", fit, args, options)
+    return _dispatch("fitted", object, args, options)
 
 
-def deviance(fit: Any, /, *args: Any, **options: Any) -> Any:
+def deviance(object: Any, *args: Any, **options: Any) -> Any:
     """The deviance; for ``lm``, the residual sum of squares.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.deviance``.
+        R's arguments, passed to ``object.deviance``.
 
     Returns
     -------
     float
     """
-    return _dispatch("deviance", fit, args, options)
+    return _dispatch("deviance", object, args, options)
 
 
-def df_residual(fit: Any, /, *args: Any, **options: Any) -> Any:
+def df_residual(object: Any, *args: Any, **options: Any) -> Any:
     """The residual degrees of freedom.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.df_residual``.
+        R's arguments, passed to ``object.df_residual``.
 
     Returns
     -------
     int
     """
-    return _dispatch("df_residual", fit, args, options)
+    return _dispatch("df_residual", object, args, options)
 
 
-def logLik(fit: Any, /, *args: Any, **options: Any) -> Any:
+def logLik(object: Any, *args: Any, **options: Any) -> Any:
     """The log-likelihood at the fit.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.logLik``.
+        R's arguments, passed to ``object.logLik``.
 
     Returns
     -------
     float
         Prints as in R, and carries ``df``.
     """
-    return _dispatch("logLik", fit, args, options)
+    return _dispatch("logLik", object, args, options)
 
 
-def AIC(fit: Any, /, *args: Any, **options: Any) -> Any:
+def AIC(object: Any, *args: Any, **options: Any) -> Any:
     """Akaike's information criterion, with penalty ``k``.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.AIC``.
+        R's arguments, passed to ``object.AIC``.
 
     Returns
     -------
     float or DataFrame
         A table if several fits are given.
     """
-    return _dispatch("AIC", fit, args, options)
+    return _dispatch("AIC", object, args, options)
 
 
-def BIC(fit: Any, /, *args: Any, **options: Any) -> Any:
+def BIC(object: Any, *args: Any, **options: Any) -> Any:
     """Schwarz's Bayesian information criterion.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.BIC``.
+        R's arguments, passed to ``object.BIC``.
 
     Returns
     -------
     float or DataFrame
         A table if several fits are given.
     """
-    return _dispatch("BIC", fit, args, options)
+    return _dispatch("BIC", object, args, options)
 
 
-def extractAIC(fit: Any, /, *args: Any, **options: Any) -> Any:
+def extractAIC(fit: Any, *args: Any, **options: Any) -> Any:
     """The degrees of freedom and the AIC that `step` compares.
 
     Parameters
     ----------
-    fit : object
+    fit : fit
         A result of hdda.
     *args, **options
         R's arguments, passed to ``fit.extractAIC``.
@@ -354,93 +354,93 @@ def extractAIC(fit: Any, /, *args: Any, **options: Any) -> Any:
     return _dispatch("extractAIC", fit, args, options)
 
 
-def nobs(fit: Any, /, *args: Any, **options: Any) -> Any:
+def nobs(object: Any, *args: Any, **options: Any) -> Any:
     """The number of rows used in the fit.
 
     Parameters
     ----------
-    fit : object
+    object : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.nobs``.
+        R's arguments, passed to ``object.nobs``.
 
     Returns
     -------
     int
     """
-    return _dispatch("nobs", fit, args, options)
+    return _dispatch("nobs", object, args, options)
 
 
-def hatvalues(fit: Any, /, *args: Any, **options: Any) -> Any:
+def hatvalues(model: Any, *args: Any, **options: Any) -> Any:
     """The leverage of each row.
 
     Parameters
     ----------
-    fit : object
+    model : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.hatvalues``.
+        R's arguments, passed to ``model.hatvalues``.
 
     Returns
     -------
     Series
         Indexed as the data.
     """
-    return _dispatch("hatvalues", fit, args, options)
+    return _dispatch("hatvalues", model, args, options)
 
 
-def cooks_distance(fit: Any, /, *args: Any, **options: Any) -> Any:
+def cooks_distance(model: Any, *args: Any, **options: Any) -> Any:
     """Cook's distance of each row.
 
     Parameters
     ----------
-    fit : object
+    model : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.cooks_distance``.
+        R's arguments, passed to ``model.cooks_distance``.
 
     Returns
     -------
     Series
         Indexed as the data.
     """
-    return _dispatch("cooks_distance", fit, args, options)
+    return _dispatch("cooks_distance", model, args, options)
 
 
-def rstandard(fit: Any, /, *args: Any, **options: Any) -> Any:
+def rstandard(model: Any, *args: Any, **options: Any) -> Any:
     """Standardised residuals.
 
     Parameters
     ----------
-    fit : object
+    model : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.rstandard``.
+        R's arguments, passed to ``model.rstandard``.
 
     Returns
     -------
     Series
         Indexed as the data.
     """
-    return _dispatch("rstandard", fit, args, options)
+    return _dispatch("rstandard", model, args, options)
 
 
-def rstudent(fit: Any, /, *args: Any, **options: Any) -> Any:
+def rstudent(model: Any, *args: Any, **options: Any) -> Any:
     """Studentised residuals, each scaled without its own row.
 
     Parameters
     ----------
-    fit : object
+    model : fit
         A result of hdda.
     *args, **options
-        R's arguments, passed to ``fit.rstudent``.
+        R's arguments, passed to ``model.rstudent``.
 
     Returns
     -------
     Series
         Indexed as the data.
     """
-    return _dispatch("rstudent", fit, args, options)
+    return _dispatch("rstudent", model, args, options)
 
 
 def plot(fit: Any, /, *args: Any, **options: Any) -> Any:

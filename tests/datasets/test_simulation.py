@@ -13,7 +13,7 @@ def covariance(size, blocks, rho):
 @pytest.mark.parametrize(("layout", "shifted"), [("first", slice(0, 200)), ("scattered", slice(0, 400, 2))])
 def test_sample_and_bayes_error_follow_the_stated_population(layout, shifted):
     x, y = simulate_guo(4000, p=400, blocks=4, rho=0.9, layout=layout, seed=1)
-    control, other = x[y == "control"].to_numpy(), x[y == "shifted"].to_numpy()
+    control, other = x[y == "control"], x[y == "shifted"]
     shift, sigma = np.zeros(400), covariance(100, 4, 0.9)
     shift[shifted] = 0.5
     np.testing.assert_allclose(other.mean(axis=0) - control.mean(axis=0), shift, atol=0.1)
@@ -29,8 +29,8 @@ def test_bayes_errors_of_the_hard_settings():
 
 def test_seed_fixes_the_sample():
     first, again, other = (simulate_guo(3, p=7, blocks=2, seed=seed)[0] for seed in (1, 1, 2))
-    assert first.equals(again)
-    assert not first.equals(other)
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
 
 
 @pytest.mark.parametrize("bad", [{"rho": 1}, {"blocks": 101}, {"layout": "last"}, {"n_per_class": 0}])

@@ -17,7 +17,7 @@ both_rules = pytest.mark.parametrize("fit_rule", [fit_auto, fit_sparse])
 
 def guo(n_per_class, rho, layout, seed):
     x, y = simulate_guo(n_per_class, 4000, 4, rho, layout, seed)
-    return x.to_numpy()[:, np.random.default_rng(0).permutation(4000)], y.cat.codes.to_numpy()
+    return x[:, np.random.default_rng(0).permutation(4000)], y.codes
 
 
 @pytest.mark.parametrize(
