@@ -241,6 +241,7 @@ def test_fits_from_several_threads_agree(dataset):
 @pytest.mark.parametrize(
     ("formula", "family"), [("k > 1 ~ x", binomial), ("k ~ x + I(2 * x)", quasipoisson), ("x ~ k", gaussian)]
 )
+@pytest.mark.skipif(pd.__version__.startswith("2."), reason="without copy-on-write, a fit copies its frame")
 def test_a_fit_needs_under_twice_its_design_in_memory(formula, family):
     rng, n = np.random.default_rng(0), 1_000_000
     data = pd.DataFrame({"x": rng.normal(size=n), "k": rng.poisson(2, n) * 1.0})
