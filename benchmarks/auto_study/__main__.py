@@ -1,7 +1,8 @@
-"""Measure the automatic rule: ``python -m benchmarks.auto_study [targets|structures|real|singh]``."""
+"""Measure the automatic rule: ``python -m benchmarks.auto_study [targets|structures|real|unseen|singh]``."""
 
 import argparse
 import warnings
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 
 import hdda
 from benchmarks.auto_study import singh
-from benchmarks.auto_study.real import from_r, real_sets
+from benchmarks.auto_study.real import UNSEEN, from_r, real_sets, sets_in_r
 from benchmarks.auto_study.structures import SETTINGS, simulate
 from hdda.datasets.simulation import guo_bayes_error, simulate_guo
 
@@ -86,11 +87,11 @@ def structures() -> None:
     print(f"Its greatest excesses:\n{excess.head(5).round(3).to_string()}")
 
 
-def real() -> None:
+def real(sets: Iterable[tuple[str, Any, Any]]) -> None:
     """Real data, by 10-fold cross-validation repeated for at least 300 predictions."""
     header("n × p", "Classes")
     rates = []
-    for name, x, y in real_sets():
+    for name, x, y in sets:
         n, p = x.shape
         rules = OWN + FIXED + ["logistic"] * (n > p)
         rates.append(errors(x, y, rules, repeats=-(-300 // n)))
@@ -122,7 +123,13 @@ def origin_of_singh() -> None:
         show(name, pd.DataFrame(errors(shuffled(order), y, rules, repeats=1) for order in shuffles).mean())
 
 
-PARTS = {"targets": targets, "structures": structures, "real": real, "singh": origin_of_singh}
+PARTS = {
+    "targets": targets,
+    "structures": structures,
+    "real": lambda: real(real_sets()),
+    "unseen": lambda: real(sets_in_r(UNSEEN)),
+    "singh": origin_of_singh,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

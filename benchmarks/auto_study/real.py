@@ -22,12 +22,22 @@ IN_R = {
     "Golub": ("plsgenomics", "leukemia", "leukemia$X", "leukemia$Y"),
     "tissues": ("dslabs", "tissue_gene_expression", "tissue_gene_expression$x", "tissue_gene_expression$y"),
 }
+# These played no part in the design of the rule.
+UNSEEN = {
+    "Sonar": ("mlbench", "Sonar", "as.matrix(Sonar[1:60])", "Sonar$Class"),
+    "Glass": ("mlbench", "Glass", "as.matrix(Glass[1:9])", "Glass$Type"),
+    "Ionosphere": ("mlbench", "Ionosphere", "as.matrix(Ionosphere[3:34])", "Ionosphere$Class"),
+    "Vehicle": ("mlbench", "Vehicle", "as.matrix(Vehicle[1:18])", "Vehicle$Class"),
+    "Vowel": ("mlbench", "Vowel", "as.matrix(Vowel[2:10])", "Vowel$Class"),
+    "DNA, first 120 rows": ("mlbench", "DNA", "data.matrix(DNA[1:120, 1:180])", "DNA$Class[1:120]"),
+    "musk": ("kernlab", "musk", "as.matrix(musk[1:166])", "musk$Class"),
+}
 SMALLEST_CLASS = 4
 
 
 def from_r(name: str) -> tuple[Matrix, Any] | None:
-    """Fetch one of `IN_R`, without its tiniest classes; None if R or the package is missing."""
-    package, item, x, y = IN_R[name]
+    """Fetch one of `IN_R` or `UNSEEN`, without its tiniest classes; None if R or the package is missing."""
+    package, item, x, y = (IN_R | UNSEEN)[name]
     if shutil.which("Rscript") is None:
         return None
     with tempfile.TemporaryDirectory() as folder:
@@ -44,16 +54,21 @@ def from_r(name: str) -> tuple[Matrix, Any] | None:
     return table[kept, 1:], classes[kept]
 
 
+def sets_in_r(sets: dict[str, tuple[str, str, str, str]]) -> Iterator[tuple[str, Any, Any]]:
+    """Yield the name, features and classes of those of ``sets`` that R can give."""
+    for name, (package, *_) in sets.items():
+        if found := from_r(name):
+            yield name, *found
+        else:
+            print(f"{name} is left out: it needs R and its package {package}.")
+
+
 def real_sets() -> Iterator[tuple[str, Any, Any]]:
     """Yield each available set's name, features and classes."""
     yield "Singh", *hdda.datasets.singh2002()
     yield "Khan", *hdda.datasets.khan2001()
     yield "Alon", *hdda.datasets.alon()
-    for name, (package, *_) in IN_R.items():
-        if found := from_r(name):
-            yield name, *found
-        else:
-            print(f"{name} is left out: it needs R and its package {package}.")
+    yield from sets_in_r(IN_R)
     yield "spam", *hdda.datasets.spam()
     for name in ("digits", "wine", "breast_cancer"):
         yield name.replace("_", " "), *getattr(sklearn.datasets, f"load_{name}")(return_X_y=True)
