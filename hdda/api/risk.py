@@ -8,7 +8,7 @@ import numpy as np
 from hdda._typing import Mask, Vector
 from hdda.conditions import quoted, warn
 from hdda.evaluation.intervals import normal_interval, wilson_interval
-from hdda.frames.columns import Factor, factorize, read_column
+from hdda.frames.columns import Factor, codes_as_numbers, factorize, read_column
 from hdda.frames.tables import index_of
 from hdda.inputs.arguments import match_arg
 from hdda.inputs.training import check_paired
@@ -94,7 +94,7 @@ def _numbers(values: Any, name: str) -> Vector:
     if isinstance(column, Factor):
         if column.kind != "logical":
             raise TypeError(f"squared loss needs numbers, but {name} holds {quoted(column.levels)}")
-        column = np.where(column.codes < 0, np.nan, column.codes)
+        column = codes_as_numbers(column.codes)
     if not np.isfinite(column).all():
         raise ValueError(f"{name} has missing or infinite values")
     return column

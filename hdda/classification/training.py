@@ -165,9 +165,15 @@ class Training:
 
 def hold_out(x: Matrix, labels: Positions, rows: Positions) -> tuple[Training, Positions]:
     """Return the training set without ``rows``, and the number in ``labels`` of each class that it has."""
+    renumbered, present = labels_without(labels, rows)
+    return Training(x, renumbered, len(present)), present
+
+
+def labels_without(labels: Positions, rows: Positions) -> tuple[Positions, Positions]:
+    """Return each row's class among those left without ``rows`` (-1 at those), and those classes."""
     kept = labels.copy()
     kept[rows] = -1
     present = np.flatnonzero(np.bincount(kept + 1)[1:])
     renumbered = np.full(labels.max() + 2, -1)
     renumbered[present] = np.arange(len(present))
-    return Training(x, renumbered[kept], len(present)), present
+    return renumbered[kept], present

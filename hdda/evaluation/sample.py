@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from hdda._typing import Matrix, Positions
-from hdda.classification.training import Training
+from hdda.classification.training import Training, labels_without
+from hdda.evaluation.folds import training_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,21 +74,24 @@ class Split:
     @cached_property
     def kept(self) -> Positions:
         """The positions of the training rows."""
-        return np.delete(np.arange(len(self.sample.labels)), self.held_out)
+        return training_rows(self.held_out, len(self.sample.labels))
 
     @cached_property
-    def present(self) -> Positions:
-        """The sample's number for each class that has training rows."""
-        return np.flatnonzero(np.bincount(self.sample.labels[self.kept]))
+    def _renumbering(self) -> tuple[Positions, Positions]:
+        labels, present = labels_without(self.sample.labels, self.held_out)
+        if len(present) < 2:
+            raise ValueError("the training rows hold only one class")
+        return labels, present
 
-    @cached_property
+    @property
     def labels(self) -> Positions:
         """The class of every row of the sample among those present, and -1 where it is held out."""
-        if len(self.present) < 2:
-            raise ValueError("the training rows hold only one class")
-        labels = np.searchsorted(self.present, self.sample.labels)
-        labels[self.held_out] = -1
-        return labels
+        return self._renumbering[0]
+
+    @property
+    def present(self) -> Positions:
+        """The sample's number for each class that has training rows."""
+        return self._renumbering[1]
 
     @cached_property
     def training(self) -> Training:

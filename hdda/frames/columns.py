@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from hdda._typing import Codes, Mask, Positions, Vector
+from hdda._typing import Array, Codes, Mask, Positions, Vector
 from hdda.conditions import quoted
 from hdda.frames.collation import collation_key
 from hdda.printing.numbers import as_character
@@ -130,6 +130,11 @@ def factorize(values: Any, name: str) -> Factor:
         return _labelled(codes, np.flatnonzero(used).tolist())
     codes, distinct = pd.factorize(values, sort=True)
     return _labelled(codes, distinct.tolist())
+
+
+def codes_as_numbers(codes: Any) -> Array:
+    """Level codes as float64, with NaN where they are missing; FALSE is 0 and TRUE is 1."""
+    return np.where(codes < 0, np.nan, codes)
 
 
 def level_name(value: Any) -> str:

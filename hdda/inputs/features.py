@@ -12,7 +12,7 @@ from hdda._core.scan import largest_magnitudes
 from hdda._core.threads import thread_count
 from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted
-from hdda.frames.columns import Factor, read_column
+from hdda.frames.columns import Factor, codes_as_numbers, read_column
 from hdda.frames.tables import as_frame, column_names, column_values, is_table
 
 # Squares of anything larger leave no room to be summed.
@@ -172,9 +172,7 @@ def _frame_features(frame: pd.DataFrame, name: str) -> Features:
                 f"column '{label}' of {name} holds {'text' if column.kind == 'text' else 'a factor'} "
                 f"({quoted(column.levels, most=3)}), not numbers: convert it, or use a formula"
             )
-        values[:, j] = (
-            np.where(column.codes < 0, np.nan, column.codes) if isinstance(column, Factor) else column
-        )
+        values[:, j] = codes_as_numbers(column.codes) if isinstance(column, Factor) else column
     return Features(values, frame.columns, frame.index)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from hdda._typing import Matrix
 from hdda.conditions import quoted
 from hdda.evaluation.sample import Mixed, Rows, Sample
-from hdda.frames.columns import Factor
+from hdda.frames.columns import Factor, codes_as_numbers
 from hdda.frames.tables import as_frame, is_table
 from hdda.inputs.labels import Labels, read_labels
 from hdda.inputs.mixed import MixedEncoder, MixedRows, read_mixed
@@ -78,7 +78,7 @@ class StudyEncoder:
         n_levels[~numeric] = [max(len(factor.levels), 1) for factor in self.mixed.factors]
         values = np.empty((len(parts.numbers), len(numeric)))
         values[:, numeric] = parts.numbers
-        values[:, ~numeric] = np.where(parts.codes < 0, np.nan, parts.codes).T
+        values[:, ~numeric] = codes_as_numbers(parts.codes).T
         return Mixed(values, n_levels)
 
 

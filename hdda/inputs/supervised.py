@@ -9,7 +9,7 @@ import pandas as pd
 from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted
 from hdda.formulas.frame import ModelFrame, build_frame
-from hdda.frames.columns import Factor, read_column
+from hdda.frames.columns import Factor, codes_as_numbers, read_column
 from hdda.frames.tables import as_frame, is_table
 from hdda.inputs.features import LARGEST_VALUE, ColumnEncoder, Features, check_values, read_features
 from hdda.inputs.training import Encoder, FormulaEncoder, check_paired, formula_table, is_formula, read_rows
@@ -122,7 +122,7 @@ def read_finite(values: Any, name: str) -> Vector:
     """A copy of a vector of numbers that can be squared. Logical values count as 0 and 1."""
     column = read_column(values, name)
     if isinstance(column, Factor) and column.kind == "logical":
-        column = np.where(column.codes < 0, np.nan, column.codes)
+        column = codes_as_numbers(column.codes)
     return read_numbers(column, name, -LARGEST_VALUE, LARGEST_VALUE)
 
 

@@ -16,6 +16,7 @@ from hdda.classification.ensemble.members import Fit, Member, fit_members
 from hdda.classification.ensemble.view import View
 from hdda.classification.ensemble.weighing import Weighing, weigh
 from hdda.classification.linear import LinearRule
+from hdda.classification.posterior import log_prior
 from hdda.classification.ranking import select_features
 from hdda.classification.training import Training
 from hdda.classification.tuning import INNER_FOLDS, inner_folds
@@ -163,8 +164,7 @@ def _add_members(
     """Fit the members that have a multiplier and sum them; also return their views' notes."""
     members = list(itertools.compress(recipe.members, multipliers))
     fits = _fit_each(recipe.views(training, np.empty((0, training.n_features))), members)
-    with np.errstate(divide="ignore"):
-        intercepts = np.log(training.proportions if prior is None else prior)
+    intercepts = log_prior(training.proportions if prior is None else prior)
     sums: dict[View, Matrix] = {}
     for multiplier, (view, fit) in zip(multipliers[multipliers > 0], fits, strict=True):
         total = sums.setdefault(view, np.zeros_like(view.contrasts))

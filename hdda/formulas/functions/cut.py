@@ -11,7 +11,7 @@ from hdda._typing import Vector
 from hdda.formulas.contrasts import numbered
 from hdda.formulas.functions.factors import MAX_LEVELS, label_table, look_up
 from hdda.formulas.values import Value, as_factor, count, flag, is_logical, vector
-from hdda.frames.columns import Factor
+from hdda.frames.columns import Factor, codes_as_numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Intervals:
         if self.include_lowest:
             codes[values == self.breaks[0 if self.right else -1]] = 0 if self.right else last
         if self.result is None:
-            return np.where(codes < 0, np.nan, codes + 1.0)
+            return codes_as_numbers(codes) + 1
         return look_up(self.result, codes)
 
 

@@ -30,7 +30,7 @@ from hdda.formulas.values import (
     vector,
     word,
 )
-from hdda.frames.columns import Factor
+from hdda.frames.columns import Factor, codes_as_numbers
 
 MAX_LEVELS = 1_000_000
 _MAX_CONTRAST_LEVELS = 1_000
@@ -175,7 +175,7 @@ class Numbering:
             codes, unseen = as_factor(x).recode(self.levels)
             if unseen:
                 raise ValueError(f"the factor has new levels {quoted(unseen)}")
-            return np.where(codes < 0, np.nan, codes + 1.0)
+            return codes_as_numbers(codes) + 1
         if isinstance(x, Factor) and has_labels(x):
             values = per_level(x, pd.to_numeric(np.array(x.levels, dtype=object), errors="coerce"))
             if (np.isnan(values) & (x.codes >= 0)).any():

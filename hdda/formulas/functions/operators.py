@@ -30,7 +30,7 @@ from hdda.formulas.values import (
     strings,
     vector,
 )
-from hdda.frames.columns import Factor
+from hdda.frames.columns import Factor, codes_as_numbers
 
 
 def _power(x: Array, y: Array) -> Array:
@@ -47,7 +47,7 @@ def _ranks(value: Value, levels: tuple[str, ...]) -> Vector:
     codes, unknown = factor.recode(levels)
     if unknown:
         raise ValueError(f"{quoted(unknown)} is not among the levels {quoted(levels)}")
-    return np.where(codes < 0, np.nan, codes)
+    return codes_as_numbers(codes)
 
 
 def _comparable(left: Value, right: Value, by_order: bool) -> list[Vector]:
@@ -61,7 +61,7 @@ def _comparable(left: Value, right: Value, by_order: bool) -> list[Vector]:
         return [_ranks(left, factors[0].levels), _ranks(right, factors[0].levels)]
     if by_order and has_labels(left) != has_labels(right):
         raise TypeError("text cannot be ranked against numbers; convert it with as.numeric()")
-    return [np.where(codes < 0, np.nan, codes) for codes in share_levels(left, right)[0]]
+    return [codes_as_numbers(codes) for codes in share_levels(left, right)[0]]
 
 
 def _compare(test: np.ufunc, left: Value, right: Value) -> Factor:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from hdda._typing import Vector
 from hdda.formulas.values import Value, Variable, as_factor, flag, numbers, scalar, text, vector
-from hdda.frames.columns import Factor
+from hdda.frames.columns import Factor, codes_as_numbers
 
 _MAD_TO_SD = 1.4826
 
@@ -72,7 +72,7 @@ def _length(x: Value) -> Vector:
 
 
 def _sort(x: Value, decreasing: Value | bool = False) -> Variable:
-    source, keys = (x, np.where(x.codes < 0, np.nan, x.codes)) if isinstance(x, Factor) else (vector(x),) * 2
+    source, keys = (x, codes_as_numbers(x.codes)) if isinstance(x, Factor) else (vector(x),) * 2
     order = np.argsort(keys)[: np.count_nonzero(~np.isnan(keys))]
     return source[order[::-1] if flag(decreasing, "decreasing") else order]
 
