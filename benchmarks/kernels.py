@@ -9,10 +9,10 @@ import pandas as pd
 import hdda
 from benchmarks.harness import Cost, python_cost
 from hdda._core import runtime
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.moments import class_moments
 from hdda.classification.naive_bayes import fit_naive_bayes
 from hdda.classification.shrunken_centroids import fit_centroids
-from hdda.classification.training import Training
 
 
 def cost(call: Callable[[], object]) -> Cost:
@@ -30,7 +30,10 @@ def bandwidth() -> None:
     """Kernels that read 400 MB once, against NumPy finding its maximum on every core."""
     x, y = normal(1_000_000, 50)
     wide, labels, by_column = x.reshape(200, -1), y[:200], np.asfortranarray(x)
-    bayes, centroids = fit_naive_bayes(Training(x, y, 2)), fit_centroids(Training(wide, labels, 2))
+    bayes, centroids = (
+        fit_naive_bayes(ClassStatistics(x, y, 2)),
+        fit_centroids(ClassStatistics(wide, labels, 2)),
+    )
     with ThreadPoolExecutor() as pool:
         limit = cost(lambda: list(pool.map(np.max, np.array_split(x, runtime.max_threads())))).seconds
     kernels = {
@@ -56,7 +59,7 @@ def arithmetic() -> None:
     steps = hdda.glm("y ~ .", hdda.binomial, frame).iter
     pairs = {
         "Moments and Gram matrix of the residuals, 200 × 100,000": (
-            cost(lambda: Training(wide, labels, 2).residuals().gram).seconds,
+            cost(lambda: ClassStatistics(wide, labels, 2).residuals().gram).seconds,
             cost(lambda: wide @ wide.T).seconds,
         ),
         "A logistic fit, for each of its steps, 200,000 × 100": (

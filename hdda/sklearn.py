@@ -16,11 +16,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hdda._typing import Mask, Matrix, Vector
 from hdda.api.discriminant import Settings
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.naive_bayes import VARIANCES, fit_naive_bayes
 from hdda.classification.posterior import best_class, softmax
 from hdda.classification.ranking import select_features
 from hdda.classification.shrunken_centroids import fit_centroids, tune_threshold
-from hdda.classification.training import Training
 from hdda.frames.columns import Factor, level_name
 from hdda.frames.tables import check_same_index, index_of
 from hdda.inputs.arguments import check_count, check_number, match_arg
@@ -43,7 +43,7 @@ def _check_values(estimator: Any, x: Matrix) -> None:
     check_values(x, names, "X", allow_nan=isinstance(estimator, NaiveBayes))
 
 
-def _read_training(estimator: Any, x: Any, y: Any) -> tuple[Training, np.ndarray]:
+def _read_training(estimator: Any, x: Any, y: Any) -> tuple[ClassStatistics, np.ndarray]:
     check_same_index(index_of(x), y, "X", "y")
     if isinstance(y, list) and pd.isna(y).any():  # NumPy would turn a NaN among words into a word.
         raise ValueError("y has missing labels (NaN)")
@@ -53,7 +53,7 @@ def _read_training(estimator: Any, x: Any, y: Any) -> tuple[Training, np.ndarray
     classes, labels = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise ValueError(f"y needs at least two classes, but has one class, '{classes[0]}'")
-    return Training(x, labels, len(classes)), classes
+    return ClassStatistics(x, labels, len(classes)), classes
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):
@@ -83,7 +83,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         scores = self._scores(X)
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
-    def _fit(self, training: Training) -> Any:
+    def _fit(self, training: ClassStatistics) -> Any:
         raise NotImplementedError
 
     def _scores(self, X: Any) -> Matrix:
@@ -92,7 +92,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         _check_values(self, x)
         return np.asarray(self.rule_.scores(x))
 
-    def _read_prior(self, prior: Any, training: Training) -> Vector:
+    def _read_prior(self, prior: Any, training: ClassStatistics) -> Vector:
         levels = tuple(map(level_name, self.classes_))
         return read_prior(prior, Labels(Factor(training.labels.astype(np.int32), levels)))
 
@@ -140,7 +140,7 @@ class Discriminant(_Classifier):
         self.prior = prior
         self.random_state = random_state
 
-    def _fit(self, training: Training) -> Any:
+    def _fit(self, training: ClassStatistics) -> Any:
         settings = Settings.read(self.covariance, self.ranking, self.select, self.q, self.random_state)
         model = settings.fit(training, self._read_prior(self.prior, training))
         self.selected_ = model.selected
@@ -182,7 +182,7 @@ class NearestShrunkenCentroids(_Classifier):
         self.prior = prior
         self.random_state = random_state
 
-    def _fit(self, training: Training) -> Any:
+    def _fit(self, training: ClassStatistics) -> Any:
         quantile = check_number(self.offset_percent, "offset_percent", 0, 100) / 100
         centroids = fit_centroids(training, offset_quantile=quantile)
         prior = self._read_prior(self.prior, training)
@@ -210,7 +210,7 @@ class NaiveBayes(_Classifier):
     def __init__(self, variance: str = "sample") -> None:
         self.variance = variance
 
-    def _fit(self, training: Training) -> Any:
+    def _fit(self, training: ClassStatistics) -> Any:
         return fit_naive_bayes(training, match_arg(self.variance, VARIANCES, "variance"))
 
     def __sklearn_tags__(self) -> Any:

@@ -16,7 +16,7 @@ STATISTICS = [
     "conditions",
     "_core",
     "rng",
-    "evaluation.folds",
+    "folds",
     "regression",
     "selection",
     "classification",

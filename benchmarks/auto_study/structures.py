@@ -81,7 +81,7 @@ SETTINGS = list(itertools.product(STRUCTURES, SIGNALS, DESIGNS))
 
 @dataclass(frozen=True)
 class Split:
-    """Training and test samples."""
+    """ClassStatistics and test samples."""
 
     x: Matrix
     y: Positions

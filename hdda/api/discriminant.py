@@ -10,6 +10,7 @@ import pandas as pd
 
 from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.auto.rule import fit_auto
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.classical import diagonal
 from hdda.classification.discriminant import COVARIANCES, Discriminant, fit_discriminant
 from hdda.classification.ensemble.blend import Blend
@@ -17,7 +18,6 @@ from hdda.classification.linear import LinearRule, discriminant_axes
 from hdda.classification.posterior import best_class, softmax
 from hdda.classification.ranking import adjusted_scores, feature_scores
 from hdda.classification.sparse.rule import fit_sparse
-from hdda.classification.training import Training
 from hdda.inputs.arguments import check_count, match_arg
 from hdda.inputs.labels import Labels, read_prior
 from hdda.inputs.training import Encoder, pooled_training, read_training
@@ -62,7 +62,7 @@ class Settings:
             check_count(seed, "seed", 0),
         )
 
-    def fit(self, training: Training, prior: Vector | None) -> Discriminant | Blend:
+    def fit(self, training: ClassStatistics, prior: Vector | None) -> Discriminant | Blend:
         """Fit the rule that these options name."""
         shared = {"score": self.score, "select": self.select, "prior": prior}
         rng = np.random.default_rng(self.seed)

@@ -9,9 +9,9 @@ import pandas as pd
 
 from hdda._typing import Positions
 from hdda.conditions import quoted, warn
-from hdda.evaluation.folds import Folds, stratified_folds, stratified_holdout
 from hdda.evaluation.intervals import independent_size
 from hdda.evaluation.sample import Sample
+from hdda.folds import Folds, stratified_folds, stratified_holdout
 from hdda.frames.columns import factorize
 from hdda.frames.tables import index_of
 from hdda.inputs.arguments import check_count, check_number

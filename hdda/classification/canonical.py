@@ -10,9 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.class_statistics import ClassStatistics, hold_out
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import log_prior
-from hdda.classification.training import Training, hold_out
 
 # Updating the inverse for a row whose leverage is nearer to 1 than this loses too many digits.
 _LEAST_SLACK = 1e-6
@@ -82,12 +82,14 @@ class Discriminants:
         return LinearRule(self.center, self.axes, np.zeros(len(self.axes)))
 
 
-def fit_discriminants(training: Training, prior: Vector, tolerance: float, unbiased: bool) -> Discriminants:
+def fit_discriminants(
+    training: ClassStatistics, prior: Vector, tolerance: float, unbiased: bool
+) -> Discriminants:
     """Find the discriminants, in O(np min(n, p)) time.
 
     Parameters
     ----------
-    training : Training
+    training : ClassStatistics
     prior : (K,) array
         The weights of the class means.
     tolerance : float
@@ -114,7 +116,9 @@ def fit_discriminants(training: Training, prior: Vector, tolerance: float, unbia
     return Discriminants(center, axes, means @ turns.T, separations[:kept], training.counts, rank)
 
 
-def leave_one_out_scores(training: Training, prior: Vector, tolerance: float, unbiased: bool) -> Matrix:
+def leave_one_out_scores(
+    training: ClassStatistics, prior: Vector, tolerance: float, unbiased: bool
+) -> Matrix:
     """Score each row by the plug-in rule of the other rows, with the same prior.
 
     In coordinates where the within-class sums of squares are the identity, let row i of class c have the
@@ -133,7 +137,7 @@ def leave_one_out_scores(training: Training, prior: Vector, tolerance: float, un
     return scores
 
 
-def _updated_scores(training: Training, prior: Vector, tolerance: float, unbiased: bool) -> Matrix:
+def _updated_scores(training: ClassStatistics, prior: Vector, tolerance: float, unbiased: bool) -> Matrix:
     """The scores of `leave_one_out_scores` where its formula holds, and NaN elsewhere."""
     residuals, sphering = training.residuals(), _sphering(training, tolerance, unbiased)
     scores = np.full((training.n_samples, training.n_classes), np.nan)
@@ -165,12 +169,12 @@ def _distances_without(u: Matrix, labels: Positions, a: Vector, means: Matrix, b
     return lengths + (a / np.where(slack > _LEAST_SLACK, slack, np.nan))[:, None] * along**2
 
 
-def _sphering(training: Training, tolerance: float, unbiased: bool) -> Vector:
+def _sphering(training: ClassStatistics, tolerance: float, unbiased: bool) -> Vector:
     """What gives each principal axis a within-class sum of squares of 1, or 0 if it is left out."""
     values = training.residuals().spectrum.values
     kept = values * (training.n_samples - 1) / _divisor(training, unbiased) > tolerance**2
     return kept / np.sqrt(np.where(kept, values, 1) * training.degrees_of_freedom)
 
 
-def _divisor(training: Training, unbiased: bool) -> int:
+def _divisor(training: ClassStatistics, unbiased: bool) -> int:
     return training.degrees_of_freedom if unbiased else training.n_samples

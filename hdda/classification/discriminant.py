@@ -7,17 +7,17 @@ from typing import Literal
 import numpy as np
 
 from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance import classical, targets
 from hdda.classification.covariance.factor import fit_factor_model
 from hdda.classification.covariance.shrinkage import shrinkage
 from hdda.classification.covariance.woodbury import Covariance
 from hdda.classification.linear import LinearRule, fit_linear, fit_linear_each
 from hdda.classification.ranking import Score, select_features
-from hdda.classification.training import Training
 from hdda.classification.tuning import INNER_FOLDS, best_candidate
 from hdda.selection.selectors import Selector
 
-_WITHOUT_CONSTANT: dict[str, Callable[[Training], Covariance]] = {
+_WITHOUT_CONSTANT: dict[str, Callable[[ClassStatistics], Covariance]] = {
     "diagonal": classical.diagonal,
     "full": classical.fisher,
     "thomaz": classical.thomaz,
@@ -69,7 +69,7 @@ class Discriminant:
 
 
 def fit_discriminant(
-    training: Training,
+    training: ClassStatistics,
     *,
     covariance: str,
     score: Score | Literal["auto"] = "t",
@@ -84,7 +84,7 @@ def fit_discriminant(
 
     Parameters
     ----------
-    training : Training
+    training : ClassStatistics
     covariance : str
         One of `COVARIANCES`. The weight of ``"ridge"`` is always open.
     score : {"t", "cat", "auto"}
@@ -110,7 +110,7 @@ def fit_discriminant(
         if select == "auto" and training.n_features > _MOST_FOR_FACTOR_TRIALS:
             screens.remove(None)
 
-    def candidates(part: Training) -> Iterator[LinearRule]:
+    def candidates(part: ClassStatistics) -> Iterator[LinearRule]:
         for screen in screens:
             yield from _fit_rules(part, screen, covariance, constants, prior)
 
@@ -138,7 +138,11 @@ def list_screens(score: Score | Literal["auto"], select: Selector | Literal["aut
 
 
 def _fit_rules(
-    training: Training, screen: Screen, covariance: str, constants: Sequence[float], prior: Vector | None
+    training: ClassStatistics,
+    screen: Screen,
+    covariance: str,
+    constants: Sequence[float],
+    prior: Vector | None,
 ) -> Iterator[LinearRule]:
     """Yield one rule for each value of the covariance's tuning constant."""
     kept = None if screen is None else select_features(training, *screen).kept

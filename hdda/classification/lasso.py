@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import log_expit
 
 from hdda._typing import Matrix, Positions
-from hdda.classification.training import Training
-from hdda.evaluation.folds import stratified_folds
+from hdda.classification.class_statistics import ClassStatistics
+from hdda.folds import stratified_folds
 from hdda.regression.lasso.path import Solutions, interpolate, locate
 from hdda.regression.lasso.problem import Settings, make_problem
 from hdda.regression.lasso.validation import fit_folds, losses
@@ -35,7 +35,7 @@ class LassoRule:
         return scores
 
 
-def fit_lasso(training: Training, rng: np.random.Generator) -> LassoRule:
+def fit_lasso(training: ClassStatistics, rng: np.random.Generator) -> LassoRule:
     """Choose the step along the classes' paths that has the least cross-validated deviance."""
     labels, n_classes = training.labels, training.n_classes
     targets = [(labels == k).astype(float) for k in ([1] if n_classes == 2 else range(n_classes))]
@@ -54,7 +54,7 @@ def fit_lasso(training: Training, rng: np.random.Generator) -> LassoRule:
     return LassoRule([path.solutions.between(np.array([min(best, len(path.lambdas) - 1)])) for path in paths])
 
 
-def _usable_folds(training: Training, rng: np.random.Generator) -> list[Positions]:
+def _usable_folds(training: ClassStatistics, rng: np.random.Generator) -> list[Positions]:
     """Stratified folds that never take the only row of a class."""
     can_leave = training.counts[training.labels] > 1
     folds = [fold[can_leave[fold]] for fold in stratified_folds(training.labels, _N_FOLDS, rng)]

@@ -8,10 +8,10 @@ import numpy as np
 
 from hdda._core.threads import blas_threads_for
 from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.woodbury import Covariance, solve_each
 from hdda.classification.moments import class_moments
 from hdda.classification.posterior import log_prior
-from hdda.classification.training import Training
 
 # Folding the centre into the intercepts costs about this many times the machine precision.
 _HARMLESS_OFFSET = 1e5
@@ -73,7 +73,7 @@ class LinearRule:
         return bool(np.einsum("kj,j->k", np.abs(self.weights), np.abs(self.center)).max() < _HARMLESS_OFFSET)
 
 
-def fit_linear(training: Training, covariance: Covariance, prior: Vector | None = None) -> LinearRule:
+def fit_linear(training: ClassStatistics, covariance: Covariance, prior: Vector | None = None) -> LinearRule:
     """Return the Bayes rule for normal classes with a common covariance.
 
     With ``c = sum_k prior_k m_k``, class k has the weights ``b_k = covariance^-1 (m_k - c)``
@@ -81,7 +81,7 @@ def fit_linear(training: Training, covariance: Covariance, prior: Vector | None 
 
     Parameters
     ----------
-    training : Training
+    training : ClassStatistics
     covariance : Covariance
     prior : (K,) array, optional
         The class proportions by default.
@@ -94,7 +94,7 @@ def fit_linear(training: Training, covariance: Covariance, prior: Vector | None 
 
 
 def fit_linear_each(
-    training: Training, covariances: Sequence[Covariance], prior: Vector | None = None
+    training: ClassStatistics, covariances: Sequence[Covariance], prior: Vector | None = None
 ) -> Iterator[LinearRule]:
     """Yield `fit_linear` for each of several covariances that share their scale and spectrum.
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.linear import LinearRule
 from hdda.classification.scaling import standardized
-from hdda.classification.training import Training
 from hdda.regression.multinomial import fit_multinomial
 
 
-def fit_multinomial_rule(training: Training) -> LinearRule:
+def fit_multinomial_rule(training: ClassStatistics) -> LinearRule:
     """The maximum-likelihood rule.
 
     Separated classes, as with more features than samples, have none. Newton's method then stops once the

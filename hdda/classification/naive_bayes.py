@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from hdda._core import log_densities as kernel
 from hdda._core.threads import row_batches, thread_count
 from hdda._typing import Array, Matrix, Positions, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.moments import ClassMoments, class_moments
-from hdda.classification.training import Training
 
 VARIANCES = ("sample", "mle", "pooled")
 FLOOR = 0.001
@@ -171,7 +171,7 @@ class NaiveBayes:
         return out
 
 
-def fit_naive_bayes(training: Training, variance: str = "sample") -> NaiveBayes:
+def fit_naive_bayes(training: ClassStatistics, variance: str = "sample") -> NaiveBayes:
     """Fit the rule in which every feature is normal; ``variance`` is as for `fit_normal`."""
     is_normal = np.ones(training.n_features, dtype=bool)
     return NaiveBayes(training.proportions, is_normal, fit_normal(training.moments, variance))

@@ -11,11 +11,11 @@ import numpy as np
 from scipy.special import digamma, gammaln
 
 from hdda._typing import Array, Matrix, Positions, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import log_prior
 from hdda.classification.residuals import Residuals
-from hdda.classification.training import Training
-from hdda.evaluation.folds import folds_from_ids
+from hdda.folds import folds_from_ids
 
 # A standardised feature is collinear if the features before it leave less than this of its length.
 _COLLINEAR = 1e-7
@@ -98,7 +98,7 @@ class Quadratic:
         return LinearRule(self.means[0], np.concatenate(self.spherings.swapaxes(1, 2)), shifts.ravel())
 
 
-def fit_quadratic(training: Training, unbiased: bool = True) -> Quadratic:
+def fit_quadratic(training: ClassStatistics, unbiased: bool = True) -> Quadratic:
     """Estimate each class's covariance, with divisor ``n_k - 1`` if ``unbiased`` and otherwise ``n_k``.
 
     Every class needs more rows than there are features. Raises `SingularClassError`.

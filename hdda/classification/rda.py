@@ -13,11 +13,11 @@ import numpy as np
 
 from hdda._core.threads import blas_threads_for
 from hdda._typing import Array, Mask, Matrix, Positions, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.classical import ridge
 from hdda.classification.covariance.woodbury import solve_each
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import best_class, log_prior, softmax
-from hdda.classification.training import Training
 from hdda.classification.tuning import best_candidate
 
 _TUNED_ALPHAS = np.array([0, 0.25, 0.5, 0.75, 0.9, 0.99])
@@ -121,7 +121,7 @@ class RdaGrid:
 
 
 def fit_rda_grid(
-    training: Training,
+    training: ClassStatistics,
     alphas: Vector,
     deltas: Vector | Matrix,
     prior: Vector,
@@ -133,7 +133,7 @@ def fit_rda_grid(
 
     Parameters
     ----------
-    training : Training
+    training : ClassStatistics
     alphas : (A,) array
     deltas : (D,) or (A, D) array
     prior : (K,) array
@@ -173,7 +173,7 @@ def fit_rda_grid(
     return RdaGrid(path, quadratic, fitted)
 
 
-def fit_rda(training: Training, rng: np.random.Generator) -> LinearRule:
+def fit_rda(training: ClassStatistics, rng: np.random.Generator) -> LinearRule:
     """Fit the rule to standardised features, with alpha and delta chosen by cross-validation.
 
     At each alpha the thresholds keep from all the features down to two, in equal ratios. The
@@ -181,7 +181,7 @@ def fit_rda(training: Training, rng: np.random.Generator) -> LinearRule:
 
     Parameters
     ----------
-    training : Training
+    training : ClassStatistics
     rng : numpy.random.Generator
         Deals the folds.
 
@@ -190,7 +190,7 @@ def fit_rda(training: Training, rng: np.random.Generator) -> LinearRule:
     LinearRule
     """
 
-    def rules(part: Training, alphas: Vector, deltas: Matrix) -> Iterator[LinearRule]:
+    def rules(part: ClassStatistics, alphas: Vector, deltas: Matrix) -> Iterator[LinearRule]:
         return _scale_free_grid(part, alphas, deltas).rules(training.proportions)
 
     n, p = training.n_samples, training.n_features
@@ -203,11 +203,11 @@ def fit_rda(training: Training, rng: np.random.Generator) -> LinearRule:
     return LinearRule(rule.center[features], rule.weights[:, features], rule.intercepts, features)
 
 
-def _scale_free_grid(training: Training, alphas: Vector, deltas: Matrix) -> RdaGrid:
+def _scale_free_grid(training: ClassStatistics, alphas: Vector, deltas: Matrix) -> RdaGrid:
     return fit_rda_grid(training, alphas, deltas, training.proportions, correlation=True, scale_free=True)
 
 
-def _thresholds(training: Training) -> Matrix:
+def _thresholds(training: ClassStatistics) -> Matrix:
     """Return, for each alpha, the deltas that keep from all the features down to two."""
     p = training.n_features
     strengths = _scale_free_grid(training, _TUNED_ALPHAS, np.empty((1, 0))).path.strengths

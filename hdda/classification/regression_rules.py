@@ -4,8 +4,8 @@ import numpy as np
 
 from hdda._core.design_columns import DesignColumns
 from hdda._typing import Matrix
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.linear import LinearRule
-from hdda.classification.training import Training
 from hdda.regression.design import Design
 from hdda.regression.families import GAUSSIAN, LOGISTIC
 from hdda.regression.irls import Control, fit_glm
@@ -13,7 +13,7 @@ from hdda.regression.least_squares import fit_another, fit_least_squares
 from hdda.regression.problem import Problem
 
 
-def fit_logistic(training: Training) -> LinearRule:
+def fit_logistic(training: ClassStatistics) -> LinearRule:
     """Fit logistic regression to two classes, by maximum likelihood.
 
     Steps that would raise the deviance are halved, so separated classes give a separating rule.
@@ -26,7 +26,7 @@ def fit_logistic(training: Training) -> LinearRule:
     return _rule(columns, np.array([np.zeros_like(standard), standard]))
 
 
-def fit_indicators(training: Training) -> LinearRule:
+def fit_indicators(training: ClassStatistics) -> LinearRule:
     """Regress each class's 0/1 indicator by least squares, and choose the largest fitted value.
 
     The fitted values sum to 1, so for two classes this cuts at one half. They are not posteriors.
@@ -40,7 +40,7 @@ def fit_indicators(training: Training) -> LinearRule:
     return _rule(columns, np.vstack([first, rest]))
 
 
-def _columns(training: Training, name: str) -> DesignColumns:
+def _columns(training: ClassStatistics, name: str) -> DesignColumns:
     if training.n_features >= training.n_samples:
         raise ValueError(
             f"{name} regression needs more rows than features, but has {training.n_samples} rows "

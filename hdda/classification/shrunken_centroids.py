@@ -12,9 +12,9 @@ import numpy as np
 from hdda._core import threshold_path as kernel
 from hdda._core.threads import row_batches, thread_count
 from hdda._typing import Array, Codes, Matrix, Positions, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import best_class, log_prior
-from hdda.classification.training import Training
 from hdda.classification.tuning import inner_folds
 from hdda.selection.order_statistics import sorted_quantile
 
@@ -116,7 +116,7 @@ def standard_errors(counts: Positions) -> Vector:
 
 
 def fit_centroids(
-    training: Training,
+    training: ClassStatistics,
     scales: Vector | None = None,
     *,
     offset_quantile: float = 0.5,
@@ -128,7 +128,7 @@ def fit_centroids(
 
     Parameters
     ----------
-    training : Training
+    training : ClassStatistics
     scales : (K,) array, optional
         The ``c_k``; by default the `standard_errors`.
     offset_quantile : float
@@ -164,7 +164,7 @@ def count_errors(scores: Array, labels: Positions) -> Positions:
 
 
 def tune_threshold(
-    training: Training,
+    training: ClassStatistics,
     thresholds: Vector,
     rng: np.random.Generator,
     prior: Vector | None = None,
@@ -179,7 +179,7 @@ def tune_threshold(
     return float(thresholds[errors == errors.min()].max())
 
 
-def fit_pam(training: Training, rng: np.random.Generator) -> LinearRule:
+def fit_pam(training: ClassStatistics, rng: np.random.Generator) -> LinearRule:
     """Fit nearest shrunken centroids, with the threshold tuned within the training data."""
     centroids = fit_centroids(training)
     return centroids.rule(tune_threshold(training, centroids.default_path(), rng), training.proportions)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.scaling import standardized
-from hdda.classification.training import Training
 
 TYPES = ("C-classification", "nu-classification", "one-classification", "eps-regression", "nu-regression")
 KERNELS = ("linear", "polynomial", "radial", "sigmoid")
@@ -247,7 +247,7 @@ class SupportVectorRule:
         return scores[:, np.argsort(self.machine.classes)]
 
 
-def fit_svm(training: Training) -> SupportVectorRule:
+def fit_svm(training: ClassStatistics) -> SupportVectorRule:
     """The linear machine of cost 1 on standardised features, one class against another."""
     standard, centre, inverse_scale = standardized(training.x)
     machine = fit_machine(standard, training.labels, Settings())

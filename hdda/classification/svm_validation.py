@@ -5,7 +5,7 @@ from scipy.special import expit
 
 from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.svm import Machine, Settings, fit_machine
-from hdda.evaluation.folds import swapped_folds, training_rows
+from hdda.folds import swapped_folds, training_rows
 from hdda.regression.multinomial import fit_multinomial
 
 _PLATT_FOLDS = 5

@@ -5,22 +5,22 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import best_class, softmax
-from hdda.classification.training import Training
-from hdda.evaluation.folds import Folds, stratified_folds, training_rows
+from hdda.folds import Folds, stratified_folds, training_rows
 
 INNER_FOLDS = 5
 
 
 def inner_folds(
-    training: Training, rng: np.random.Generator, n_folds: int = INNER_FOLDS
-) -> Iterator[tuple[Training, Matrix, Positions]]:
+    training: ClassStatistics, rng: np.random.Generator, n_folds: int = INNER_FOLDS
+) -> Iterator[tuple[ClassStatistics, Matrix, Positions]]:
     """Deal stratified folds, and `split_off` each."""
     return split_off(training, stratified_folds(training.labels, n_folds, rng))
 
 
-def split_off(training: Training, folds: Folds) -> Iterator[tuple[Training, Matrix, Positions]]:
+def split_off(training: ClassStatistics, folds: Folds) -> Iterator[tuple[ClassStatistics, Matrix, Positions]]:
     """Yield each fold's training set, test rows and test labels.
 
     A fold that holds the whole of a class does not test it, so every training set has every class.
@@ -35,7 +35,9 @@ def split_off(training: Training, folds: Folds) -> Iterator[tuple[Training, Matr
 
 
 def best_candidate(
-    training: Training, fit: Callable[[Training], Iterable[LinearRule]], rng: np.random.Generator
+    training: ClassStatistics,
+    fit: Callable[[ClassStatistics], Iterable[LinearRule]],
+    rng: np.random.Generator,
 ) -> int:
     """Return the position of the best of the rules that ``fit`` gives for any training set.
 

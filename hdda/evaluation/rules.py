@@ -10,6 +10,7 @@ import numpy as np
 
 from hdda._typing import Matrix, Positions
 from hdda.classification.auto.rule import fit_auto
+from hdda.classification.class_statistics import ClassStatistics, shared
 from hdda.classification.covariance.shrinkage import shrink_frequencies
 from hdda.classification.discriminant import fit_discriminant
 from hdda.classification.lasso import fit_lasso
@@ -21,7 +22,6 @@ from hdda.classification.regression_rules import fit_indicators, fit_logistic
 from hdda.classification.shrunken_centroids import fit_pam
 from hdda.classification.sparse.rule import fit_sparse
 from hdda.classification.svm import fit_svm
-from hdda.classification.training import Training, shared
 from hdda.conditions import quoted
 from hdda.evaluation.sample import Rows, Split
 
@@ -53,20 +53,20 @@ class Rule(Protocol):
     def fit(self, split: Split, /) -> FittedRule: ...
 
 
-Method = Callable[[Training, np.random.Generator], Classifier]
+Method = Callable[[ClassStatistics, np.random.Generator], Classifier]
 
 
 def _linear_rule(covariance: str, q: int | None = None) -> Method:
     return lambda training, rng: fit_discriminant(training, covariance=covariance, q=q, rng=rng)
 
 
-def _sda(training: Training, rng: np.random.Generator) -> Classifier:
+def _sda(training: ClassStatistics, rng: np.random.Generator) -> Classifier:
     return fit_discriminant(
         training, covariance="shrinkage", prior=shrink_frequencies(training.counts).values
     )
 
 
-def _logistic(training: Training, rng: np.random.Generator) -> Classifier:
+def _logistic(training: ClassStatistics, rng: np.random.Generator) -> Classifier:
     return fit_logistic(training) if training.n_classes == 2 else fit_multinomial_rule(training)
 
 
@@ -125,7 +125,7 @@ class NamedRule:
 
 
 @shared
-def _selected(training: Training, score: Any, select: Any) -> Training:
+def _selected(training: ClassStatistics, score: Any, select: Any) -> ClassStatistics:
     """Rules with the same selection share its Gram matrix and spectrum too."""
     return training.take_columns(select_features(training, score, select).kept)
 

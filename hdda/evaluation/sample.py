@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from hdda._typing import Matrix, Positions
-from hdda.classification.training import Training, labels_without
-from hdda.evaluation.folds import training_rows
+from hdda.classification.class_statistics import ClassStatistics, labels_without
+from hdda.folds import training_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,9 +94,9 @@ class Split:
         return self._renumbering[1]
 
     @cached_property
-    def training(self) -> Training:
+    def training(self) -> ClassStatistics:
         """The training set, whose moments, Gram matrix and rankings the rules share."""
-        return Training(self.sample.rows.x, self.labels, len(self.present))
+        return ClassStatistics(self.sample.rows.x, self.labels, len(self.present))
 
     def generator(self) -> np.random.Generator:
         """The same fresh stream for each rule, so that none depends on which others are run."""

@@ -14,9 +14,9 @@ from tqdm.auto import tqdm
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Mask, Positions
 from hdda.classification.posterior import best_class
-from hdda.evaluation.folds import Folds
 from hdda.evaluation.rules import Rule
 from hdda.evaluation.sample import Rows, Sample, Split
+from hdda.folds import Folds
 
 
 @dataclass(frozen=True)

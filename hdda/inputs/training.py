@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Mask, Matrix
-from hdda.classification.training import Training
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.formulas.encoding import Encoding
 from hdda.formulas.frame import ModelFrame, build_frame
 from hdda.frames.columns import factorize
@@ -110,12 +110,12 @@ def read_training(
     return TrainingData(encoder.features(frame, "data").values, labels, encoder, frame.index, frame)
 
 
-def pooled_training(data: TrainingData) -> Training:
+def pooled_training(data: TrainingData) -> ClassStatistics:
     """Return the training set, refusing one from which no variance can be pooled."""
     n, n_classes = len(data.x), data.labels.n_classes
     if n <= n_classes:
         raise ValueError(f"each of the {n} rows is a class of its own, so no variance can be estimated")
-    return Training(data.x, data.labels.codes, n_classes)
+    return ClassStatistics(data.x, data.labels.codes, n_classes)
 
 
 def is_formula(x: Any) -> bool:

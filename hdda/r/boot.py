@@ -11,7 +11,7 @@ import numpy as np
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Positions, Vector
 from hdda.conditions import warn
-from hdda.evaluation.folds import folds_from_ids, shuffled_fold_ids, training_rows
+from hdda.folds import folds_from_ids, shuffled_fold_ids, training_rows
 from hdda.formulas.encoding import Encoding
 from hdda.frames.tables import as_frame
 from hdda.inputs.arguments import check_number

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Matrix, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.shrinkage import (
     correlation_intensity,
     shrink_variances,
     shrunken_covariance,
 )
 from hdda.classification.residuals import Residuals
-from hdda.classification.training import Training
 from hdda.inputs.features import Features, describe_columns, read_features
 from hdda.inputs.memory import check_fits
 from hdda.inputs.training import check_paired
@@ -202,7 +202,7 @@ def _read_sample(x: Any, w: Any, explicit: bool = True) -> _Sample:
         )
     if w is not None:
         return _weighted_sample(features, w)
-    training = Training(features.values, np.zeros(n, np.intp), 1)
+    training = ClassStatistics(features.values, np.zeros(n, np.intp), 1)
     return _Sample(training.residuals(), training.variances, features.columns)
 
 

@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose
 
 from hdda.classification import canonical
 from hdda.classification.canonical import fit_discriminants, leave_one_out_scores
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.posterior import softmax
-from hdda.classification.training import Training
 
 PRIOR = np.array([0.2, 0.5, 0.3])
 
@@ -17,14 +17,14 @@ def sample(n, p):
 
 
 def posteriors(x, labels, new, unbiased=True):
-    found = fit_discriminants(Training(x, labels, 3), PRIOR, 1e-4, unbiased)
+    found = fit_discriminants(ClassStatistics(x, labels, 3), PRIOR, 1e-4, unbiased)
     return softmax(found.plug_in_scores(found.project(new), PRIOR))
 
 
 @pytest.mark.parametrize("p", [1, 2, 6, 50])
 def test_discriminants_are_uncorrelated_with_unit_variance_within_classes(p):
     x, labels = sample(30, p)
-    found = fit_discriminants(Training(x, labels, 3), PRIOR, 1e-4, True)
+    found = fit_discriminants(ClassStatistics(x, labels, 3), PRIOR, 1e-4, True)
     within = found.project(x) - found.class_points[labels]
     assert_allclose(within.T @ within / 27, np.eye(min(p, 2)), atol=1e-10)
     assert_allclose(30 * PRIOR @ found.class_points**2 / 2, found.separations**2)
@@ -52,20 +52,20 @@ DESIGNS = {
 def test_leaving_one_out_equals_refitting(design, unbiased):
     x, labels = DESIGNS[design]
     refitted = [posteriors(np.delete(x, i, 0), np.delete(labels, i), x[[i]], unbiased)[0] for i in range(24)]
-    scores = leave_one_out_scores(Training(x, labels, 3), PRIOR, 1e-4, unbiased)
+    scores = leave_one_out_scores(ClassStatistics(x, labels, 3), PRIOR, 1e-4, unbiased)
     assert_allclose(softmax(scores), refitted, atol=1e-8)
 
 
 @pytest.mark.parametrize("design", ["full rank", "collinear"])
 def test_an_ordinary_design_needs_no_refit(design, monkeypatch):
     monkeypatch.delattr(canonical, "hold_out")
-    assert np.isfinite(leave_one_out_scores(Training(*DESIGNS[design], 3), PRIOR, 1e-4, True)).all()
+    assert np.isfinite(leave_one_out_scores(ClassStatistics(*DESIGNS[design], 3), PRIOR, 1e-4, True)).all()
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_the_only_row_of_a_class_cannot_be_given_to_it(n_classes):
     labels = np.append(np.arange(11) % (n_classes - 1), n_classes - 1)
-    training = Training(sample(12, 2)[0], labels, n_classes)
+    training = ClassStatistics(sample(12, 2)[0], labels, n_classes)
     probabilities = softmax(leave_one_out_scores(training, training.proportions, 1e-4, True))
     assert probabilities[-1, -1] == 0
     assert_allclose(probabilities.sum(axis=1), 1)

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from hdda.classification import residuals as residuals_module
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance import classical, targets
 from hdda.classification.covariance.factor import fit_factor_model
 from hdda.classification.covariance.shrinkage import shrink_frequencies, shrinkage
 from hdda.classification.covariance.woodbury import solve_each
 from hdda.classification.ranking import feature_scores
-from hdda.classification.training import Training
 
 
 class Problem:
@@ -21,7 +21,7 @@ class Problem:
         x = rng.standard_t(8, (n, p)) + rng.normal(size=(n, 2)) @ rng.normal(size=(2, p))
         x += rng.normal(size=(3, p))[self.labels]
         self.x = np.asarray(x * rng.uniform(0.5, 3, p), order=order)
-        self.training = Training(self.x, self.labels, 3)
+        self.training = ClassStatistics(self.x, self.labels, 3)
         self.means = np.array([self.x[self.labels == k].mean(axis=0) for k in range(3)])
         self.w = self.x - self.means[self.labels]
         self.n, self.p, self.df = n, p, n - 3
@@ -151,6 +151,6 @@ def test_no_factors_is_the_diagonal(problem):
 
 def test_a_constant_feature_is_uncorrelated_in_every_power(problem):
     problem.x[:, 2] = 0.1
-    covariance = shrinkage(Training(problem.x, problem.labels, 3)).covariance
+    covariance = shrinkage(ClassStatistics(problem.x, problem.labels, 3)).covariance
     np.testing.assert_allclose(covariance.power(problem.eye, -0.5)[2], problem.eye[2], atol=1e-12)
     np.testing.assert_allclose(covariance.inverse(), covariance.solve(problem.eye), atol=1e-11)

@@ -5,9 +5,9 @@ from scipy.stats import norm
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 
 from hdda.classification import naive_bayes
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.naive_bayes import fit_categorical, fit_mixed_bayes, fit_naive_bayes
 from hdda.classification.posterior import softmax
-from hdda.classification.training import Training
 
 
 def sample(n, p, n_classes):
@@ -33,13 +33,13 @@ def test_scores_are_sums_of_log_densities_with_gaps_skipped(n, p, n_classes, ord
 
 def test_maximum_likelihood_variances_agree_with_scikit_learn():
     x, labels = sample(200, 5, 3)
-    ours = softmax(fit_naive_bayes(Training(x, labels, 3), "mle").scores(x))
+    ours = softmax(fit_naive_bayes(ClassStatistics(x, labels, 3), "mle").scores(x))
     assert_allclose(ours, GaussianNB(var_smoothing=0).fit(x, labels).predict_proba(x), rtol=1e-10)
 
 
 def test_pooled_variances_are_those_of_the_diagonal_rule():
     x, labels = sample(50, 4, 3)
-    training = Training(x, labels, 3)
+    training = ClassStatistics(x, labels, 3)
     assert_allclose(fit_naive_bayes(training, "pooled").normal.deviations, [training.deviations] * 3)
 
 
@@ -79,14 +79,14 @@ def test_a_class_without_values_of_a_feature_borrows_from_the_others():
 
 def test_a_class_that_is_constant_is_never_made_wider_than_the_others():
     x = 1e-9 * np.array([[0.0], [0], [0], [1], [2], [3]])
-    scores = fit_naive_bayes(Training(x, np.repeat([0, 1], 3), 2)).scores(x)
+    scores = fit_naive_bayes(ClassStatistics(x, np.repeat([0, 1], 3), 2)).scores(x)
     assert_array_equal(scores.argmax(axis=1)[[0, 4, 5]], [0, 1, 1])
 
 
 def test_a_constant_feature_has_no_say_however_far_a_new_value_lies():
     x, labels = sample(30, 2, 2)
-    rule = fit_naive_bayes(Training(np.c_[x, np.full(30, 0.1)], labels, 2))
-    expected = fit_naive_bayes(Training(x, labels, 2)).scores(x)
+    rule = fit_naive_bayes(ClassStatistics(np.c_[x, np.full(30, 0.1)], labels, 2))
+    expected = fit_naive_bayes(ClassStatistics(x, labels, 2)).scores(x)
     assert_array_equal(rule.scores(np.c_[x, np.full(30, 1e12)]), expected)
 
 
@@ -104,4 +104,4 @@ def test_neither_threads_nor_batches_change_a_bit(monkeypatch):
 def test_rows_of_another_width_are_refused():
     x, labels = sample(30, 4, 2)
     with pytest.raises(ValueError, match="4 columns"):
-        fit_naive_bayes(Training(x, labels, 2)).scores(x[:, :3])
+        fit_naive_bayes(ClassStatistics(x, labels, 2)).scores(x[:, :3])

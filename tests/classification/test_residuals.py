@@ -8,9 +8,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from hdda._core.residuals import Tiles
 from hdda._core.threads import single_blas_thread
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.discriminant import fit_discriminant
 from hdda.classification.ranking import feature_ranking
-from hdda.classification.training import Training
 
 
 def sample(n, p, order="C"):
@@ -26,7 +26,7 @@ def test_products_match_the_dense_matrix(shape, order):
     y = kept - np.array([kept[classes == k].mean(axis=0) for k in range(3)])[classes]
     y /= np.linalg.norm(y, axis=0)
     n, p = y.shape
-    residuals = Training(x, labels, 3).residuals()
+    residuals = ClassStatistics(x, labels, 3).residuals()
 
     assert_allclose(residuals.dense(), y, atol=1e-13)
     assert_allclose(residuals.gram, y @ y.T if p > n else y.T @ y, atol=1e-11)
@@ -49,7 +49,7 @@ def test_the_thread_count_does_not_change_a_bit(shape):
 
 
 def test_vectors_of_the_wrong_length_are_refused():
-    residuals = Training(*sample(9, 20), 3).residuals()
+    residuals = ClassStatistics(*sample(9, 20), 3).residuals()
     for product in (residuals.project, residuals.combine):
         with pytest.raises(ValueError, match="do not fit"):
             product(np.ones((2, 5)))
@@ -58,8 +58,8 @@ def test_vectors_of_the_wrong_length_are_refused():
 def test_subsets_equal_training_sets_built_afresh():
     x, labels = sample(30, 12)
     outer, inner, columns = np.arange(3, 30), np.arange(0, 27, 2), np.array([7, 2, 9])
-    view = Training(x, labels, 3).take_rows(outer).take_rows(inner).take_columns(columns)
-    fresh = Training(x[outer][inner][:, columns], labels[outer][inner], 3)
+    view = ClassStatistics(x, labels, 3).take_rows(outer).take_rows(inner).take_columns(columns)
+    fresh = ClassStatistics(x[outer][inner][:, columns], labels[outer][inner], 3)
     assert_array_equal(view.x, fresh.x)
     assert_array_equal(view.labels, fresh.labels)
     assert_allclose(view.residuals().gram, fresh.residuals().gram)
@@ -69,13 +69,13 @@ def test_rounding_noise_is_not_variation():
     x, labels = sample(12, 3)
     x[:, 0] = np.where(np.arange(12) < 5, 0.1 + 0.2, 0.3)
     x[:, 1] *= 1e-100
-    training = Training(x, labels, 3)
+    training = ClassStatistics(x, labels, 3)
     assert (training.variances > 0).tolist() == [False, True, True]
     assert not training.contrasts(training.proportions)[1][:, 0].any()
 
 
 def test_rules_share_the_ranking():
-    training = Training(*sample(12, 300), 3)
+    training = ClassStatistics(*sample(12, 300), 3)
     assert feature_ranking(training, "cat") is feature_ranking(training, "cat")
     assert feature_ranking(training, "cat") is not feature_ranking(training, "t")
 
@@ -83,9 +83,9 @@ def test_rules_share_the_ranking():
 @pytest.mark.parametrize("covariance", ["shrinkage", "thomaz", "ledoit_wolf", "full"])
 def test_a_wide_fit_does_not_copy_the_data(covariance):
     x, labels = sample(120, 20_000)
-    fit_discriminant(Training(x[:, :9], labels, 3), covariance=covariance)
+    fit_discriminant(ClassStatistics(x[:, :9], labels, 3), covariance=covariance)
     tracemalloc.start()
-    fit_discriminant(Training(x, labels, 3), covariance=covariance).scores(x)
+    fit_discriminant(ClassStatistics(x, labels, 3), covariance=covariance).scores(x)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < x.nbytes / 2

@@ -6,8 +6,8 @@ import pytest
 from scipy.special import softmax
 
 from hdda import plot, predict, rda, rda_cv, set_seed
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.rda import fit_rda
-from hdda.classification.training import Training
 
 
 def classes_apart(n, p, seed=0):
@@ -78,7 +78,7 @@ def test_tuned_rule_is_accurate_sparse_and_free_of_units():
     x, y = classes_apart(90, 1000)
     new, truth = classes_apart(600, 1000, seed=1)
     units = np.geomspace(1e-6, 1e6, 1000)
-    rule, rescaled = (fit_rda(Training(x * u, y, 3), np.random.default_rng(1)) for u in (1, units))
+    rule, rescaled = (fit_rda(ClassStatistics(x * u, y, 3), np.random.default_rng(1)) for u in (1, units))
     assert np.mean(rule.scores(new).argmax(axis=1) != truth) < 0.08
     assert rule.n_features < 200
     np.testing.assert_allclose(rescaled.scores(new * units), rule.scores(new), atol=1e-6)

@@ -7,13 +7,13 @@ from typing import Literal
 import numpy as np
 
 from hdda._typing import Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.discriminant import describe_screen, list_screens
 from hdda.classification.ensemble.blend import Blend, Recipe, fit_blend
 from hdda.classification.ensemble.members import EVERY_FEATURE, Features, Member, feature_choices
 from hdda.classification.ranking import Score
 from hdda.classification.sparse.neighbours import Neighbours
 from hdda.classification.sparse.views import Views
-from hdda.classification.training import Training
 from hdda.selection.selectors import Selector
 
 # Weights before any evidence. A cut-off in the ranking makes a less stable rule than smooth
@@ -26,7 +26,7 @@ _MOST_SAMPLES_FOR_SPARSE = 10
 
 
 def fit_auto(
-    training: Training,
+    training: ClassStatistics,
     *,
     score: Score | Literal["auto"] = "auto",
     select: Selector | Literal["auto"] | None = "auto",
@@ -37,7 +37,7 @@ def fit_auto(
 
     Parameters
     ----------
-    training : Training
+    training : ClassStatistics
     score : {"t", "cat", "auto"}
     select : {"hc", "fndr", "fdr", "auto"}, int or None
         If either is given, the features are first selected that way, in every fold anew, and

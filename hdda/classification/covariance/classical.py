@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.woodbury import Covariance, blend
-from hdda.classification.training import Training
 
 
-def diagonal(training: Training) -> Covariance:
+def diagonal(training: ClassStatistics) -> Covariance:
     """Return the pooled variances alone, as if the features were independent."""
     return Covariance(training.deviations)
 
 
-def fisher(training: Training) -> Covariance:
+def fisher(training: ClassStatistics) -> Covariance:
     """Return the pooled covariance ``S``, whose solve is by pseudo-inverse.
 
     With at most ``n - K`` varying features, ``S`` is inverted on the scale of correlations, so
@@ -22,7 +22,7 @@ def fisher(training: Training) -> Covariance:
     return blend(residuals, 0.0, 1.0)
 
 
-def thomaz(training: Training, standardize: bool = True) -> Covariance:
+def thomaz(training: ClassStatistics, standardize: bool = True) -> Covariance:
     """Raise the eigenvalues that lie below their mean to it (Thomaz and Gillies, 2005).
 
     The mean is over all p eigenvalues. On either scale of the residuals it is 1.
@@ -32,7 +32,7 @@ def thomaz(training: Training, standardize: bool = True) -> Covariance:
     return Covariance(residuals.scale, 1.0, spectrum, np.maximum(spectrum.values - 1, 0))
 
 
-def ridge(training: Training, alpha: float, standardize: bool = True) -> Covariance:
+def ridge(training: ClassStatistics, alpha: float, standardize: bool = True) -> Covariance:
     """Return ``alpha C + (1 - alpha) T`` (Guo, Hastie and Tibshirani, 2007).
 
     ``C`` is the pooled covariance with divisor n. ``T`` is its diagonal if ``standardize``,

@@ -6,9 +6,9 @@ import numpy as np
 
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Matrix, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.woodbury import Covariance
 from hdda.classification.residuals import Residuals, Spectrum
-from hdda.classification.training import Training
 
 # No specific variance should fall below this share of the smallest variance.
 _LEAST_SHARE = 0.01
@@ -41,7 +41,7 @@ class FactorModel:
         return Covariance(self.scale * root, 1.0, Spectrum(values**2, vectors), values**2)
 
 
-def fit_factor_model(training: Training, q: int, standardize: bool = True) -> FactorModel:
+def fit_factor_model(training: ClassStatistics, q: int, standardize: bool = True) -> FactorModel:
     """Minimise ``|S - BB' - diag(psi)|^2`` over the loadings of q factors.
 
     For a given ``B`` the best ``psi_j`` is ``s_j^2 - |b_j|^2``, which leaves
@@ -55,7 +55,7 @@ def fit_factor_model(training: Training, q: int, standardize: bool = True) -> Fa
 
     Parameters
     ----------
-    training : Training
+    training : ClassStatistics
     q : int
         The number of factors. Those beyond the rank of ``S`` get zero loadings.
     standardize : bool

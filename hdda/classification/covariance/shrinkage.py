@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hdda._typing import Positions, Vector
+from hdda.classification.class_statistics import ClassStatistics, shared
 from hdda.classification.covariance.woodbury import Covariance
 from hdda.classification.residuals import Residuals
-from hdda.classification.training import Training, shared
 
 
 class Shrunk(NamedTuple):
@@ -93,13 +93,13 @@ class Shrinkage(NamedTuple):
 
 @shared
 def shrinkage(
-    training: Training, correlations: float | None = None, variances: float | None = None
+    training: ClassStatistics, correlations: float | None = None, variances: float | None = None
 ) -> Shrinkage:
     """Return Ahdesmäki and Strimmer's (2010) pooled covariance.
 
     Parameters
     ----------
-    training : Training
+    training : ClassStatistics
     correlations, variances : float, optional
         The two intensities; estimated by default. ``correlations=1`` gives a diagonal matrix.
 

@@ -4,14 +4,14 @@ from typing import Literal
 
 import numpy as np
 
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.shrinkage import clipped_ratio
 from hdda.classification.covariance.woodbury import Covariance, blend
-from hdda.classification.training import Training
 
 Target = Literal["constant", "identity", "variances"]
 
 
-def ledoit_wolf(training: Training) -> Covariance:
+def ledoit_wolf(training: ClassStatistics) -> Covariance:
     """Return Ledoit and Wolf's (2004) estimate, as Xu, Brock and Parrish (2009) use it.
 
     With residuals ``w_i``, ``C = W'W / n`` and ``T = (tr C / p) I``, it is ``l T + (1 - l) C``
@@ -26,12 +26,12 @@ def ledoit_wolf(training: Training) -> Covariance:
     return blend(residuals, intensity * to_divisor_n, (1 - intensity) * to_divisor_n)
 
 
-def fisher_sun(training: Training) -> Covariance:
+def fisher_sun(training: ClassStatistics) -> Covariance:
     """Shrink the correlations towards the identity by Fisher and Sun's intensity."""
     return towards_target(training, fisher_sun_intensity(training, "constant"), "constant")
 
 
-def fisher_sun_intensity(training: Training, target: Target, standardize: bool = True) -> float:
+def fisher_sun_intensity(training: ClassStatistics, target: Target, standardize: bool = True) -> float:
     """Return Fisher and Sun's (2011) intensity for shrinking ``S`` towards ``target``.
 
     With ``v = n - K``, let ``a1 = tr S / p``, ``a3 = v sum_j s_j^4 / ((v + 2) p)``,
@@ -63,7 +63,7 @@ def fisher_sun_intensity(training: Training, target: Target, standardize: bool =
 
 
 def towards_target(
-    training: Training, intensity: float, target: Target, standardize: bool = True
+    training: ClassStatistics, intensity: float, target: Target, standardize: bool = True
 ) -> Covariance:
     """Return ``intensity T + (1 - intensity) S``, for the targets of `fisher_sun_intensity`."""
     standardize = standardize or target == "variances"
@@ -72,7 +72,7 @@ def towards_target(
     return blend(residuals, floor, 1 - intensity)
 
 
-def _level(training: Training, target: Target, standardize: bool) -> float:
+def _level(training: ClassStatistics, target: Target, standardize: bool) -> float:
     """Return the target as a multiple of the identity, on the scale of the residuals."""
     if target == "identity" and not standardize:
         return float(training.residuals(standardize).scale[0]) ** -2

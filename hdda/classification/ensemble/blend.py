@@ -10,6 +10,7 @@ import numpy as np
 
 from hdda._core.threads import blas_threads_for
 from hdda._typing import Array, Matrix, Positions, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.discriminant import Screen
 from hdda.classification.ensemble.explanation import explain
 from hdda.classification.ensemble.members import Fit, Member, fit_members
@@ -18,9 +19,8 @@ from hdda.classification.ensemble.weighing import Weighing, weigh
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import log_prior
 from hdda.classification.ranking import select_features
-from hdda.classification.training import Training
 from hdda.classification.tuning import INNER_FOLDS, inner_folds
-from hdda.evaluation.folds import folds_from_ids
+from hdda.folds import folds_from_ids
 from hdda.selection.order_statistics import stable_order
 
 # Up to this many samples, a fifth is too much to leave out, and ten folds are cheap.
@@ -49,7 +49,7 @@ class Recipe(NamedTuple):
     """
 
     members: Mapping[Member, float]
-    views: Callable[[Training, Matrix], Callable[[str], View]]
+    views: Callable[[ClassStatistics, Matrix], Callable[[str], View]]
     screen: Screen = None
     title: str = ""
 
@@ -85,7 +85,10 @@ class Blend:
 
 
 def fit_blend(
-    training: Training, recipes: Sequence[Recipe], prior: Vector | None, rng: np.random.Generator | None
+    training: ClassStatistics,
+    recipes: Sequence[Recipe],
+    prior: Vector | None,
+    rng: np.random.Generator | None,
 ) -> tuple[Blend, Recipe]:
     """Weigh the members of each recipe on the same folds; fit the recipe of least log loss."""
     n, p = training.n_samples, training.n_features
@@ -99,7 +102,7 @@ def fit_blend(
 
 
 def _refit(
-    training: Training, recipe: Recipe, weighing: Weighing, prior: Vector | None, notes: list[str]
+    training: ClassStatistics, recipe: Recipe, weighing: Weighing, prior: Vector | None, notes: list[str]
 ) -> Blend:
     selection = recipe.screen and select_features(training, *recipe.screen)
     part = training.take_columns(selection.kept) if selection else training
@@ -114,7 +117,9 @@ def _refit(
     return Blend(rule, selected, shares, tuple(notes))
 
 
-def _cross_validate(training: Training, recipe: Recipe, rng: np.random.Generator) -> tuple[Weighing, int]:
+def _cross_validate(
+    training: ClassStatistics, recipe: Recipe, rng: np.random.Generator
+) -> tuple[Weighing, int]:
     """Weigh the members by their scores on held-out samples; also return the number of those."""
     n = training.n_samples
     if n > _MOST_WEIGHING:
@@ -131,7 +136,7 @@ def _cross_validate(training: Training, recipe: Recipe, rng: np.random.Generator
     return weigh(np.concatenate(scores, axis=1), labels, training.proportions, plausibility), len(labels)
 
 
-def _thinned_rows(training: Training, rng: np.random.Generator) -> Positions:
+def _thinned_rows(training: ClassStatistics, rng: np.random.Generator) -> Positions:
     """Draw from each class in proportion, but spare the rare ones, on which calibration hangs."""
     quotas = np.ceil(_MOST_WEIGHING * np.maximum(training.proportions, 0.1 / training.n_classes))
     classes = zip(folds_from_ids(training.labels), quotas.astype(int), strict=True)
@@ -144,7 +149,7 @@ def _enough(held_out: Positions) -> bool:
     return bool(plenty or held_out.sum() * len(held_out) >= _ENOUGH_SCORES)
 
 
-def _held_out_scores(training: Training, held_out: Matrix, recipe: Recipe) -> Array:
+def _held_out_scores(training: ClassStatistics, held_out: Matrix, recipe: Recipe) -> Array:
     if recipe.screen:
         kept = select_features(training, *recipe.screen).kept
         training, held_out = training.take_columns(kept), held_out[:, kept]
@@ -159,7 +164,7 @@ def _fit_each(view_named: Callable[[str], View], members: Sequence[Member]) -> I
 
 
 def _add_members(
-    training: Training, recipe: Recipe, multipliers: Vector, prior: Vector | None
+    training: ClassStatistics, recipe: Recipe, multipliers: Vector, prior: Vector | None
 ) -> tuple[LinearRule, list[str]]:
     """Fit the members that have a multiplier and sum them; also return their views' notes."""
     members = list(itertools.compress(recipe.members, multipliers))

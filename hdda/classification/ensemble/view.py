@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from hdda._typing import Matrix, Positions, Vector
-from hdda.classification.training import Training
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.selection.order_statistics import stable_order
 
 LinearMap = Callable[[Matrix], Matrix]
@@ -105,7 +105,7 @@ class View:
         return self.take(stable_order(-self.merits))
 
 
-def standardized_view(training: Training, columns: Positions | None, held_out: Matrix) -> View:
+def standardized_view(training: ClassStatistics, columns: Positions | None, held_out: Matrix) -> View:
     """View some columns, or all, in units of their standard deviations within classes."""
     n_source = training.n_features
     if columns is not None:

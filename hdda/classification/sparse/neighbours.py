@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from hdda._core.neighbours import keep_strongest
 from hdda._typing import Positions
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.ensemble.view import NEGLIGIBLE
 from hdda.classification.sparse.factors import count_factors
-from hdda.classification.training import Training
 
 N_NEIGHBOURS = 12
 _TILE_ROWS = 512
@@ -25,7 +25,7 @@ class Neighbours:
     separate the classes.
     """
 
-    def __init__(self, training: Training) -> None:
+    def __init__(self, training: ClassStatistics) -> None:
         p = training.n_features
         self._training = training
         self._strength = np.zeros((p, N_NEIGHBOURS), dtype=np.float32)

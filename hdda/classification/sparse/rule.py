@@ -7,19 +7,19 @@ from typing import Literal
 import numpy as np
 
 from hdda._typing import Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.ensemble.blend import Blend, Recipe, fit_blend
 from hdda.classification.ensemble.members import Features, Member, feature_choices
 from hdda.classification.ranking import Score
 from hdda.classification.sparse.neighbours import Neighbours
 from hdda.classification.sparse.views import Views
-from hdda.classification.training import Training
 from hdda.selection.selectors import Selector
 
 _VIEW_OF_SCORE = {"cat": "innovated", "t": "marginal"}
 
 
 def fit_sparse(
-    training: Training,
+    training: ClassStatistics,
     *,
     score: Score | Literal["auto"] = "auto",
     select: Selector | Literal["auto"] | None = "auto",
@@ -34,7 +34,7 @@ def fit_sparse(
 
     Parameters
     ----------
-    training : Training
+    training : ClassStatistics
     score : {"t", "cat", "auto"}
         ``"t"`` ranks the features themselves. ``"cat"`` ranks their residuals, and the rule then
         also reads the features on which the selected ones were regressed.

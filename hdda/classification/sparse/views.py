@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from hdda._typing import Matrix, Positions
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.ensemble.view import View, standardized_view
 from hdda.classification.sparse.factors import remove_factors
 from hdda.classification.sparse.neighbours import N_NEIGHBOURS, Neighbours
 from hdda.classification.sparse.whitening import whiten
-from hdda.classification.training import Training
 from hdda.selection.order_statistics import stable_order
 from hdda.selection.selectors import Selection, Selector, rank_features
 
@@ -37,7 +37,7 @@ class Views:
 
     Parameters
     ----------
-    training : Training
+    training : ClassStatistics
     held_out : (r, p) array
     neighbours : Neighbours, optional
         Of the same columns; by default they are sought in ``training``.
@@ -46,7 +46,7 @@ class Views:
 
     def __init__(
         self,
-        training: Training,
+        training: ClassStatistics,
         held_out: Matrix,
         neighbours: Neighbours | None = None,
         selector: Selector = "hc",

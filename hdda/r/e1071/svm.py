@@ -11,7 +11,7 @@ from hdda.classification.scaling import means_and_deviations
 from hdda.classification.svm import KERNELS, TYPES, Kernel, Machine, Settings, fit_machine
 from hdda.classification.svm_validation import fit_sigmoids, held_out_predictions
 from hdda.conditions import quoted, warn
-from hdda.evaluation.folds import swapped_folds
+from hdda.folds import swapped_folds
 from hdda.frames.columns import Factor, factorize, level_name, read_column
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.labels import Labels, read_by_class, read_labels

@@ -10,7 +10,7 @@ import pandas as pd
 
 from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted, warn
-from hdda.evaluation.folds import folds_from_ids, shuffled_fold_ids
+from hdda.folds import folds_from_ids, shuffled_fold_ids
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.training import check_paired
 from hdda.inputs.vectors import read_numbers

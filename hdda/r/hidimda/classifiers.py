@@ -6,14 +6,14 @@ import numpy as np
 
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.classical import diagonal, fisher, thomaz
 from hdda.classification.covariance.factor import fit_factor_model
 from hdda.classification.covariance.targets import Target, fisher_sun_intensity, towards_target
 from hdda.classification.linear import fit_linear
 from hdda.classification.posterior import best_class
-from hdda.classification.training import Training
 from hdda.classification.tuning import split_off
-from hdda.evaluation.folds import Folds, sliced_folds
+from hdda.folds import Folds, sliced_folds
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.vectors import read_numbers
 from hdda.r.hidimda.forms import FactorMatrix, ShrunkenMatrix
@@ -215,7 +215,7 @@ def RFlda(
     return pipeline.fit(lambda part: _factors(part, n_factors, standardize))
 
 
-def _shrunken(part: Training, target: Target, standardize: bool, fewest: int) -> Estimate:
+def _shrunken(part: ClassStatistics, target: Target, standardize: bool, fewest: int) -> Estimate:
     enough = part.n_features >= fewest
     intensity = fisher_sun_intensity(part, target, standardize) if enough else 0.0
     covariance = towards_target(part, intensity, target, standardize) if enough else fisher(part)
@@ -225,7 +225,7 @@ def _shrunken(part: Training, target: Target, standardize: bool, fewest: int) ->
     return covariance, {"SSig": ShrunkenMatrix(intensity, eigenvalues * unit)}
 
 
-def _factors(part: Training, q: int, standardize: bool) -> Estimate:
+def _factors(part: ClassStatistics, q: int, standardize: bool) -> Estimate:
     """Fit the model, and rotate its loadings to be lower triangular with a positive diagonal."""
     model = fit_factor_model(part, q, standardize)
     upper = np.linalg.qr(model.loadings.T).R

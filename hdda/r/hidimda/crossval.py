@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Array, Positions
-from hdda.evaluation.folds import sliced_folds, training_rows
+from hdda.folds import sliced_folds, training_rows
 from hdda.frames.columns import factorize
 from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.labels import Labels

@@ -8,9 +8,9 @@ import pandas as pd
 
 from hdda._core.threads import blas_threads_for
 from hdda._typing import Positions, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.woodbury import Covariance
 from hdda.classification.linear import fit_linear
-from hdda.classification.training import Training
 from hdda.conditions import quoted
 from hdda.inputs.arguments import match_arg
 from hdda.inputs.labels import Labels, read_prior
@@ -37,7 +37,7 @@ class Pipeline:
 
     call: str
     given: TrainingData
-    training: Training
+    training: ClassStatistics
     prior: Vector
     selector: Callable[..., Any] | None
     options: Mapping[str, Any]
@@ -71,7 +71,7 @@ class Pipeline:
             CanonicalFit if canonical else ClassificationFit,
         )
 
-    def select(self, training: Training) -> tuple[Positions | None, Training]:
+    def select(self, training: ClassStatistics) -> tuple[Positions | None, ClassStatistics]:
         """Return the positions that the selector keeps, and the training set on them."""
         if self.selector is None:
             return None, training
@@ -87,7 +87,7 @@ class Pipeline:
             kept = read_positions(positions, "the vkptInd that VSelfunct returns", training.n_features)
         return kept, training.take_columns(kept)
 
-    def fit(self, estimate: Callable[[Training], Estimate]) -> Fit:
+    def fit(self, estimate: Callable[[ClassStatistics], Estimate]) -> Fit:
         """Select features, estimate their covariance, and report the rule in the chosen form."""
         kept, part = self.select(self.training)
         with blas_threads_for(part.n_samples * part.n_features * min(part.n_samples, part.n_features)):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hdda._typing import Matrix, Positions, Vector
-from hdda.classification.training import Training
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.conditions import warn
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.training import TrainingData, read_training
@@ -104,7 +104,7 @@ def SelectV(
     first_level = check_number(ExpHCalpha, "ExpHCalpha", 0, 1)
     share = check_number(HCalpha0, "HCalpha0", 0, 1)
     margin = check_number(tol, "tol", 0, 0.5, strict=True)
-    training = x if isinstance(x, Training) else read_samples(x, grouping, data)[1]
+    training = x if isinstance(x, ClassStatistics) else read_samples(x, grouping, data)[1]
     p = training.n_features
     most = p if maxp is None else min(check_count(maxp, "maxp"), p)
 
@@ -127,14 +127,14 @@ def SelectV(
     return SelectedVariables(np.sort(tests.order[:count]))
 
 
-def read_samples(x: Any, grouping: Any, data: Any) -> tuple[TrainingData, Training]:
+def read_samples(x: Any, grouping: Any, data: Any) -> tuple[TrainingData, ClassStatistics]:
     """Check a classifier's input, where ``data`` is R's name for ``x`` as well as a formula's table."""
     x, data = (data, None) if x is None else (x, data)
     given = read_training(x, grouping, data=data, names=("data", "grouping"))
-    return given, Training(given.x, given.labels.codes, given.labels.n_classes)
+    return given, ClassStatistics(given.x, given.labels.codes, given.labels.n_classes)
 
 
-def _tests(training: Training, pooled: bool) -> FTests:
+def _tests(training: ClassStatistics, pooled: bool) -> FTests:
     contrasts = training.contrasts(training.proportions)[1]
     if not pooled and training.n_classes == 2:
         if training.counts.min() < 2:
@@ -145,7 +145,7 @@ def _tests(training: Training, pooled: bool) -> FTests:
     return pooled_f_tests(training.counts, contrasts, training.deviations)
 
 
-def _class_variances(training: Training) -> Matrix:
+def _class_variances(training: ClassStatistics) -> Matrix:
     """Return each class's variances, with the pooled stand-in for a feature that has none."""
     own = training.moments.squares / np.maximum(training.counts - 1, 1)[:, None]
     return np.where(training.variances > 0, own, training.deviations**2)
@@ -155,7 +155,7 @@ def _discoveries(ascending: Vector, level: float, most: int) -> int:
     return min(max(benjamini_hochberg_count(ascending, level), 1), most)
 
 
-def _fair(training: Training, tests: FTests, most: int) -> int:
+def _fair(training: ClassStatistics, tests: FTests, most: int) -> int:
     if training.n_classes != 2:
         raise ValueError(f'Selmethod="Fair" is only for two-group problems, not {training.n_classes} groups')
 

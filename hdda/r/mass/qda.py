@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from hdda._typing import Array, Matrix, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.quadratic import Quadratic, SingularClassError, fit_quadratic
-from hdda.classification.training import Training
 from hdda.conditions import quoted
 from hdda.inputs.arguments import check_flag, match_arg
 from hdda.inputs.features import describe_columns
@@ -143,7 +143,7 @@ def _fit(given: TrainingData, unbiased: bool) -> Quadratic:
     labels = given.labels
     _check_sizes(labels, given.x.shape[1] + 1)
     try:
-        return fit_quadratic(Training(given.x, labels.codes, labels.n_classes), unbiased)
+        return fit_quadratic(ClassStatistics(given.x, labels.codes, labels.n_classes), unbiased)
     except SingularClassError as error:
         k, feature = error.args
         column = describe_columns(np.array([feature]), given.encoder.columns)

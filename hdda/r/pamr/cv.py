@@ -9,10 +9,10 @@ import numpy as np
 from scipy.special import log_softmax
 
 from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.class_statistics import hold_out
 from hdda.classification.shrunken_centroids import Centroids
-from hdda.classification.training import hold_out
 from hdda.conditions import quoted, warn
-from hdda.evaluation.folds import Folds, balanced_folds
+from hdda.folds import Folds, balanced_folds
 from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.labels import Labels
 from hdda.inputs.vectors import read_folds

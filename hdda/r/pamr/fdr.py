@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdda.classification.training import Training
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.inputs.arguments import check_count
 from hdda.inputs.memory import check_fits
 from hdda.printing.layout import format_matrix, format_vector
@@ -72,7 +72,7 @@ def pamr_fdr(trained_obj: PamrFit, x: Any = None, y: Any = None, nperms: int = 1
     null_sizes = np.empty((nperms, len(fit.threshold)))
     for row in range(nperms):
         codes = labels.codes[sample_positions(len(values))]
-        training = Training(
+        training = ClassStatistics(
             distances_from(fit._settings.origin(values, codes), values), codes, labels.n_classes
         )
         centroids = fit._settings.centroids(training, offset=fit.offset)

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.moments import class_moments
 from hdda.classification.shrunken_centroids import Centroids, fit_centroids
-from hdda.classification.training import Training
 from hdda.conditions import quoted
 from hdda.frames.columns import factorize
 from hdda.frames.tables import check_same_index
@@ -47,7 +47,7 @@ class Settings:
         return class_moments(x, np.where(labels == self.normal, 0, -1), 1).means[0]
 
     def centroids(
-        self, training: Training, present: Positions | None = None, offset: float | None = None
+        self, training: ClassStatistics, present: Positions | None = None, offset: float | None = None
     ) -> Centroids:
         """Fit a training set that has the classes ``present``; any other gets the overall centroid."""
         found = fit_centroids(

@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hdda._typing import Positions, Vector
-from hdda.classification.training import Training
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.conditions import quoted
-from hdda.evaluation.folds import Folds, dealt_folds, training_rows
+from hdda.folds import Folds, dealt_folds, training_rows
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.labels import Labels
 from hdda.inputs.vectors import read_folds
@@ -176,7 +176,7 @@ def rda_cv(
     return RdaCv(call, fit.reg, *values, labels.by_class(weights), folds, *tables, classes, labels)
 
 
-def _check_classes(folds: Folds, training: Training, labels: Labels) -> None:
+def _check_classes(folds: Folds, training: ClassStatistics, labels: Labels) -> None:
     for number, fold in enumerate(folds, 1):
         tested = np.bincount(training.labels[fold], minlength=training.n_classes)
         if lacking := [labels.levels[k] for k in np.flatnonzero(tested >= training.counts)]:

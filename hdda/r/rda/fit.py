@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from hdda._core.threads import blas_threads_for
 from hdda._typing import Array, Matrix, Positions, Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.posterior import best_class
 from hdda.classification.rda import RdaGrid, fit_rda_grid
-from hdda.classification.training import Training
 from hdda.conditions import quoted
 from hdda.frames.columns import factorize
 from hdda.inputs.arguments import check_flag, match_arg
@@ -157,7 +157,7 @@ class Rda(Printable):
         """Check a user's class probabilities; None gives the fit's."""
         return self._prior if prior is None else read_prior(prior, self._labels)
 
-    def _training(self, x: Any, y: Any) -> Training:
+    def _training(self, x: Any, y: Any) -> ClassStatistics:
         """Check training data that are passed again, and put their columns and classes in the fit's order."""
         given = read_training(x, y) if self._formula is None else read_training(self._formula, x)
         values = given.x if self._formula is not None else self._encoder.encode(x, "x").values
@@ -166,9 +166,11 @@ class Rda(Printable):
         if set(given.labels.levels) != set(self._labels.levels):
             found, wanted = quoted(given.labels.levels), quoted(self._labels.levels)
             raise ValueError(f"y has the classes {found}, but the fit has {wanted}")
-        return Training(values, given.labels.factor.recode(self._labels.levels)[0], self._labels.n_classes)
+        return ClassStatistics(
+            values, given.labels.factor.recode(self._labels.levels)[0], self._labels.n_classes
+        )
 
-    def _refit(self, training: Training, grid: Grid, prior: Vector) -> RdaGrid:
+    def _refit(self, training: ClassStatistics, grid: Grid, prior: Vector) -> RdaGrid:
         """Fit the same kind of rule to other rows or on another grid."""
         return _fit_rules(training, grid, prior, self.reg)
 
@@ -240,7 +242,7 @@ def rda(
     grid = Grid(np.linspace(0, 0.99, 10), np.linspace(0, 3, 10)).changed(alpha, delta)
     given = read_training(x, y, data=data)
     labels, weights = given.labels, read_prior(prior, given.labels)
-    training = Training(given.x, labels.codes, labels.n_classes)
+    training = ClassStatistics(given.x, labels.codes, labels.n_classes)
     rules = _fit_rules(training, grid, weights, reg)
     contrasts = training.contrasts(training.proportions)[1]
     call = classifier_call("rda", x, "y", xnew=xnew, ynew=ynew, prior=prior, alpha=alpha, delta=delta)
@@ -252,7 +254,7 @@ def rda(
     return fit if xnew is None else _tested(fit, given.encoder.encode(xnew, "xnew"), ynew)
 
 
-def _fit_rules(training: Training, grid: Grid, prior: Vector, reg: str) -> RdaGrid:
+def _fit_rules(training: ClassStatistics, grid: Grid, prior: Vector, reg: str) -> RdaGrid:
     n, p = training.n_samples, training.n_features
     if reg == "S" and training.variances.sum() > _LARGEST_VARIANCE:
         raise ValueError('x varies so widely that the identity is lost beside it: use regularization="R"')

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.shrinkage import Shrunk, shrink_frequencies, shrink_variances
-from hdda.classification.training import Training
 from hdda.inputs.arguments import check_flag
 from hdda.inputs.training import TrainingData, pooled_training, read_training
 from hdda.printing.layout import format_matrix, format_vector
@@ -116,7 +116,7 @@ def centroids(
 
 
 def _variances(
-    read: TrainingData, training: Training, given: Any, by_class: bool, verbose: Any
+    read: TrainingData, training: ClassStatistics, given: Any, by_class: bool, verbose: Any
 ) -> pd.DataFrame:
     names = [*read.labels.classes, _POOLED] if by_class else [_POOLED]
     listed = [given] * len(names) if np.ndim(given) == 0 else list(given)
@@ -125,7 +125,7 @@ def _variances(
     estimates: list[Shrunk] = []
     for k, name in enumerate(names):
         own = k < len(names) - 1
-        part = Training(read.x, np.where(training.labels == k, 0, -1), 1) if own else training
+        part = ClassStatistics(read.x, np.where(training.labels == k, 0, -1), 1) if own else training
         intensity = Intensity.read("lambda.var", listed[k % len(listed)], verbose)
         intensity.check_size(part.n_samples, f"class '{name}'" if own else "x")
         if part.n_samples < 2:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from hdda._typing import Vector
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.shrinkage import shrink_frequencies, shrinkage
 from hdda.classification.covariance.woodbury import Covariance
-from hdda.classification.training import Training
 from hdda.inputs.arguments import check_flag
 from hdda.inputs.training import TrainingData, pooled_training, read_training
 from hdda.r.intensities import Intensity, warn_if_singular, warn_of_zero_scales
@@ -17,7 +17,7 @@ class Estimates:
     """The input, the shrunken priors and covariance, and R's attributes for the intensities."""
 
     data: TrainingData
-    training: Training
+    training: ClassStatistics
     prior: Vector
     covariance: Covariance
     attributes: dict[str, Any]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.ensemble.view import standardized_view
-from hdda.classification.training import Training
 
 
 def chained(n, p, n_classes=2, rho=0.9, shift=0.7, seed=0):
@@ -17,7 +17,7 @@ def chained(n, p, n_classes=2, rho=0.9, shift=0.7, seed=0):
 
 
 def training_of(x, y):
-    return Training(x, y, int(y.max()) + 1)
+    return ClassStatistics(x, y, int(y.max()) + 1)
 
 
 def view_of(x, y):

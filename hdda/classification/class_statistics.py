@@ -18,14 +18,16 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def shared(function: Callable[Concatenate["Training", P], T]) -> Callable[Concatenate["Training", P], T]:
+def shared(
+    function: Callable[Concatenate["ClassStatistics", P], T],
+) -> Callable[Concatenate["ClassStatistics", P], T]:
     """Compute ``function(training, ...)`` once for each training set and set of arguments.
 
     The result lives as long as the training set. Callers must not change it.
     """
 
     @functools.wraps(function)
-    def lookup(training: "Training", /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def lookup(training: "ClassStatistics", /, *args: P.args, **kwargs: P.kwargs) -> T:
         key = (function.__module__, function.__name__, args, tuple(kwargs.items()))
         if key not in training._shared:
             training._shared[key] = function(training, *args, **kwargs)
@@ -35,7 +37,7 @@ def shared(function: Callable[Concatenate["Training", P], T]) -> Callable[Concat
     return lookup
 
 
-class Training:
+class ClassStatistics:
     """Finite features and their classes. Each statistic is computed when first asked for.
 
     Parameters
@@ -122,17 +124,17 @@ class Training:
         """
         return self._standardized if standardize else self._common_scale
 
-    def take_columns(self, columns: Positions) -> "Training":
+    def take_columns(self, columns: Positions) -> "ClassStatistics":
         """Return the training set on a copy of some features; their moments are not recomputed."""
-        subset = Training(self._source[:, columns], self._source_labels, self.n_classes)
+        subset = ClassStatistics(self._source[:, columns], self._source_labels, self.n_classes)
         subset.moments = self.moments.take(columns)
         return subset
 
-    def take_rows(self, rows: Positions) -> "Training":
+    def take_rows(self, rows: Positions) -> "ClassStatistics":
         """Return the training set of some of these rows, in their present order, without a copy."""
         labels = np.full(len(self._source), -1)
         labels[self._rows[rows]] = self.labels[rows]
-        return Training(self._source, labels, self.n_classes)
+        return ClassStatistics(self._source, labels, self.n_classes)
 
     def copy_rows(self, rows: Positions) -> Matrix:
         """Return ``x[rows]`` without building ``x``."""
@@ -163,10 +165,10 @@ class Training:
         return flat[np.ptp(self.means[:, flat], axis=0) <= _ROUNDING * self._magnitudes[flat]]
 
 
-def hold_out(x: Matrix, labels: Positions, rows: Positions) -> tuple[Training, Positions]:
+def hold_out(x: Matrix, labels: Positions, rows: Positions) -> tuple[ClassStatistics, Positions]:
     """Return the training set without ``rows``, and the number in ``labels`` of each class that it has."""
     renumbered, present = labels_without(labels, rows)
-    return Training(x, renumbered, len(present)), present
+    return ClassStatistics(x, renumbered, len(present)), present
 
 
 def labels_without(labels: Positions, rows: Positions) -> tuple[Positions, Positions]:

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
+import hdda.folds as folds
 from hdda import set_seed
-from hdda.evaluation import folds
 
 sizes = st.lists(st.integers(1, 25), min_size=2, max_size=5)
 
