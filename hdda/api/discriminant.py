@@ -9,15 +9,14 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Matrix, Positions, Vector
-from hdda.classification.auto.rule import fit_auto
+from hdda.classification.auto.ensemble import LinearEnsemble
+from hdda.classification.auto.rule import fit_auto, fit_sparse
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.classical import diagonal
 from hdda.classification.discriminant import COVARIANCES, Discriminant, fit_discriminant
-from hdda.classification.ensemble.blend import Blend
 from hdda.classification.linear import LinearRule, discriminant_axes
 from hdda.classification.posterior import best_class, softmax
 from hdda.classification.ranking import adjusted_scores, feature_scores
-from hdda.classification.sparse.rule import fit_sparse
 from hdda.inputs.arguments import check_count, match_arg
 from hdda.inputs.labels import Labels, read_prior
 from hdda.inputs.training import Encoder, pooled_training, read_training
@@ -62,7 +61,7 @@ class Settings:
             check_count(seed, "seed", 0),
         )
 
-    def fit(self, training: ClassStatistics, prior: Vector | None) -> Discriminant | Blend:
+    def fit(self, training: ClassStatistics, prior: Vector | None) -> Discriminant | LinearEnsemble:
         """Fit the rule that these options name."""
         shared = {"score": self.score, "select": self.select, "prior": prior}
         rng = np.random.default_rng(self.seed)

@@ -104,7 +104,7 @@ def fit_discriminants(
     """
     residuals = training.residuals()
     sphering = _sphering(training, tolerance, unbiased) * np.sqrt(_divisor(training, unbiased))
-    center, contrasts = training.contrasts(prior)
+    center, contrasts = training.centred_means(prior)
     means = residuals.spectrum.coordinates(contrasts / residuals.scale) * sphering
     rank = int(np.count_nonzero(sphering))
     weights = np.sqrt(training.n_samples * prior / max(training.n_classes - unbiased, 1))
@@ -143,7 +143,7 @@ def _updated_scores(training: ClassStatistics, prior: Vector, tolerance: float, 
     scores = np.full((training.n_samples, training.n_classes), np.nan)
     if residuals.spectrum.through is not None:
         return scores
-    offsets = residuals.spectrum.coordinates(training.contrasts(prior)[1] / residuals.scale)
+    offsets = residuals.spectrum.coordinates(training.centred_means(prior)[1] / residuals.scale)
     if np.abs(offsets[:, sphering == 0]).max(initial=0) > np.sqrt(tolerance):
         return scores
     means = offsets * sphering

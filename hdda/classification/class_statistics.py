@@ -109,7 +109,7 @@ class ClassStatistics:
         out[self._constants] = 1
         return out
 
-    def contrasts(self, prior: Vector) -> tuple[Vector, Matrix]:
+    def centred_means(self, prior: Vector) -> tuple[Vector, Matrix]:
         """Return ``c = sum_k prior_k m_k`` and the rows ``m_k - c``, which are 0 for a constant."""
         center = self.means[0] + np.einsum("k,kj->j", prior[1:], self.means[1:] - self.means[0])
         contrasts = self.means - center

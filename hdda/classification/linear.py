@@ -101,7 +101,7 @@ def fit_linear_each(
     They are solved together, as many at a time as keep the weights small beside the data.
     """
     prior = training.proportions if prior is None else prior
-    center, contrasts = training.contrasts(prior)
+    center, contrasts = training.centred_means(prior)
     batch = max(training.n_samples // (8 * training.n_classes), 1)
     for solved in solve_each(covariances, contrasts, batch):
         for weights in solved:

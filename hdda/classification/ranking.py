@@ -20,7 +20,7 @@ def adjusted_scores(training: ClassStatistics, covariance: Covariance, prior: Ve
     with ``t_k = V^-1/2 (m_k - c) / sqrt((1 - prior_k) / (n prior_k))``. A diagonal covariance
     leaves the t-scores.
     """
-    _, t = training.contrasts(prior)
+    _, t = training.centred_means(prior)
     t /= covariance.scale
     t *= np.sqrt(training.n_samples * prior / (1 - prior))[:, None]
     return covariance.power(t, -0.5)

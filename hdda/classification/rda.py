@@ -147,7 +147,7 @@ def fit_rda_grid(
     RdaGrid
     """
     covariances = [ridge(training, alpha, correlation) for alpha in alphas]
-    center, contrasts = training.contrasts(training.proportions)
+    center, contrasts = training.centred_means(training.proportions)
     (coefficients,) = solve_each(covariances, contrasts)
     if scale_free:
         coefficients *= training.deviations

@@ -150,7 +150,7 @@ def fit_centroids(
         deviations = spread + offset if offset > 0 else training.deviations
     else:
         offset, deviations = 0.0, np.ones(training.n_features)
-    center, contrasts = training.contrasts(training.proportions)
+    center, contrasts = training.centred_means(training.proportions)
     contrasts /= deviations
     contrasts /= scales[:, None]
     if sign:

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from hdda._typing import Matrix, Positions
-from hdda.classification.auto.rule import fit_auto
+from hdda.classification.auto.rule import fit_auto, fit_sparse
 from hdda.classification.class_statistics import ClassStatistics, shared
 from hdda.classification.covariance.shrinkage import shrink_frequencies
 from hdda.classification.discriminant import fit_discriminant
@@ -20,7 +20,6 @@ from hdda.classification.ranking import select_features
 from hdda.classification.rda import fit_rda
 from hdda.classification.regression_rules import fit_indicators, fit_logistic
 from hdda.classification.shrunken_centroids import fit_pam
-from hdda.classification.sparse.rule import fit_sparse
 from hdda.classification.svm import fit_svm
 from hdda.conditions import quoted
 from hdda.evaluation.sample import Rows, Split

@@ -71,7 +71,7 @@ def test_rounding_noise_is_not_variation():
     x[:, 1] *= 1e-100
     training = ClassStatistics(x, labels, 3)
     assert (training.variances > 0).tolist() == [False, True, True]
-    assert not training.contrasts(training.proportions)[1][:, 0].any()
+    assert not training.centred_means(training.proportions)[1][:, 0].any()
 
 
 def test_rules_share_the_ranking():

@@ -1,19 +1,20 @@
 """The automatic rule: which members it tries, and how plausible each is beforehand."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from hdda._typing import Vector
+from hdda.classification.auto.ensemble import LinearEnsemble, Recipe, fit_ensemble
+from hdda.classification.auto.members import EVERY_FEATURE, Features, Member, feature_choices
+from hdda.classification.auto.neighbours import Neighbours
+from hdda.classification.auto.views import Views
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.discriminant import describe_screen, list_screens
-from hdda.classification.ensemble.blend import Blend, Recipe, fit_blend
-from hdda.classification.ensemble.members import EVERY_FEATURE, Features, Member, feature_choices
 from hdda.classification.ranking import Score
-from hdda.classification.sparse.neighbours import Neighbours
-from hdda.classification.sparse.views import Views
 from hdda.selection.selectors import Selector
 
 # Weights before any evidence. A cut-off in the ranking makes a less stable rule than smooth
@@ -23,6 +24,7 @@ _DIAGONAL, _LOW_RANK, _SPARSE = 0.5, 1.0, 0.2
 _LOGISTIC_PENALTIES = (0.3, 10.0)
 # With more samples for each feature than this, the covariance needs no structure.
 _MOST_SAMPLES_FOR_SPARSE = 10
+_VIEW_OF_SCORE = {"cat": "innovated", "t": "marginal"}
 
 
 def fit_auto(
@@ -32,8 +34,8 @@ def fit_auto(
     select: Selector | Literal["auto"] | None = "auto",
     prior: Vector | None = None,
     rng: np.random.Generator | None = None,
-) -> Blend:
-    """Blend diagonal, low-rank, sparse and logistic rules by their cross-validated log loss.
+) -> LinearEnsemble:
+    """LinearEnsemble diagonal, low-rank, sparse and logistic rules by their cross-validated log loss.
 
     Parameters
     ----------
@@ -49,7 +51,7 @@ def fit_auto(
 
     Returns
     -------
-    Blend
+    LinearEnsemble
     """
     n, p = training.n_samples, training.n_features
     views = partial(Views, neighbours=Neighbours(training))
@@ -60,7 +62,7 @@ def fit_auto(
         recipes = [
             Recipe(members, Views if s else views, s, describe_screen(s)) for s in list_screens(score, select)
         ]
-    return fit_blend(training, recipes, prior, rng)[0]
+    return fit_ensemble(training, recipes, prior, rng)[0]
 
 
 def _members(n: int, p: int, choices: Sequence[Features]) -> dict[Member, float]:
@@ -73,3 +75,59 @@ def _members(n: int, p: int, choices: Sequence[Features]) -> dict[Member, float]
         for view in ("innovated", "marginal"):
             members |= {Member(view, "shrinkage", features): _SPARSE * w for features, w in weights.items()}
     return members
+
+
+def fit_sparse(
+    training: ClassStatistics,
+    *,
+    score: Score | Literal["auto"] = "auto",
+    select: Selector | Literal["auto"] | None = "auto",
+    prior: Vector | None = None,
+    rng: np.random.Generator | None = None,
+) -> LinearEnsemble:
+    """Whiten the features by regressions on their neighbours, and discriminate on the best.
+
+    The idea of selecting on whitened scores is Fan, Jin and Yao's (2013). The whitened features
+    are taken as independent, or given a shrinkage covariance for what the regressions missed;
+    cross-validation weighs the two, and whatever is left open.
+
+    Parameters
+    ----------
+    training : ClassStatistics
+    score : {"t", "cat", "auto"}
+        ``"t"`` ranks the features themselves. ``"cat"`` ranks their residuals, and the rule then
+        also reads the features on which the selected ones were regressed.
+    select : {"hc", "fndr", "fdr", "auto"}, int or None
+        None keeps every feature.
+    prior : (K,) array, optional
+        The class proportions by default.
+    rng : Generator, optional
+        Deals the folds; seeded with 0 by default.
+
+    Returns
+    -------
+    LinearEnsemble
+    """
+    scores: list[Score] = ["cat", "t"] if score == "auto" else [score]
+    views = partial(Views, neighbours=Neighbours(training))
+    if select is None or select == "auto":
+        choices: list[Features] = feature_choices(training.n_features) if select else ["all"]
+        members = _sparse_members([_VIEW_OF_SCORE[each] for each in scores], choices)
+        return fit_ensemble(training, [Recipe(members, views)], prior, rng)[0]
+
+    views = partial(views, selector=select)
+    recipes = {
+        "cat": Recipe(_sparse_members(["selected"], ["all"]), views, title="score = cat"),
+        "t": Recipe(_sparse_members(["marginal"], ["all"]), Views, ("t", select), "score = t"),
+    }
+    blend, recipe = fit_ensemble(training, [recipes[each] for each in scores], prior, rng)
+    if recipe.screen:
+        return blend
+    selection = views(training, np.empty((0, training.n_features))).selection()
+    notes = (*blend.notes, selection.note) if selection.note else blend.notes
+    return replace(blend, selected=selection.kept, notes=notes)
+
+
+def _sparse_members(views: list[str], choices: list[Features]) -> dict[Member, float]:
+    models: tuple[Literal["diagonal", "shrinkage"], ...] = ("diagonal", "shrinkage")
+    return {Member(view, model, features): 1.0 for view in views for model in models for features in choices}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hdda.classification.class_statistics import ClassStatistics
-from hdda.classification.covariance.woodbury import Covariance, blend
+from hdda.classification.covariance.woodbury import Covariance, shrink_to_identity
 
 
 def diagonal(training: ClassStatistics) -> Covariance:
@@ -19,7 +19,7 @@ def fisher(training: ClassStatistics) -> Covariance:
     """
     varying = np.count_nonzero(training.variances)
     residuals = training.residuals(standardize=bool(varying <= training.degrees_of_freedom))
-    return blend(residuals, 0.0, 1.0)
+    return shrink_to_identity(residuals, 0.0, 1.0)
 
 
 def thomaz(training: ClassStatistics, standardize: bool = True) -> Covariance:
@@ -41,4 +41,4 @@ def ridge(training: ClassStatistics, alpha: float, standardize: bool = True) -> 
     residuals = training.residuals(standardize)
     to_divisor_n = training.degrees_of_freedom / training.n_samples
     target = to_divisor_n if standardize else float(residuals.scale[0]) ** -2
-    return blend(residuals, (1 - alpha) * target, alpha * to_divisor_n)
+    return shrink_to_identity(residuals, (1 - alpha) * target, alpha * to_divisor_n)

@@ -6,7 +6,7 @@ import numpy as np
 
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.shrinkage import clipped_ratio
-from hdda.classification.covariance.woodbury import Covariance, blend
+from hdda.classification.covariance.woodbury import Covariance, shrink_to_identity
 
 Target = Literal["constant", "identity", "variances"]
 
@@ -23,7 +23,7 @@ def ledoit_wolf(training: ClassStatistics) -> Covariance:
     # On this scale T is the identity, so |C - T|^2 = |C|^2 - p.
     intensity = clipped_ratio(n * np.sum(residuals.row_squares**2) - norm, n * (norm - p))
     to_divisor_n = training.degrees_of_freedom / n
-    return blend(residuals, intensity * to_divisor_n, (1 - intensity) * to_divisor_n)
+    return shrink_to_identity(residuals, intensity * to_divisor_n, (1 - intensity) * to_divisor_n)
 
 
 def fisher_sun(training: ClassStatistics) -> Covariance:
@@ -69,7 +69,7 @@ def towards_target(
     standardize = standardize or target == "variances"
     residuals = training.residuals(standardize)
     floor = intensity * _level(training, target, standardize)
-    return blend(residuals, floor, 1 - intensity)
+    return shrink_to_identity(residuals, floor, 1 - intensity)
 
 
 def _level(training: ClassStatistics, target: Target, standardize: bool) -> float:

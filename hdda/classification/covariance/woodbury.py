@@ -117,7 +117,7 @@ def _power_each(
         yield out
 
 
-def blend(residuals: Residuals, floor: float, weight: float) -> Covariance:
+def shrink_to_identity(residuals: Residuals, floor: float, weight: float) -> Covariance:
     """Return the covariance with ``M = floor I + weight Y'Y``, on the scale of the residuals.
 
     Without a floor, a feature that is constant within classes would be ignored, although it may

@@ -135,7 +135,7 @@ def read_samples(x: Any, grouping: Any, data: Any) -> tuple[TrainingData, ClassS
 
 
 def _tests(training: ClassStatistics, pooled: bool) -> FTests:
-    contrasts = training.contrasts(training.proportions)[1]
+    contrasts = training.centred_means(training.proportions)[1]
     if not pooled and training.n_classes == 2:
         if training.counts.min() < 2:
             raise ValueError("comvar=False needs at least two samples in each class")

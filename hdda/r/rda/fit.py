@@ -244,7 +244,7 @@ def rda(
     labels, weights = given.labels, read_prior(prior, given.labels)
     training = ClassStatistics(given.x, labels.codes, labels.n_classes)
     rules = _fit_rules(training, grid, weights, reg)
-    contrasts = training.contrasts(training.proportions)[1]
+    contrasts = training.centred_means(training.proportions)[1]
     call = classifier_call("rda", x, "y", xnew=xnew, ynew=ynew, prior=prior, alpha=alpha, delta=delta)
     formula = None if given.frame is None else x
     genelist = check_flag(genelist, "genelist")

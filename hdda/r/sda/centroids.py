@@ -106,7 +106,7 @@ def centroids(
     prior = shrink_frequencies(training.counts, frequencies.given)
     freqs = labels.by_class(prior.values)
     freqs.attrs = frequencies.report(prior.intensity)
-    pooled_mean, _ = training.contrasts(prior.values)
+    pooled_mean, _ = training.centred_means(prior.values)
     means = pd.DataFrame(np.vstack([training.means, pooled_mean]).T, columns, [*labels.classes, _POOLED])
     variances = _variances(read, training, lambda_var, var_groups, verbose)
     centered = None

@@ -5,12 +5,11 @@ import pytest
 from hypothesis import given, settings, strategies as st
 from hypothesis.extra.numpy import arrays
 
-from hdda.classification.auto.rule import fit_auto
+from hdda.classification.auto.rule import fit_auto, fit_sparse
 from hdda.classification.posterior import softmax
 from hdda.classification.ranking import select_features
-from hdda.classification.sparse.rule import fit_sparse
 from hdda.datasets.simulation import simulate_guo
-from tests.classification.ensemble.samples import chained, error_of, training_of, view_of
+from tests.classification.auto.samples import chained, error_of, training_of, view_of
 
 both_rules = pytest.mark.parametrize("fit_rule", [fit_auto, fit_sparse])
 
@@ -123,7 +122,7 @@ def test_a_given_score_and_selector_are_obeyed(fit_rule, score, select):
 
 def test_screening_keeps_the_neighbours_that_cancel_noise(monkeypatch):
     for name, value in {"MOST_FEATURES": 100, "_MOST_PAIRS": 0, "_FEWEST_SEARCHED": 20}.items():
-        monkeypatch.setattr(f"hdda.classification.sparse.views.{name}", value)
+        monkeypatch.setattr(f"hdda.classification.auto.views.{name}", value)
 
     def sample(n):
         rng = np.random.default_rng(n)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from hdda._typing import Matrix, Vector
-from hdda.classification.ensemble.view import View
+from hdda.classification.auto.view import View
 from hdda.classification.posterior import softmax
 
 # A typical value of P(1 - P) at the optimum. It affects only the speed of the search.

@@ -6,7 +6,7 @@ from scipy import sparse
 from hdda._core.neighbours import regress_forwards
 from hdda._core.threads import thread_count
 from hdda._typing import Positions, Vector
-from hdda.classification.ensemble.view import NEGLIGIBLE, View
+from hdda.classification.auto.view import NEGLIGIBLE, View
 
 _MOST_PARENTS = 8
 _SAMPLES_PER_PARENT = 5

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from hdda.classification.auto.view import standardized_view
 from hdda.classification.class_statistics import ClassStatistics
-from hdda.classification.ensemble.view import standardized_view
 
 
 def chained(n, p, n_classes=2, rho=0.9, shift=0.7, seed=0):

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hdda.classification.ensemble.members import Member
-from hdda.classification.ensemble.weighing import Weighing
+from hdda.classification.auto.members import Member
+from hdda.classification.auto.weighing import Weighing
 
 _MOST_NAMED = 3
 _FEATURES = {

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from hdda._typing import Matrix, Vector
-from hdda.classification.ensemble.bands import SIZES, Bands
-from hdda.classification.ensemble.effects import shrinkage_factors
-from hdda.classification.ensemble.logistic import RidgeLogistic
-from hdda.classification.ensemble.view import View
+from hdda.classification.auto.bands import SIZES, Bands
+from hdda.classification.auto.effects import shrinkage_factors
+from hdda.classification.auto.logistic import RidgeLogistic
+from hdda.classification.auto.view import View
 
 Features = int | Literal["all", "graded", "bayes"]
 EVERY_FEATURE: tuple[Features, ...] = ("all", "graded", "bayes")

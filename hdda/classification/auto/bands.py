@@ -6,8 +6,8 @@ import numpy as np
 
 from hdda._core.residuals import add_fourth_powers_by_column
 from hdda._typing import Matrix, Vector
+from hdda.classification.auto.view import View
 from hdda.classification.covariance.shrinkage import clipped_ratio
-from hdda.classification.ensemble.view import View
 
 # The numbers of features that members may keep, and so the edges of the bands.
 SIZES = (1, 3, 10, 30, 100, 300, 1000, 3000)

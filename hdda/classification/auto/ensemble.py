@@ -10,12 +10,12 @@ import numpy as np
 
 from hdda._core.threads import blas_threads_for
 from hdda._typing import Array, Matrix, Positions, Vector
+from hdda.classification.auto.explanation import explain
+from hdda.classification.auto.members import Fit, Member, fit_members
+from hdda.classification.auto.view import View
+from hdda.classification.auto.weighing import Weighing, weigh
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.discriminant import Screen
-from hdda.classification.ensemble.explanation import explain
-from hdda.classification.ensemble.members import Fit, Member, fit_members
-from hdda.classification.ensemble.view import View
-from hdda.classification.ensemble.weighing import Weighing, weigh
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import log_prior
 from hdda.classification.ranking import select_features
@@ -55,7 +55,7 @@ class Recipe(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Blend:
+class LinearEnsemble:
     """A weighted sum of linear rules, which is one linear rule.
 
     Attributes
@@ -84,12 +84,12 @@ class Blend:
         return self.rule.scores(x)
 
 
-def fit_blend(
+def fit_ensemble(
     training: ClassStatistics,
     recipes: Sequence[Recipe],
     prior: Vector | None,
     rng: np.random.Generator | None,
-) -> tuple[Blend, Recipe]:
+) -> tuple[LinearEnsemble, Recipe]:
     """Weigh the members of each recipe on the same folds; fit the recipe of least log loss."""
     n, p = training.n_samples, training.n_features
     rng = rng or np.random.default_rng(0)
@@ -103,7 +103,7 @@ def fit_blend(
 
 def _refit(
     training: ClassStatistics, recipe: Recipe, weighing: Weighing, prior: Vector | None, notes: list[str]
-) -> Blend:
+) -> LinearEnsemble:
     selection = recipe.screen and select_features(training, *recipe.screen)
     part = training.take_columns(selection.kept) if selection else training
     rule, view_notes = _add_members(part, recipe, weighing.multipliers, prior)
@@ -114,7 +114,7 @@ def _refit(
     else:
         rule, selected = _without_idle_features(rule, training.deviations)
     shares = {m: float(share) for m, share in zip(recipe.members, weighing.shares, strict=True) if share}
-    return Blend(rule, selected, shares, tuple(notes))
+    return LinearEnsemble(rule, selected, shares, tuple(notes))
 
 
 def _cross_validate(
@@ -176,7 +176,7 @@ def _add_members(
         total[: len(fit.weights)] += multiplier * fit.weights
         intercepts += multiplier * fit.intercepts
     weights = np.sum([view.pull_back(total) for view, total in sums.items()], axis=0)
-    center, _ = training.contrasts(training.proportions)
+    center, _ = training.centred_means(training.proportions)
     notes = dict.fromkeys(note for view in sums for note in view.notes)
     return LinearRule(center, weights.T.copy(), intercepts), list(notes)
 

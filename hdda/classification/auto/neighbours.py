@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from hdda._core.neighbours import keep_strongest
 from hdda._typing import Positions
+from hdda.classification.auto.factors import count_factors
+from hdda.classification.auto.view import NEGLIGIBLE
 from hdda.classification.class_statistics import ClassStatistics
-from hdda.classification.ensemble.view import NEGLIGIBLE
-from hdda.classification.sparse.factors import count_factors
 
 N_NEIGHBOURS = 12
 _TILE_ROWS = 512

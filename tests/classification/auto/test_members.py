@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from hdda.classification.auto.effects import shrinkage_factors
+from hdda.classification.auto.members import Member, fit_members
 from hdda.classification.covariance.shrinkage import correlation_intensity
-from hdda.classification.ensemble.effects import shrinkage_factors
-from hdda.classification.ensemble.members import Member, fit_members
 from hdda.classification.posterior import softmax
-from tests.classification.ensemble.samples import chained, training_of, view_of
+from tests.classification.auto.samples import chained, training_of, view_of
 
 
 @pytest.mark.parametrize("size", [10, 30, 100, "all"])

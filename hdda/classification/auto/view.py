@@ -110,7 +110,7 @@ def standardized_view(training: ClassStatistics, columns: Positions | None, held
     n_source = training.n_features
     if columns is not None:
         training, held_out = training.take_columns(columns), held_out[:, columns]
-    center, contrasts = training.contrasts(training.proportions)
+    center, contrasts = training.centred_means(training.proportions)
     scale = training.deviations[:, None]
     return View(
         np.ascontiguousarray(training.residuals().dense().T),

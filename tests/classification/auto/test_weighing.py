@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hdda.classification.ensemble.weighing import calibrate, weigh
+from hdda.classification.auto.weighing import calibrate, weigh
 
 LABELS = np.arange(4000) % 2
 EVEN = np.array([0.5, 0.5])

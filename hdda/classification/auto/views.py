@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from hdda._typing import Matrix, Positions
+from hdda.classification.auto.factors import remove_factors
+from hdda.classification.auto.neighbours import N_NEIGHBOURS, Neighbours
+from hdda.classification.auto.view import View, standardized_view
+from hdda.classification.auto.whitening import whiten
 from hdda.classification.class_statistics import ClassStatistics
-from hdda.classification.ensemble.view import View, standardized_view
-from hdda.classification.sparse.factors import remove_factors
-from hdda.classification.sparse.neighbours import N_NEIGHBOURS, Neighbours
-from hdda.classification.sparse.whitening import whiten
 from hdda.selection.order_statistics import stable_order
 from hdda.selection.selectors import Selection, Selector, rank_features
 
@@ -98,7 +98,7 @@ class Views:
     def _screened(self) -> tuple[Positions, Positions]:
         """The best of very many features, and the leaders among them whose neighbours are sought."""
         training = self._training
-        _, contrasts = training.contrasts(training.proportions)
+        _, contrasts = training.centred_means(training.proportions)
         contrasts /= training.deviations
         separations = np.einsum("k,kj,kj->j", training.counts, contrasts, contrasts)
         best = np.argpartition(-separations, MOST_FEATURES)[:MOST_FEATURES]

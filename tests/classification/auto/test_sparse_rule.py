@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from hdda.classification.auto.rule import fit_sparse
 from hdda.classification.covariance.shrinkage import shrinkage
 from hdda.classification.linear import fit_linear
-from hdda.classification.sparse.rule import fit_sparse
-from tests.classification.ensemble.samples import chained, error_of, training_of
+from tests.classification.auto.samples import chained, error_of, training_of
 
 
 @pytest.mark.parametrize("n_classes", [2, 5])

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from hdda._core.neighbours import regress_forwards
-from hdda.classification.sparse.factors import remove_factors
-from hdda.classification.sparse.neighbours import N_NEIGHBOURS, Neighbours
-from hdda.classification.sparse.views import Views
-from hdda.classification.sparse.whitening import whiten
-from tests.classification.ensemble.samples import chained, training_of, view_of
+from hdda.classification.auto.factors import remove_factors
+from hdda.classification.auto.neighbours import N_NEIGHBOURS, Neighbours
+from hdda.classification.auto.views import Views
+from hdda.classification.auto.whitening import whiten
+from tests.classification.auto.samples import chained, training_of, view_of
 
 
 @pytest.mark.parametrize("wanted", [np.arange(1500), np.array([1499, 3, 700])])
@@ -55,7 +55,7 @@ def test_strong_factors_are_counted_and_removed(n, p, q):
 @pytest.mark.parametrize("name", ["plain", "marginal", "innovated", "selected"])
 @pytest.mark.parametrize("most_features", [100, 1000])
 def test_weights_pulled_back_score_as_they_did_in_the_view(name, most_features, monkeypatch):
-    monkeypatch.setattr("hdda.classification.sparse.views.MOST_FEATURES", most_features)
+    monkeypatch.setattr("hdda.classification.auto.views.MOST_FEATURES", most_features)
     rng = np.random.default_rng(0)
     x, y = chained(60, 400, n_classes=3)
     x += np.outer(rng.standard_normal(60), rng.standard_normal(400))

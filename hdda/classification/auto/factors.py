@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hdda._typing import Matrix, Vector
-from hdda.classification.ensemble.view import NEGLIGIBLE, View
+from hdda.classification.auto.view import NEGLIGIBLE, View
 
 # A factor's eigenvalue is this many times the mean of the smaller ones, and clear of the edge of noise.
 _LEAST_RATIO = 2.0

@@ -1,1 +1,0 @@
-"""Many linear rules on views of the features, weighed by cross-validation and added into one."""

@@ -1,1 +1,0 @@
-"""The discriminant with a sparse inverse covariance, learnt from the data."""
