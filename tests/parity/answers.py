@@ -51,6 +51,8 @@ def compare_text(got, want: dict) -> None:
 
 
 def compare_labels(got, want: dict) -> None:
+    if isinstance(got, pd.Series) and len(want.get("columns") or ()) == 1:
+        got = got.to_frame()  # a named Series stands for R's one-column matrix
     for axis in ("index", "columns"):
         theirs = want.get(axis)
         if theirs and not (axis == "index" and all(label.isdigit() for label in theirs)):
