@@ -10,7 +10,7 @@ import pandas as pd
 
 from hdda.evaluation.intervals import paired_difference, wilson_interval
 from hdda.evaluation.study import Outcome
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 
 
 @dataclass(frozen=True, repr=False, eq=False)

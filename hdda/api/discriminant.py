@@ -21,7 +21,7 @@ from hdda.inputs.arguments import check_count, match_arg
 from hdda.inputs.labels import Labels, read_prior
 from hdda.inputs.training import Encoder, pooled_training, read_training
 from hdda.printing.layout import WIDTH, format_vector
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 from hdda.selection.selectors import rank_features
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from hdda.api.published import PUBLISHED, SIMULATIONS
 from hdda.evaluation.intervals import wilson_interval
 from hdda.evaluation.study import connect
 from hdda.inputs.arguments import match_arg
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 
 TABLES = tuple(PUBLISHED)
 RUNS, TRAINING_PER_CLASS, TEST_PER_CLASS = 10, 100, 500

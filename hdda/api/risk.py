@@ -12,7 +12,7 @@ from hdda.frames.columns import Factor, codes_as_numbers, factorize, read_column
 from hdda.frames.tables import index_of
 from hdda.inputs.arguments import match_arg
 from hdda.inputs.training import check_paired
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 
 NAMES = ("y_true", "y_pred")
 

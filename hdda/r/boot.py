@@ -16,7 +16,7 @@ from hdda.formulas.encoding import Encoding
 from hdda.frames.tables import as_frame
 from hdda.inputs.arguments import check_number
 from hdda.printing.layout import format_vector
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 from hdda.r.stats.glm_fit import GlmFit
 from hdda.r.stats.regression_fit import AnyFit, RegressionFit
 from hdda.regression.design import Design

@@ -16,7 +16,7 @@ from hdda.inputs.features import LARGEST_VALUE
 from hdda.inputs.vectors import labelled, read_numbers
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_list
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 from hdda.selection.empirical_null import RELIABLE_COUNT, CutoffRule
 from hdda.selection.grenander import TwoGroups, fit_pvalue_groups, fit_two_groups
 from hdda.selection.null_families import CorrelationNull, NormalNull, NullFamily

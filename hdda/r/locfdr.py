@@ -17,7 +17,8 @@ from hdda.inputs.vectors import labelled, read_numbers
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_list
 from hdda.printing.numbers import as_character
-from hdda.r.result import Printable, call_text
+from hdda.printing.printable import Printable
+from hdda.r.result import call_text
 from hdda.selection.efron_nulls import (
     BinnedNull,
     Shares,

@@ -9,7 +9,7 @@ from hdda._typing import Matrix
 from hdda.classification.posterior import best_class, softmax
 from hdda.inputs.labels import Labels
 from hdda.printing.lists import format_factor, format_list
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -1,27 +1,10 @@
-"""What all results share: they show as R prints them."""
+"""The calls that results echo."""
 
-import html
 import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-
-
-class Printable:
-    """Base of a result that defines ``__str__``; the prompt and Jupyter then show the same text.
-
-    A dataclass built on it needs ``repr=False``.
-    """
-
-    def __str__(self) -> str:
-        raise NotImplementedError
-
-    def __repr__(self) -> str:
-        return str(self)
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(str(self))}</pre>"
 
 
 def call_text(function: str, **arguments: Any) -> str:

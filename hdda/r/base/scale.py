@@ -13,6 +13,7 @@ from hdda.formulas.bases import learn_scaling
 from hdda.formulas.values import vector
 from hdda.frames.columns import read_column
 from hdda.frames.tables import as_frame, is_table
+from hdda.printing.tables import NamedVector
 
 
 def _as_table(x: Any) -> pd.DataFrame:
@@ -80,8 +81,8 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> pd.DataFrame | pd.Se
     return result
 
 
-class _Attribute(pd.Series):
-    """A Series that can sit in ``attrs``, which pandas compares with ``==`` when it joins frames."""
+class _Attribute(NamedVector):
+    """A vector that can sit in ``attrs``, which pandas compares with ``==`` when it joins frames."""
 
     def __eq__(self, other: object) -> Any:
         return self.equals(other) if isinstance(other, _Attribute) else super().__eq__(other)

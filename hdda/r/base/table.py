@@ -16,28 +16,20 @@ from hdda.frames.tables import as_frame, check_same_index, index_of, is_table
 from hdda.inputs.arguments import check_count, match_arg
 from hdda.printing.layout import format_table
 from hdda.printing.numbers import as_character, round_decimals
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
+from hdda.printing.tables import NamedMatrix, NamedVector, PrintedNumbers, axis_titles
 
-_MOST_CELLS = 2**31 - 1
+_MAX_CELLS = 2**31 - 1
 
 
-class _PrintedAsTable(Printable):
-    """What the two pandas tables share. Once it no longer holds plain numbers, one prints as pandas does."""
+class _PrintedAsTable(PrintedNumbers):
+    """R's layout of a table, which whatever is derived from one keeps."""
 
-    def __str__(self: Any) -> str:
-        values = self.to_numpy()
-        if values.dtype.kind not in "iuf" or any(axis.nlevels > 1 for axis in self.axes):
-            return str(self.to_string())
-        levels = [axis.to_numpy(object, na_value=None) for axis in self.axes]
-        return format_table(
-            values, levels, ["" if axis.name is None else str(axis.name) for axis in self.axes]
-        )
+    def _fits_layout(self: Any) -> bool:
+        return super()._fits_layout() and self.to_numpy().dtype != bool
 
-    def round(self: Any, decimals: Any = 0, *args: Any, **options: Any) -> Any:
-        """Round as R does, which differs from NumPy where a number is nearly halfway."""
-        if isinstance(decimals, int) and self.to_numpy().dtype.kind == "f":
-            return self._constructor(round_decimals(self, decimals), *self.axes)
-        return super().round(decimals, *args, **options)  # type: ignore[misc]
+    def _layout(self: Any) -> str:
+        return _table_text(self.to_numpy(), self)
 
     @property
     def _constructor(self) -> type:
@@ -67,8 +59,7 @@ class ManyWayTable(Printable):
     axes: list[pd.Index]
 
     def __str__(self) -> str:
-        levels = [axis.to_numpy(object, na_value=None) for axis in self.axes]
-        return format_table(self.values, levels, [axis.name or "" for axis in self.axes])
+        return _table_text(self.values, self)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.values, dtype=dtype, copy=copy)
@@ -84,6 +75,11 @@ class ManyWayTable(Printable):
         names = [axis.name or f"Var{k}" for k, axis in enumerate(self.axes, 1)]
         cells = pd.MultiIndex.from_product(self.axes[::-1], names=names[::-1]).to_frame(index=False)
         return cells[names].assign(Freq=self.values.ravel(order="F"))
+
+
+def _table_text(values: NDArray[Any], table: Any) -> str:
+    levels = [axis.to_numpy(object, na_value=None) for axis in table.axes]
+    return format_table(values, levels, axis_titles(table))
 
 
 def make_table(values: ArrayLike, levels: Sequence[Iterable[Any]], titles: Sequence[str]) -> Any:
@@ -170,11 +166,16 @@ def prop_table(x: Any, margin: int | str | Sequence[int | str] | None = None) ->
     titles = [axis.name for axis in getattr(x, "axes", [])]
     margins = [] if margin is None else [margin] if isinstance(margin, str) else np.ravel(margin).tolist()
     kept = {_margin_axis(value, titles, values.ndim) for value in margins}
+    totals = values.sum(axis=tuple(set(range(values.ndim)) - kept), keepdims=True)
     with np.errstate(invalid="ignore", divide="ignore"):
-        shares = values / values.sum(axis=tuple(set(range(values.ndim)) - kept), keepdims=True)
+        shares = values / totals
     if isinstance(x, ManyWayTable):
         return replace(x, values=shares)
-    return x._constructor(shares, *x.axes) if isinstance(x, pd.Series | pd.DataFrame) else shares
+    if isinstance(x, _PrintedAsTable | NamedVector | NamedMatrix):
+        return type(x)(shares, *x.axes)  # type: ignore[union-attr]
+    if isinstance(x, pd.Series):
+        return pd.Series(shares, x.index)
+    return pd.DataFrame(shares, *x.axes) if isinstance(x, pd.DataFrame) else shares
 
 
 def _read_vectors(vectors: tuple[Any, ...], titled: dict[str, Any]) -> tuple[list[str], list[Factor]]:
@@ -218,7 +219,7 @@ def _dimension(factor: Factor, excluded: set[str], use_na: str) -> tuple[Codes, 
 
 
 def _count_cells(codes: Sequence[Codes], shape: list[int]) -> NDArray[np.intp]:
-    if math.prod(shape) > _MOST_CELLS:
+    if math.prod(shape) > _MAX_CELLS:
         raise ValueError(f"attempt to make a table with >= 2^31 elements: its dimensions are {shape}")
     cell, counted = codes[0].astype(np.int32), codes[0] >= 0
     for column, extent in zip(codes[1:], shape[1:], strict=True):

@@ -17,8 +17,9 @@ from hdda.inputs.arguments import check_number, match_arg
 from hdda.inputs.labels import Labels
 from hdda.inputs.mixed import MixedEncoder, read_mixed
 from hdda.printing.layout import format_matrix, format_table
+from hdda.printing.printable import Printable
 from hdda.r.base.table import ManyWayTable, make_table
-from hdda.r.result import Printable, classifier_call
+from hdda.r.result import classifier_call
 
 # A threshold of 0 stands for this, whose logarithm and reciprocal are finite.
 _LEAST_THRESHOLD = 1e-300

@@ -17,7 +17,7 @@ from hdda.inputs.arguments import check_flag
 from hdda.inputs.labels import Labels
 from hdda.inputs.training import Encoder
 from hdda.printing.numbers import format_number
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,11 @@ from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.training import check_paired
 from hdda.inputs.vectors import read_numbers
 from hdda.printing.coefficients import format_anova
+from hdda.printing.printable import Printable
 from hdda.r.glmnet.fit import GlmnetFit, log_axis, report_shortfall
 from hdda.r.glmnet.path import DEFAULTS, read_call
 from hdda.r.glmnet.sample import Sample
-from hdda.r.result import Printable, echo_call
+from hdda.r.result import echo_call
 from hdda.regression.lasso.path import interpolate, locate
 from hdda.regression.lasso.validation import (
     HeldOut,

@@ -19,9 +19,9 @@ from hdda.inputs.supervised import read_new_rows
 from hdda.inputs.training import Encoder
 from hdda.printing.coefficients import format_anova
 from hdda.printing.numbers import format_numbers, round_decimals, signif
+from hdda.printing.printable import Printable
 from hdda.r.glmnet.sample import Sample, read_sample
 from hdda.r.glmnet.settings import read_lambdas
-from hdda.r.result import Printable
 from hdda.regression.lasso.fit import fit_path
 from hdda.regression.lasso.path import Path, Solutions
 from hdda.regression.lasso.problem import Settings

@@ -17,7 +17,7 @@ from hdda.inputs.training import Encoder
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_factor, format_list
 from hdda.printing.numbers import round_decimals
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from hdda.inputs.arguments import check_count, check_flag, check_number, match_a
 from hdda.inputs.training import TrainingData, read_training
 from hdda.printing.layout import format_vector
 from hdda.printing.lists import format_list
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 from hdda.selection.empirical_null import RELIABLE_COUNT
 from hdda.selection.f_tests import FTests, pooled_f_tests, recalibrate, welch_tests
 from hdda.selection.fair import fair_count

@@ -14,8 +14,8 @@ from hdda.inputs.arguments import match_arg
 from hdda.inputs.labels import Labels, read_prior
 from hdda.inputs.training import Encoder, TrainingData, read_training
 from hdda.printing.layout import format_matrix, format_vector
+from hdda.printing.printable import Printable
 from hdda.r.prediction import ClassPrediction
-from hdda.r.result import Printable
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -19,8 +19,9 @@ from hdda.inputs.labels import Labels
 from hdda.inputs.supervised import read_new_rows
 from hdda.inputs.training import Encoder
 from hdda.printing.numbers import format_number
-from hdda.r.nnet.summary import LikelihoodRatios, MultinomSummary, fit_text
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
+from hdda.printing.tables import PrintedFrame
+from hdda.r.nnet.summary import MultinomSummary, fit_text
 from hdda.r.stats.likelihood import LogLik, information_criterion
 from hdda.regression.multinomial import MultinomialFit
 
@@ -198,7 +199,7 @@ class Multinom(Printable):
             lost, gain = -np.diff(df, prepend=np.nan), -np.diff(deviances, prepend=np.nan)
             tests = ["", *(f"{k} vs {k + 1}" for k in range(1, len(fits)))]
             table |= {"Test": tests, "   Df": lost, "LR stat.": gain, "Pr(Chi)": chdtrc(lost, gain.clip(0))}
-        return LikelihoodRatios(table)
+        return PrintedFrame(table)
 
     def _right_side(self) -> str:
         if self.frame is None:

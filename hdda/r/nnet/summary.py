@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from hdda.printing.layout import format_frame, format_matrix, format_vector
+from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.numbers import format_number, format_numbers
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 
 if TYPE_CHECKING:
     from hdda.r.nnet.fit import Multinom
@@ -77,13 +77,6 @@ def _layout(values: pd.DataFrame | pd.Series, digits: int) -> str:
 def _report(fit: Multinom, tables: list[str]) -> str:
     ending = f"Residual Deviance: {format_number(fit.deviance())} \nAIC: {format_number(fit.AIC())} "
     return "\n\n".join([f"Call:\n{fit.call}", *tables, ending])
-
-
-class LikelihoodRatios(Printable, pd.DataFrame):
-    """The data frame of ``anova``, which prints as in R."""
-
-    def __str__(self) -> str:
-        return format_frame(pd.DataFrame(self))
 
 
 def fit_text(fit: Multinom) -> str:

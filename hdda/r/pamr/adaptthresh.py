@@ -10,9 +10,9 @@ from hdda.classification.posterior import best_class
 from hdda.inputs.arguments import check_count, check_flag, check_number
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_list
+from hdda.printing.printable import Printable
 from hdda.r.pamr.fit import PamrFit, check_fit
 from hdda.r.pamr.settings import distances_from
-from hdda.r.result import Printable
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -11,9 +11,9 @@ from hdda.inputs.arguments import check_count
 from hdda.inputs.memory import check_fits
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_list
+from hdda.printing.printable import Printable
 from hdda.r.pamr.fit import PamrFit, check_fit
 from hdda.r.pamr.settings import distances_from
-from hdda.r.result import Printable
 from hdda.rng import sample_positions
 from hdda.selection.order_statistics import Ranks
 

@@ -11,7 +11,7 @@ from hdda.classification.posterior import best_class, softmax
 from hdda.inputs.labels import Labels
 from hdda.printing.layout import format_matrix
 from hdda.printing.numbers import format_numbers, round_decimals
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 
 
 @dataclass(frozen=True, repr=False, eq=False)

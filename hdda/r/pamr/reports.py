@@ -12,10 +12,11 @@ from hdda.inputs.arguments import check_flag, check_number
 from hdda.inputs.labels import Labels
 from hdda.printing.layout import format_matrix
 from hdda.printing.numbers import as_character, format_number, round_decimals
+from hdda.printing.printable import Printable
+from hdda.printing.tables import PrintedFrame
 from hdda.r.base.table import make_table
 from hdda.r.pamr.cv import PamrCv, fold_fits
 from hdda.r.pamr.fit import PamrFit, check_fit
-from hdda.r.result import Printable
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -79,10 +80,10 @@ def pamr_confusion(fit: PamrFit | PamrCv, threshold: float, extra: bool = True) 
     return Confusion(table, labels.by_class(wrong / labels.counts), float(wrong.sum() / counts.sum()))
 
 
-class GeneList(Printable, pd.DataFrame):
+class GeneList(PrintedFrame):
     """The data frame that `pamr_listgenes` returns. It prints as R's table does, with every column."""
 
-    def __str__(self) -> str:
+    def _layout(self) -> str:
         cells = np.array([as_character(cell) for cell in self.to_numpy(object).flat], dtype=str)
         return format_matrix(cells.reshape(self.shape), None, self.columns, right=False)
 

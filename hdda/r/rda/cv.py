@@ -15,9 +15,10 @@ from hdda.folds import Folds, dealt_folds, training_rows
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.labels import Labels
 from hdda.inputs.vectors import read_folds
+from hdda.printing.printable import Printable
 from hdda.r.rda.fit import Rda
 from hdda.r.rda.grids import decode_array, format_grids
-from hdda.r.result import Printable, call_text
+from hdda.r.result import call_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

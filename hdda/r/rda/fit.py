@@ -19,8 +19,9 @@ from hdda.inputs.arguments import check_flag, match_arg
 from hdda.inputs.features import Features
 from hdda.inputs.labels import Labels, read_prior
 from hdda.inputs.training import Encoder, check_paired, read_training
+from hdda.printing.printable import Printable
 from hdda.r.rda.grids import Grid, decode_array, format_grids
-from hdda.r.result import Printable, classifier_call
+from hdda.r.result import classifier_call
 
 # Beyond this total variance, rounding error in b'Cb outweighs the identity's part of b'Sigma b.
 _LARGEST_VARIANCE = 1e26

@@ -12,8 +12,8 @@ from hdda.inputs.arguments import check_flag
 from hdda.inputs.training import TrainingData, pooled_training, read_training
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_list, with_attributes
+from hdda.printing.printable import Printable
 from hdda.r.intensities import Intensity
-from hdda.r.result import Printable
 
 _POOLED = "(pooled)"
 

@@ -15,8 +15,8 @@ from hdda.inputs.training import Encoder
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_list, with_attributes
 from hdda.printing.numbers import zapsmall
+from hdda.printing.printable import Printable
 from hdda.r.prediction import ClassPrediction
-from hdda.r.result import Printable
 from hdda.r.sda.estimates import estimate
 
 _INTENSITIES = ("lambda", "lambda.var", "lambda.freqs")

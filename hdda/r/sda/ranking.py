@@ -10,6 +10,7 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.ranking import adjusted_scores
 from hdda.conditions import warn
 from hdda.inputs.arguments import check_count, check_flag, match_arg
+from hdda.printing.tables import PrintedFrame, PrintedNumbers, matrix_layout
 from hdda.r.fdrtool import fdrtool, warn_of_few_statistics
 from hdda.r.sda.estimates import Estimates, estimate
 from hdda.selection.empirical_null import NullFitError
@@ -22,8 +23,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class SdaRanking(pd.DataFrame):
+class SdaRanking(PrintedNumbers, PrintedFrame):
     """The data frame that `sda_ranking` returns; ``plot`` draws the leading features."""
+
+    def _layout(self) -> str:
+        return matrix_layout(self)
 
     def plot(
         self,

@@ -11,18 +11,19 @@ from scipy import special
 
 from hdda._typing import Mask, Matrix, Vector
 from hdda.printing.coefficients import format_anova
-from hdda.r.result import Printable
+from hdda.printing.tables import PrintedFrame, PrintedNumbers
 
 
-class AnovaTable(Printable, pd.DataFrame):
+class AnovaTable(PrintedNumbers, PrintedFrame):
     """A data frame that prints as R's ``anova`` objects do. Its heading is in ``attrs``.
 
     Whatever is selected or computed from it is a plain data frame.
     """
 
-    def __str__(self) -> str:
-        if self.empty or not all(map(pd.api.types.is_numeric_dtype, self.dtypes)):
-            return repr(pd.DataFrame(self))
+    def _fits_layout(self) -> bool:
+        return not self.empty and super()._fits_layout()
+
+    def _layout(self) -> str:
         values, names = self.to_numpy(dtype=float), list(map(str, self.columns))
         heading, undefined = self.attrs.get("heading", ()), _undefined(values, names)
         return format_anova(values, self.index, names, heading=heading, undefined=undefined)

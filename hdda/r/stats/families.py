@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from hdda._core.links import Distribution, Link
 from hdda._typing import Array
 from hdda.conditions import quoted
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 from hdda.regression.families import Family
 
 _LINKS = {

@@ -12,7 +12,7 @@ import pandas as pd
 from hdda.formulas.frame import ModelFrame
 from hdda.printing.layout import format_matrix
 from hdda.printing.numbers import format_numbers
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 from hdda.r.stats.intervals import choose
 from hdda.r.stats.summaries import LmSummary
 

@@ -13,7 +13,7 @@ from hdda._typing import Array, Vector
 from hdda.conditions import quoted, warn
 from hdda.formulas.frame import ModelFrame
 from hdda.frames.tables import check_same_index
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 from hdda.r.stats.intervals import choose, tail_probabilities
 from hdda.regression.design import Design
 from hdda.regression.families import Family

@@ -18,7 +18,7 @@ from hdda.formulas.frame import ModelFrame, build_frame
 from hdda.formulas.terms import Terms
 from hdda.inputs.arguments import check_flag, check_number, match_arg
 from hdda.inputs.memory import check_fits
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 from hdda.r.stats import influence, intervals, likelihood
 from hdda.r.stats.prediction import partial_residuals
 from hdda.regression.design import Design

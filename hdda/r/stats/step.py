@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
@@ -20,9 +19,8 @@ from hdda.formulas.terms import Terms
 from hdda.formulas.wrapping import wrap_formula
 from hdda.inputs.arguments import check_count, check_number, match_arg
 from hdda.printing.coefficients import format_anova
-from hdda.printing.layout import format_frame
 from hdda.printing.numbers import format_number
-from hdda.r.result import Printable
+from hdda.printing.tables import PrintedFrame
 from hdda.r.stats.anova import anova
 from hdda.r.stats.anova_table import AnovaTable, after_blank
 from hdda.r.stats.drop1_add1 import Criterion, check_upper, scope_terms
@@ -41,21 +39,13 @@ from hdda.r.stats.one_term_away import (
 from hdda.r.stats.regression_fit import AnyFit
 
 
-class StepPath(Printable, pd.DataFrame):
+class StepPath(PrintedFrame):
     """The steps that led to a model, as R's ``fit$anova``. Calling it is the fit's ``anova`` method."""
 
     _metadata: ClassVar[list[str]] = ["_fit"]
 
     def __call__(self, *others: Any, **options: Any) -> AnovaTable:
         return anova(self._fit, *others, **options)
-
-    def __deepcopy__(self, memo: Any = None) -> StepPath:
-        path = StepPath(self, copy=True)
-        path._fit = self._fit
-        return path
-
-    def __str__(self) -> str:
-        return format_frame(self)
 
 
 class _Visit(NamedTuple):

@@ -13,7 +13,7 @@ from scipy import special
 
 from hdda._typing import Matrix
 from hdda.conditions import warn
-from hdda.r.result import Printable
+from hdda.printing.printable import Printable
 from hdda.r.stats import printouts
 from hdda.regression.submodels import sequential_squares
 
