@@ -7,13 +7,13 @@ from hdda._core.simd cimport LANES, inline_double, inline_void, out_ptr, simd_vo
 
 cdef enum:
     RUN = 64  # correlations tested at once for any that could enter a list
-    MOST_CANDIDATES = 32
+    MAX_CANDIDATES = 32
 
 
 cdef inline inline_void insert(
-    float value, Py_ssize_t other, float* strength, Py_ssize_t* index, Py_ssize_t k, float* bar
+    float value, Py_ssize_t other, float* strength, Py_ssize_t* index, Py_ssize_t k, float* threshold
 ) noexcept nogil:
-    """Put a value in a list kept in decreasing order, and raise the bar to the list's last."""
+    """Put a value in a list kept in decreasing order, and raise the threshold to the list's last."""
     cdef Py_ssize_t at = k - 1
     while at > 0 and strength[at - 1] < value:
         strength[at] = strength[at - 1]
@@ -21,30 +21,30 @@ cdef inline inline_void insert(
         at -= 1
     strength[at] = value
     index[at] = other
-    bar[0] = max(bar[0], strength[k - 1])
+    threshold[0] = max(threshold[0], strength[k - 1])
 
 
 cdef simd_void scan_row(
-    const float* row, Py_ssize_t i, Py_ssize_t first, Py_ssize_t stop, bint mutual,
-    float* strength, Py_ssize_t* index, Py_ssize_t k, float* bar,
+    const float* row, Py_ssize_t i, Py_ssize_t first, Py_ssize_t stop, bint symmetric,
+    float* strength, Py_ssize_t* index, Py_ssize_t k, float* threshold,
 ) noexcept nogil:
-    cdef Py_ssize_t j, end, start = max(first, i + 1) if mutual else first
+    cdef Py_ssize_t j, end, start = max(first, i + 1) if symmetric else first
     cdef float value, own
     cdef int hits
     while start < stop:
         end = min(start + RUN, stop)
-        own = bar[i]
+        own = threshold[i]
         hits = 0
         for j in range(start, end):
             value = fabsf(row[j - first])
-            hits |= (value > own) | (mutual & (value > bar[j]))
+            hits |= (value > own) | (symmetric & (value > threshold[j]))
         if hits:
             for j in range(start, end):
                 value = fabsf(row[j - first])
-                if value > bar[i] and j != i:
-                    insert(value, j, strength + i * k, index + i * k, k, bar + i)
-                if mutual and value > bar[j]:
-                    insert(value, i, strength + j * k, index + j * k, k, bar + j)
+                if value > threshold[i] and j != i:
+                    insert(value, j, strength + i * k, index + i * k, k, threshold + i)
+                if symmetric and value > threshold[j]:
+                    insert(value, i, strength + j * k, index + j * k, k, threshold + j)
         start = end
 
 
@@ -52,18 +52,18 @@ def keep_strongest(
     const float[:, ::1] tile,  # correlations of the features in rows with those from first on
     const Py_ssize_t[::1] rows,
     Py_ssize_t first,
-    bint mutual,  # read only above the diagonal, and offer each value to both its features
+    bint symmetric,  # read only above the diagonal, and offer each value to both its features
     float[:, ::1] strength,  # (p, k), absolute correlations in decreasing order; updated
     Py_ssize_t[:, ::1] index,  # (p, k), whose they are; updated
-    float[::1] bar,  # (p,), what a correlation must exceed to enter; updated
+    float[::1] threshold,  # (p,), what a correlation must exceed to enter; updated
 ):
     """Offer a tile of correlations to each feature's list of its k strongest."""
     cdef Py_ssize_t i
     with nogil:
         for i in range(tile.shape[0]):
             scan_row(
-                &tile[i, 0], rows[i], first, first + tile.shape[1], mutual,
-                &strength[0, 0], &index[0, 0], index.shape[1], &bar[0],
+                &tile[i, 0], rows[i], first, first + tile.shape[1], symmetric,
+                &strength[0, 0], &index[0, 0], index.shape[1], &threshold[0],
             )
 
 
@@ -87,48 +87,48 @@ cdef inline inline_double dot(const double* a, const double* b, Py_ssize_t n) no
 
 cdef simd_void regress_one(
     const double* w, Py_ssize_t n, const double* squares, Py_ssize_t target,
-    const Py_ssize_t* candidates, Py_ssize_t k, Py_ssize_t most, double share, double tolerance,
-    out_ptr slopes,
+    const Py_ssize_t* candidates, Py_ssize_t k, Py_ssize_t max_parents, double min_r_squared,
+    double tolerance, out_ptr slopes,
 ) noexcept nogil:
     """Forward selection as a pivoted Cholesky factorisation of the candidates' cross-products."""
-    cdef double factor[MOST_CANDIDATES][MOST_CANDIDATES]
-    cdef double cross[MOST_CANDIDATES]  # with the target, given those admitted
-    cdef double left[MOST_CANDIDATES]  # sum of squares, given those admitted; 0 once out of the running
-    cdef double effect[MOST_CANDIDATES]
-    cdef Py_ssize_t admitted[MOST_CANDIDATES]
+    cdef double factor[MAX_CANDIDATES][MAX_CANDIDATES]
+    cdef double cross[MAX_CANDIDATES]  # with the target, given those admitted
+    cdef double remaining_ss[MAX_CANDIDATES]  # given those admitted; 0 once admitted or absent
+    cdef double effect[MAX_CANDIDATES]
+    cdef Py_ssize_t admitted[MAX_CANDIDATES]
     cdef Py_ssize_t c, s, best, steps = 0
     cdef double gain, best_gain, value, root, residual = squares[target]
     for c in range(k):
-        slopes[c] = left[c] = cross[c] = 0.0
+        slopes[c] = remaining_ss[c] = cross[c] = 0.0
         if candidates[c] >= 0:
-            left[c] = squares[candidates[c]]
+            remaining_ss[c] = squares[candidates[c]]
             cross[c] = dot(w + target * n, w + candidates[c] * n, n)
-    while steps < most:
+    while steps < max_parents:
         best = -1
-        best_gain = share * residual
+        best_gain = min_r_squared * residual
         for c in range(k):
-            if left[c] > 0 and left[c] > tolerance * squares[candidates[c]]:
-                gain = cross[c] * cross[c] / left[c]
+            if remaining_ss[c] > 0 and remaining_ss[c] > tolerance * squares[candidates[c]]:
+                gain = cross[c] * cross[c] / remaining_ss[c]
                 if gain > best_gain and residual - gain > tolerance * squares[target]:
                     best = c
                     best_gain = gain
         if best < 0:
             break
-        root = sqrt(left[best])
-        left[best] = 0.0
+        root = sqrt(remaining_ss[best])
+        remaining_ss[best] = 0.0
         factor[best][steps] = root
         effect[steps] = cross[best] / root
         admitted[steps] = best
         residual -= best_gain
         for c in range(k):
-            if left[c] > 0:
+            if remaining_ss[c] > 0:
                 value = dot(w + candidates[best] * n, w + candidates[c] * n, n)
                 for s in range(steps):
                     value -= factor[best][s] * factor[c][s]
                 value /= root
                 factor[c][steps] = value
                 cross[c] -= value * effect[steps]
-                left[c] -= value * value
+                remaining_ss[c] -= value * value
         steps += 1
     for s in range(steps - 1, -1, -1):
         value = effect[s]
@@ -141,18 +141,18 @@ def regress_forwards(
     const double[:, ::1] w,  # (p, n), a feature in each row
     const double[::1] squares,  # (p,), the rows' sums of squares
     const Py_ssize_t[:, ::1] candidates,  # (p, k), the rows on which each may be regressed, or -1
-    Py_ssize_t most,  # candidates admitted, at most
-    double share,  # of the residual sum of squares, that a candidate must explain
-    double tolerance,  # a share of a sum of squares so small that what leaves it is a duplicate
+    Py_ssize_t max_parents,  # candidates admitted, at most
+    double min_r_squared,  # the partial R^2 that a candidate must exceed
+    double tolerance,  # a row left with less than this fraction of its sum of squares is a duplicate
     double[:, ::1] slopes,  # (p, k), overwritten; 0 for candidates not admitted
     int n_threads,
 ):
     """Regress each row of ``w`` on its candidates, admitting the best in turn."""
     cdef Py_ssize_t j, k = candidates.shape[1]
-    if k > MOST_CANDIDATES:
-        raise ValueError(f"at most {MOST_CANDIDATES} candidates are supported, not {k}")
+    if k > MAX_CANDIDATES:
+        raise ValueError(f"at most {MAX_CANDIDATES} candidates are supported, not {k}")
     for j in prange(candidates.shape[0], nogil=True, schedule="static", num_threads=n_threads):
         regress_one(
-            &w[0, 0], w.shape[1], &squares[0], j, &candidates[j, 0], k, most, share, tolerance,
-            &slopes[j, 0],
+            &w[0, 0], w.shape[1], &squares[0], j, &candidates[j, 0], k, max_parents, min_r_squared,
+            tolerance, &slopes[j, 0],
         )

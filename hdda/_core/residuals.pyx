@@ -34,17 +34,17 @@ ctypedef struct Source:
     const Py_ssize_t* rows
     const Py_ssize_t* label
     const double* means
-    const double* factors
+    const double* multipliers
     Py_ssize_t n, p, n_short, n_long
 
 
 cdef inline inline_void center_sample(
-    const double* values, Py_ssize_t step, const double* means, const double* factors, Py_ssize_t width,
-    out_ptr out,
+    const double* values, Py_ssize_t step, const double* means, const double* multipliers,
+    Py_ssize_t width, out_ptr out,
 ) noexcept nogil:
     cdef Py_ssize_t j
     for j in range(width):
-        out[j] = (values[j * step] - means[j]) * factors[j]
+        out[j] = (values[j * step] - means[j]) * multipliers[j]
 
 
 cdef inline inline_void center_feature(
@@ -52,9 +52,10 @@ cdef inline inline_void center_feature(
 ) noexcept nogil:
     cdef const double* values = s.x + j * s.column_step
     cdef const double* means = s.means + j
+    cdef double multiplier = s.multipliers[j]
     cdef Py_ssize_t i
     for i in range(width):
-        out[i] = (values[s.rows[start + i] * s.row_step] - means[s.label[start + i] * s.p]) * s.factors[j]
+        out[i] = (values[s.rows[start + i] * s.row_step] - means[s.label[start + i] * s.p]) * multiplier
 
 
 cdef simd_void fill_tile(
@@ -71,9 +72,9 @@ cdef simd_void fill_tile(
             values = s.x + s.rows[i] * s.row_step + start * s.column_step
             means = s.means + s.label[i] * s.p + start
             if s.column_step == 1:  # the same call twice, so that this one is compiled for its constant
-                center_sample(values, 1, means, s.factors + start, width, line)
+                center_sample(values, 1, means, s.multipliers + start, width, line)
             else:
-                center_sample(values, s.column_step, means, s.factors + start, width, line)
+                center_sample(values, s.column_step, means, s.multipliers + start, width, line)
         else:
             center_feature(s, i, start, width, line)
         for _ in range(squarings):
@@ -107,7 +108,7 @@ cdef void run_tile(
 
 
 cdef class Tiles:
-    """T, from ``y_ij = (x[rows[i], j] - means[label[i], j]) * factors[j]``.
+    """T, from ``y_ij = (x[rows[i], j] - means[label[i], j]) * multipliers[j]``.
 
     The caller vouches that ``rows`` and ``label`` are in range.
     """
@@ -121,17 +122,17 @@ cdef class Tiles:
         const Py_ssize_t[::1] rows not None,  # (n,)
         const Py_ssize_t[::1] label not None,  # (n,)
         const double[:, ::1] means not None,  # (k, p)
-        const double[::1] factors not None,  # (p,)
+        const double[::1] multipliers not None,  # (p,)
     ):
         cdef Py_ssize_t n = rows.shape[0], p = x.shape[1]
-        if min(n, p) == 0 or label.shape[0] != n or means.shape[1] != p or factors.shape[0] != p:
+        if min(n, p) == 0 or label.shape[0] != n or means.shape[1] != p or multipliers.shape[0] != p:
             raise ValueError("the residuals are empty, or their parts differ in size")
         if max(n, p) >= 2**31:
             raise ValueError("BLAS cannot index 2^31 rows or columns")
-        self.arrays = (x, rows, label, means, factors)
+        self.arrays = (x, rows, label, means, multipliers)
         self.source = Source(
-            &x[0, 0], x.strides[0] // 8, x.strides[1] // 8, &rows[0], &label[0], &means[0, 0], &factors[0],
-            n, p, min(n, p), max(n, p),
+            &x[0, 0], x.strides[0] // 8, x.strides[1] // 8, &rows[0], &label[0], &means[0, 0],
+            &multipliers[0], n, p, min(n, p), max(n, p),
         )
 
     def fill(self, Py_ssize_t start, double[:, ::1] out not None):
@@ -148,7 +149,7 @@ cdef class Tiles:
         """Return ``T T'``."""
         cdef Py_ssize_t n_short = self.source.n_short, padded = (n_short + 3) // 4 * 4
         sums = np.zeros((self.chunks(padded), padded, padded))
-        self.sweep(GRAM, 0, np.empty((1, 1)), sums, n_threads)
+        self.run_tiles(GRAM, 0, np.empty((1, 1)), sums, n_threads)
         lower = np.tril(sums.sum(axis=0)[:n_short, :n_short])
         return lower + np.tril(lower, -1).T
 
@@ -157,7 +158,7 @@ cdef class Tiles:
         if vectors.shape[1] != self.source.n_long:
             raise ValueError("the vectors do not fit the residuals")
         sums = np.zeros((self.chunks(vectors.shape[0]), vectors.shape[0], self.source.n_short))
-        self.sweep(REDUCE, squarings, vectors, sums, n_threads)
+        self.run_tiles(REDUCE, squarings, vectors, sums, n_threads)
         return sums.sum(axis=0)
 
     def expand(self, const double[:, ::1] vectors not None, int squarings, int n_threads):
@@ -165,7 +166,7 @@ cdef class Tiles:
         if vectors.shape[1] != self.source.n_short:
             raise ValueError("the vectors do not fit the residuals")
         out = np.empty((1, vectors.shape[0], self.source.n_long))
-        self.sweep(EXPAND, squarings, vectors, out, n_threads)
+        self.run_tiles(EXPAND, squarings, vectors, out, n_threads)
         return out[0]
 
     cdef Py_ssize_t chunks(self, Py_ssize_t count) noexcept:
@@ -175,7 +176,7 @@ cdef class Tiles:
             chunks *= 2
         return chunks
 
-    cdef sweep(
+    cdef run_tiles(
         self, Task task, int squarings, const double[:, ::1] vectors, double[:, :, ::1] out, int n_threads
     ):
         cdef Py_ssize_t tiles = (self.source.n_long + RUN - 1) // RUN
@@ -184,11 +185,11 @@ cdef class Tiles:
             return
         n_threads = max(min(n_threads, chunks), 1)
         cdef Py_ssize_t size = (self.source.n_short + 3) // 4 * 4 * STEP
-        cdef double[:, ::1] room = np.empty((n_threads, size + 8))
-        room[:, self.source.n_short * STEP:] = 0.0
+        cdef double[:, ::1] buffers = np.empty((n_threads, size + 8))
+        buffers[:, self.source.n_short * STEP:] = 0.0
         cdef double* aligned
         for chunk in prange(chunks, nogil=True, schedule="static", num_threads=n_threads):
-            aligned = <double*>((<size_t>&room[threadid(), 0] + 63) // 64 * 64)
+            aligned = <double*>((<size_t>&buffers[threadid(), 0] + 63) // 64 * 64)
             for tile in range(chunk * tiles // chunks, (chunk + 1) * tiles // chunks):
                 run_tile(
                     &self.source, task, tile * RUN, squarings, aligned,

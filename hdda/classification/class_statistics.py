@@ -11,7 +11,7 @@ from hdda._typing import Codes, Matrix, Positions, Vector
 from hdda.classification.moments import ClassMoments, class_moments
 from hdda.classification.residuals import Residuals
 
-# A spread this small beside the values themselves is rounding error.
+# A standard deviation below this fraction of the mean is rounding error.
 _ROUNDING = 4 * np.finfo(float).eps
 
 P = ParamSpec("P")
@@ -101,7 +101,7 @@ class ClassStatistics:
         """The pooled standard deviations, with a positive stand-in for each that is zero.
 
         A feature that is constant within classes but differs between them gets its range over
-        ``sqrt(n)``, as if one row had strayed to another class. A constant gets 1.
+        ``sqrt(n)``, about its deviation if one row were in another class. A constant gets 1.
         """
         out = np.sqrt(self.variances)
         flat = np.flatnonzero(out == 0)
@@ -112,9 +112,9 @@ class ClassStatistics:
     def centred_means(self, prior: Vector) -> tuple[Vector, Matrix]:
         """Return ``c = sum_k prior_k m_k`` and the rows ``m_k - c``, which are 0 for a constant."""
         center = self.means[0] + np.einsum("k,kj->j", prior[1:], self.means[1:] - self.means[0])
-        contrasts = self.means - center
-        contrasts[:, self._constants] = 0
-        return center, contrasts
+        centred = self.means - center
+        centred[:, self._constants] = 0
+        return center, centred
 
     def residuals(self, standardize: bool = True) -> Residuals:
         """Return the within-class residuals, which keep their Gram matrix and spectrum.
@@ -150,9 +150,9 @@ class ClassStatistics:
         return self._residuals(np.full(self.n_features, unit))
 
     def _residuals(self, scale: Vector) -> Residuals:
-        factors = (self.variances > 0) / (scale * np.sqrt(self.degrees_of_freedom))
+        multipliers = (self.variances > 0) / (scale * np.sqrt(self.degrees_of_freedom))
         weights = np.full(self.n_samples, 1 / self.n_samples)
-        return Residuals(self._source, self._rows, self.labels, self.means, scale, factors, weights)
+        return Residuals(self._source, self._rows, self.labels, self.means, scale, multipliers, weights)
 
     @cached_property
     def _magnitudes(self) -> Vector:

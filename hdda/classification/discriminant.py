@@ -29,8 +29,8 @@ COVARIANCES = (*_WITHOUT_CONSTANT, "ridge", "factor")
 
 _ALPHAS = (0.0, 0.1, 0.25, 0.4, 0.55, 0.7, 0.8, 0.9, 0.97, 0.99, 0.999)
 _FACTOR_COUNTS = (1, 2, 3)
-# Fitting factors to more features than this, in every fold, would dwarf all the other trials.
-_MOST_FOR_FACTOR_TRIALS = 2500
+# With more features than this, a factor model of all of them is too slow to be tried in every fold.
+MAX_FEATURES_FOR_FACTORS = 2500
 
 # A score and a selector; None keeps every feature.
 Screen = tuple[Score, Selector] | None
@@ -107,7 +107,7 @@ def fit_discriminant(
         constants = _ALPHAS
     elif covariance == "factor":
         constants = _FACTOR_COUNTS if q == "auto" else (1 if q is None else q,)
-        if select == "auto" and training.n_features > _MOST_FOR_FACTOR_TRIALS:
+        if select == "auto" and training.n_features > MAX_FEATURES_FOR_FACTORS:
             screens.remove(None)
 
     def candidates(part: ClassStatistics) -> Iterator[LinearRule]:
@@ -119,11 +119,16 @@ def fit_discriminant(
     screen, constant = screens[best // len(constants)], constants[best % len(constants)]
     (rule,) = _fit_rules(training, screen, covariance, [constant], prior)
 
-    chosen = [describe_screen(screen)] * (len(screens) > 1)
-    chosen += [f"{'alpha' if covariance == 'ridge' else 'q'} = {constant:g}"] * (len(constants) > 1)
-    notes = [f"Chosen by {INNER_FOLDS}-fold cross-validation: {', '.join(chosen)}."] * tuned
-    fallback = screen and select_features(training, *screen).note
-    return Discriminant(rule, screen, (*notes, fallback) if fallback else tuple(notes))
+    chosen, notes = [], []
+    if len(screens) > 1:
+        chosen.append(describe_screen(screen))
+    if len(constants) > 1:
+        chosen.append(f"{'alpha' if covariance == 'ridge' else 'q'} = {constant:g}")
+    if tuned:
+        notes.append(f"Chosen by {INNER_FOLDS}-fold cross-validation: {', '.join(chosen)}.")
+    if screen and (fallback := select_features(training, *screen).note):
+        notes.append(fallback)
+    return Discriminant(rule, screen, tuple(notes))
 
 
 def list_screens(score: Score | Literal["auto"], select: Selector | Literal["auto"] | None) -> list[Screen]:

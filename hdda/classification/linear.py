@@ -13,8 +13,8 @@ from hdda.classification.covariance.woodbury import Covariance, solve_each
 from hdda.classification.moments import class_moments
 from hdda.classification.posterior import log_prior
 
-# Folding the centre into the intercepts costs about this many times the machine precision.
-_HARMLESS_OFFSET = 1e5
+# The centre is folded into the intercepts while that multiplies the rounding error by less than this.
+MAX_FOLDED_OFFSET = 1e5
 _BLOCK_ENTRIES = 2**17
 
 
@@ -70,7 +70,7 @@ class LinearRule:
 
     @cached_property
     def _near_origin(self) -> bool:
-        return bool(np.einsum("kj,j->k", np.abs(self.weights), np.abs(self.center)).max() < _HARMLESS_OFFSET)
+        return bool(np.einsum("kj,j->k", np.abs(self.weights), np.abs(self.center)).max() < MAX_FOLDED_OFFSET)
 
 
 def fit_linear(training: ClassStatistics, covariance: Covariance, prior: Vector | None = None) -> LinearRule:
@@ -101,11 +101,11 @@ def fit_linear_each(
     They are solved together, as many at a time as keep the weights small beside the data.
     """
     prior = training.proportions if prior is None else prior
-    center, contrasts = training.centred_means(prior)
+    center, centred = training.centred_means(prior)
     batch = max(training.n_samples // (8 * training.n_classes), 1)
-    for solved in solve_each(covariances, contrasts, batch):
+    for solved in solve_each(covariances, centred, batch):
         for weights in solved:
-            half_distances = np.einsum("kj,kj->k", weights, contrasts) / 2
+            half_distances = np.einsum("kj,kj->k", weights, centred) / 2
             yield LinearRule(center, weights, log_prior(prior) - half_distances)
 
 

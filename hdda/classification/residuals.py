@@ -14,11 +14,12 @@ from hdda._typing import Matrix, Positions, Vector
 
 # Entries in one block of residuals: it stays in the last-level cache, yet keeps BLAS busy.
 _BLOCK_ENTRIES = 2**20
-# Up to this size a Gram matrix is the kernel's work. BLAS's threads gain little on it or on its
-# eigenvectors, and would go on spinning against the kernels that come next.
+# Up to this order the kernel computes a Gram matrix: threaded BLAS gains little there, and its idle
+# threads would slow the kernels that follow.
 _SMALL_GRAM = 512
-# Products come in quick succession, and a busy core delays each threaded one: ask more work of a thread.
-_THREAD_RELUCTANCE = 8
+# A threaded product waits for its slowest core, and there are many, so they need this many times the
+# usual work per thread.
+_WORK_DISCOUNT = 8
 _EVERY = slice(None)
 
 
@@ -64,9 +65,9 @@ class Spectrum:
 
 @dataclass(frozen=True, eq=False)
 class Residuals:
-    """The n-by-p matrix ``Y`` with ``y_ij = (x_ij - m_kj) factor_j``, for row i of class k.
+    """The n-by-p matrix ``Y`` with ``y_ij = (x_ij - m_kj) multiplier_j``, for row i of class k.
 
-    The factors are chosen so that the pooled covariance is
+    The multipliers are chosen so that the pooled covariance is
     ``S = diag(scale) Y'Y diag(scale)``. ``Y`` is not stored: each product makes
     it tile by tile, centring before it multiplies, so an offset in the data costs no accuracy.
 
@@ -79,7 +80,7 @@ class Residuals:
     means : (K, p) array
     scale : (p,) array
         Positive: the unit in which each feature is measured.
-    factors : (p,) array
+    multipliers : (p,) array
         ``1 / (scale * sqrt(n - K))``, or 0 for a feature that does not vary within classes.
     weights : (n,) array
         The rows' shares, which sum to 1. Unequal ones must already be in ``x``, as square roots.
@@ -90,7 +91,7 @@ class Residuals:
     labels: Positions
     means: Matrix
     scale: Vector
-    factors: Vector
+    multipliers: Vector
     weights: Vector
 
     @property
@@ -101,7 +102,7 @@ class Residuals:
     @property
     def flat(self) -> Positions:
         """The features that do not vary within classes; their columns of ``Y`` are zero."""
-        return np.flatnonzero(self.factors == 0)
+        return np.flatnonzero(self.multipliers == 0)
 
     def dense(self) -> Matrix:
         """Return ``Y`` as an array of its own, contiguous along its longer side."""
@@ -148,7 +149,7 @@ class Residuals:
         """The smaller of ``YY'`` and ``Y'Y``; they have the same norm, trace and spectrum."""
         short, long = sorted(self.shape)
         if short <= _SMALL_GRAM:
-            return self._tiles().gram(thread_count(short * long * (1 + short / 32) / _THREAD_RELUCTANCE))
+            return self._tiles().gram(thread_count(short * long * (1 + short / 32) / _WORK_DISCOUNT))
         out = np.zeros((short, short))
         for _, _, block in self.blocks():
             out += block @ block.T if self._wide else block.T @ block
@@ -198,7 +199,7 @@ class Residuals:
         return self.shape[1] > self.shape[0]
 
     def _tiles(self) -> Tiles:
-        return Tiles(self.x, self.rows, self.labels, self.means, self.factors)
+        return Tiles(self.x, self.rows, self.labels, self.means, self.multipliers)
 
     def _multiply(self, vectors: Matrix, along_long_side: bool, squarings: int = 0) -> Matrix:
         """Sum along one side of ``Y``, its entries squared so many times, with each row as weights."""
@@ -208,5 +209,5 @@ class Residuals:
             return product(
                 np.ascontiguousarray(vectors),
                 squarings,
-                thread_count(math.prod(self.shape) / _THREAD_RELUCTANCE),
+                thread_count(math.prod(self.shape) / _WORK_DISCOUNT),
             )

@@ -54,6 +54,6 @@ def best_candidate(
 
 def _losses(rule: LinearRule, x: Matrix, labels: Positions) -> Vector:
     scores = rule.scores(x)
-    misses = softmax(scores)
-    misses[np.arange(len(labels)), labels] -= 1
-    return np.array([np.count_nonzero(best_class(scores) != labels), np.sum(misses**2)])
+    errors = softmax(scores)
+    errors[np.arange(len(labels)), labels] -= 1
+    return np.array([np.count_nonzero(best_class(scores) != labels), np.sum(errors**2)])

@@ -1,1 +1,16 @@
-"""The rule that chooses its own covariance and features."""
+"""The automatic rule: many linear rules, weighed by cross-validation and added into one.
+
+In reading order; each module imports only from those below it.
+
+=============  ===========================================================================
+`rule`         which members are tried, and their prior weights
+`ensemble`     cross-validate the members, refit those that earn a weight, and add them up
+`explanation`  the sentences of the printout
+`weighing`     from held-out scores to calibrated weights
+`members`      the discriminant and logistic rules that are fitted to a view
+`bands`        their shrinkage covariances, all from one pass over the data
+`views`        the plain and the whitened views of a training set
+`whitening`    common factors, correlated neighbours, and regressions on those
+`view`         a training set under a linear map of its features
+=============  ===========================================================================
+"""

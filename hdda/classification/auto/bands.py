@@ -31,41 +31,43 @@ class Bands:
         """Return ``A^-1 effects`` for ``A = lambda I + (1 - lambda) GYY'``, and ``tr(A^-1 G Sigma)``.
 
         The m leading features take part, m being an edge, and G holds the mean relevance of each
-        one's band. The system solved has order m or, by Woodbury's identity, n. The trace is what
-        a new sample would give: the training samples' own, over one less their mean leverage.
+        one's band. The system solved has order m or, by Woodbury's identity, n. The trace is estimated
+        as in generalised cross-validation: the in-sample trace over one minus the mean leverage.
         """
         y, df = self._view.residuals[: len(effects)], self._view.degrees_of_freedom
         m, n = y.shape
         edges = self._edges[self._edges <= m]
         widths = edges[1:] - edges[:-1]
-        levels = np.add.reduceat(relevances, edges[:-1]) / widths + np.finfo(float).eps
-        g = np.repeat(levels, widths)[:, None]
-        gram = self._weighted_gram(levels) if m > n else self._covariance[:m, :m] * np.sqrt(g * g.T)
-        intensity = self._intensity(gram, levels)
+        band_relevances = np.add.reduceat(relevances, edges[:-1]) / widths + np.finfo(float).eps
+        g = np.repeat(band_relevances, widths)[:, None]
+        gram = self._weighted_gram(band_relevances) if m > n else self._covariance[:m, :m] * np.sqrt(g * g.T)
+        intensity = self._intensity(gram, band_relevances)
         ratio = (1 - intensity) / intensity
         inverse: Matrix = np.linalg.inv(np.identity(len(gram)) + ratio * gram)
         if m > n:
             solution = effects - g * (y @ (ratio * (inverse @ (y.T @ effects))))
         else:
             solution = np.sqrt(g) * (inverse @ (effects / np.sqrt(g)))
-        own_trace = float(np.vdot(inverse, gram))
-        leverage = min(ratio * own_trace / df, 1 - 1 / (df + 1) ** 2)
-        return solution / intensity, own_trace / (1 - leverage) / intensity
+        in_sample_trace = float(np.vdot(inverse, gram))
+        leverage = min(ratio * in_sample_trace / df, 1 - 1 / (df + 1) ** 2)
+        return solution / intensity, in_sample_trace / (1 - leverage) / intensity
 
-    def _intensity(self, gram: Matrix, levels: Vector) -> float:
+    def _intensity(self, gram: Matrix, band_relevances: Vector) -> float:
         """Schäfer and Strimmer's (2005) intensity for ``G^1/2 YY' G^1/2``, but at least 1 / n."""
         n = len(self._view.labels)
-        sample_squares, fourth_powers, squared_variances = (part[: len(levels)] for part in self._sums)
-        diagonal = float(levels**2 @ squared_variances)
+        sample_squares, fourth_powers, squared_variances = (
+            part[: len(band_relevances)] for part in self._sums
+        )
+        diagonal = float(band_relevances**2 @ squared_variances)
         off_diagonal = float(np.vdot(gram, gram)) - diagonal
         if off_diagonal <= 1e-12 * diagonal:
             return 1.0
-        products = float(np.sum((levels @ sample_squares) ** 2) - levels**2 @ fourth_powers)
+        products = float(np.sum((band_relevances @ sample_squares) ** 2) - band_relevances**2 @ fourth_powers)
         return max(clipped_ratio(n * products - off_diagonal, (n - 1) * off_diagonal), 1 / n)
 
-    def _weighted_gram(self, levels: Vector) -> Matrix:
+    def _weighted_gram(self, band_relevances: Vector) -> Matrix:
         out = np.zeros((len(self._view.labels),) * 2)
-        for index, (level, band) in enumerate(zip(levels, self._bands, strict=False)):
+        for index, (level, band) in enumerate(zip(band_relevances, self._bands, strict=False)):
             if index not in self._grams:
                 self._grams[index] = band.T @ band
             out += level * self._grams[index]

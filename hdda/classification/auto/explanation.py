@@ -7,7 +7,7 @@ import numpy as np
 from hdda.classification.auto.members import Member
 from hdda.classification.auto.weighing import Weighing
 
-_MOST_NAMED = 3
+MAX_NAMED = 3
 _FEATURES = {
     "all": "all features",
     "graded": "features weighted by their F statistics",
@@ -17,7 +17,7 @@ _FEATURES = {
 
 
 def explain(members: Sequence[Member], weighing: Weighing, n_held_out: int) -> list[str]:
-    """Give each kind of rule's weight and best result, the leading members, and the blend's result."""
+    """Give each kind of rule's weight and best result, the leading members, and the ensemble's result."""
     if n_held_out == 0:
         return ["No class has two samples, so no rule could be tested: the posteriors are not calibrated."]
     kinds = np.array([_kind(member) for member in members])
@@ -28,14 +28,14 @@ def explain(members: Sequence[Member], weighing: Weighing, n_held_out: int) -> l
         share, error, loss = weighing.shares[own].sum(), weighing.errors[best], weighing.losses[best]
         results.append(f"{kind} {share:.0%} (error {error:.3f}, log loss {loss:.3f})")
     n_kept = np.count_nonzero(weighing.shares)
-    leaders = np.argsort(-weighing.shares, kind="stable")[: min(n_kept, _MOST_NAMED)]
+    leaders = np.argsort(-weighing.shares, kind="stable")[: min(n_kept, MAX_NAMED)]
     named = (f"{_describe(members[i])} ({weighing.shares[i]:.0%})" for i in leaders)
     return [
         f"{len(members)} rules were weighed by their log loss on {n_held_out} cross-validated samples, "
         f"and {n_kept} kept.",
         f"Weight of each kind, with the result of its best rule: {'; '.join(results)}.",
         f"Heaviest: {'; '.join(named)}.",
-        f"The blend has error {weighing.error:.3f} and log loss {weighing.loss:.3f} on those samples, "
+        f"The ensemble has error {weighing.error:.3f} and log loss {weighing.loss:.3f} on those samples, "
         "which is optimistic because they chose it; compare() estimates the risk.",
     ]
 

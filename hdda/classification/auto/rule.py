@@ -1,8 +1,6 @@
-"""The automatic rule: which members it tries, and how plausible each is beforehand."""
+"""The automatic and the sparse rule: which members each tries, and their prior weights."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -10,20 +8,19 @@ import numpy as np
 from hdda._typing import Vector
 from hdda.classification.auto.ensemble import LinearEnsemble, Recipe, fit_ensemble
 from hdda.classification.auto.members import EVERY_FEATURE, Features, Member, feature_choices
-from hdda.classification.auto.neighbours import Neighbours
-from hdda.classification.auto.views import Views
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.discriminant import describe_screen, list_screens
 from hdda.classification.ranking import Score
 from hdda.selection.selectors import Selector
 
-# Weights before any evidence. A cut-off in the ranking makes a less stable rule than smooth
-# weights do, and the sparse covariance estimates the most, so both must earn more of their weight.
+# A member's prior weight is the product of one for its features and one for its covariance. A cut-off
+# in the ranking varies more between samples than smooth weights do, and the sparse covariance has
+# the most parameters, so both need more evidence.
 _SMOOTH, _CUT_OFF = 2.0, 1.0
 _DIAGONAL, _LOW_RANK, _SPARSE = 0.5, 1.0, 0.2
 _LOGISTIC_PENALTIES = (0.3, 10.0)
-# With more samples for each feature than this, the covariance needs no structure.
-_MOST_SAMPLES_FOR_SPARSE = 10
+# With more samples per feature than this, the pooled covariance is accurate without sparsity.
+MAX_SAMPLES_PER_FEATURE = 10
 _VIEW_OF_SCORE = {"cat": "innovated", "t": "marginal"}
 
 
@@ -35,7 +32,7 @@ def fit_auto(
     prior: Vector | None = None,
     rng: np.random.Generator | None = None,
 ) -> LinearEnsemble:
-    """LinearEnsemble diagonal, low-rank, sparse and logistic rules by their cross-validated log loss.
+    """Combine diagonal, low-rank, sparse and logistic rules by their cross-validated log loss.
 
     Parameters
     ----------
@@ -54,15 +51,12 @@ def fit_auto(
     LinearEnsemble
     """
     n, p = training.n_samples, training.n_features
-    views = partial(Views, neighbours=Neighbours(training))
     if score == select == "auto":
-        recipes = [Recipe(_members(n, p, feature_choices(p)), views)]
+        recipes = [Recipe(_members(n, p, feature_choices(p)))]
     else:
         members = _members(n, p, EVERY_FEATURE)
-        recipes = [
-            Recipe(members, Views if s else views, s, describe_screen(s)) for s in list_screens(score, select)
-        ]
-    return fit_ensemble(training, recipes, prior, rng)[0]
+        recipes = [Recipe(members, screen, describe_screen(screen)) for screen in list_screens(score, select)]
+    return fit_ensemble(training, recipes, prior, rng)
 
 
 def _members(n: int, p: int, choices: Sequence[Features]) -> dict[Member, float]:
@@ -71,7 +65,7 @@ def _members(n: int, p: int, choices: Sequence[Features]) -> dict[Member, float]
     members |= {Member("plain", "shrinkage", features): _LOW_RANK * w for features, w in weights.items()}
     if p <= n:
         members |= {Member("plain", "logistic", "all", penalty): _SMOOTH for penalty in _LOGISTIC_PENALTIES}
-    if p > 1 and n <= _MOST_SAMPLES_FOR_SPARSE * p:
+    if p > 1 and n <= MAX_SAMPLES_PER_FEATURE * p:
         for view in ("innovated", "marginal"):
             members |= {Member(view, "shrinkage", features): _SPARSE * w for features, w in weights.items()}
     return members
@@ -109,23 +103,16 @@ def fit_sparse(
     LinearEnsemble
     """
     scores: list[Score] = ["cat", "t"] if score == "auto" else [score]
-    views = partial(Views, neighbours=Neighbours(training))
     if select is None or select == "auto":
         choices: list[Features] = feature_choices(training.n_features) if select else ["all"]
-        members = _sparse_members([_VIEW_OF_SCORE[each] for each in scores], choices)
-        return fit_ensemble(training, [Recipe(members, views)], prior, rng)[0]
-
-    views = partial(views, selector=select)
-    recipes = {
-        "cat": Recipe(_sparse_members(["selected"], ["all"]), views, title="score = cat"),
-        "t": Recipe(_sparse_members(["marginal"], ["all"]), Views, ("t", select), "score = t"),
-    }
-    blend, recipe = fit_ensemble(training, [recipes[each] for each in scores], prior, rng)
-    if recipe.screen:
-        return blend
-    selection = views(training, np.empty((0, training.n_features))).selection()
-    notes = (*blend.notes, selection.note) if selection.note else blend.notes
-    return replace(blend, selected=selection.kept, notes=notes)
+        recipes = [Recipe(_sparse_members([_VIEW_OF_SCORE[each] for each in scores], choices))]
+    else:
+        by_score = {
+            "cat": Recipe(_sparse_members(["selected"], ["all"]), title="score = cat", selector=select),
+            "t": Recipe(_sparse_members(["marginal"], ["all"]), ("t", select), "score = t"),
+        }
+        recipes = [by_score[each] for each in scores]
+    return fit_ensemble(training, recipes, prior, rng)
 
 
 def _sparse_members(views: list[str], choices: list[Features]) -> dict[Member, float]:

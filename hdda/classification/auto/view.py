@@ -12,7 +12,7 @@ from hdda.selection.order_statistics import stable_order
 
 LinearMap = Callable[[Matrix], Matrix]
 
-# What is left of a standardised feature's variance, below this, is taken for rounding error.
+# A standardised feature whose residual variance is below this is treated as constant.
 NEGLIGIBLE = 1e-6
 
 
@@ -24,14 +24,14 @@ class View:
     ----------
     residuals : (m, n) array
         ``Y``, the distances from the class means, scaled so that the covariance is ``YY'``.
-    contrasts : (m, K) array
+    centred_means : (m, K) array
         The class means less the grand mean.
     held_out : (m, r) array
         Other samples, less the grand mean. They take no part in any estimate.
     labels : (n,) array
     degrees_of_freedom : int
-        What ``Y`` has left.
-    n_source : int
+        Those of the residuals.
+    n_original : int
         The number of original features, of which these may be a screened few.
     pull_back : function
         Turns (m, K) weights on these features into weights on the original ones.
@@ -40,11 +40,11 @@ class View:
     """
 
     residuals: Matrix
-    contrasts: Matrix
+    centred_means: Matrix
     held_out: Matrix
     labels: Positions
     degrees_of_freedom: int
-    n_source: int
+    n_original: int
     pull_back: LinearMap
     notes: tuple[str, ...] = ()
 
@@ -59,24 +59,24 @@ class View:
         return np.einsum("ji,ji->j", self.residuals, self.residuals)
 
     @cached_property
-    def separations(self) -> Vector:
+    def between_ss(self) -> Vector:
         """The features' sums of squares between classes."""
-        return self.contrasts**2 @ self.counts
+        return self.centred_means**2 @ self.counts
 
     @cached_property
-    def standardizers(self) -> Vector:
+    def inverse_deviations(self) -> Vector:
         """The multipliers that give each feature unit variance; 1 where it has none.
 
-        A variance is taken to be at least a millionth of that between classes, lest the scores
-        of one feature drown all the others in rounding error.
+        Variances are floored at a millionth of that between classes. Otherwise one nearly constant
+        feature would make scores so large that all the others were lost to rounding.
         """
-        least = NEGLIGIBLE * (1 + self.separations / len(self.labels))
-        return 1 / np.sqrt(np.where(self.variances > 0, np.maximum(self.variances, least), 1))
+        floor = NEGLIGIBLE * (1 + self.between_ss / len(self.labels))
+        return 1 / np.sqrt(np.where(self.variances > 0, np.maximum(self.variances, floor), 1))
 
     @property
-    def merits(self) -> Vector:
+    def f_statistics(self) -> Vector:
         """The features' F statistics, times ``K - 1``."""
-        return self.separations * self.standardizers**2
+        return self.between_ss * self.inverse_deviations**2
 
     def mapped(self, forward: LinearMap, transpose: LinearMap) -> "View":
         """Apply a linear map, given with its transpose, to the features."""
@@ -84,14 +84,14 @@ class View:
         return replace(
             self,
             residuals=forward(self.residuals),
-            contrasts=forward(self.contrasts),
+            centred_means=forward(self.centred_means),
             held_out=forward(self.held_out),
             pull_back=lambda weights: pull_back(transpose(weights)),
         )
 
     def take(self, features: Positions) -> "View":
         """Keep some features, in a new order and standardised."""
-        size, multipliers = len(self.contrasts), self.standardizers[features, None]
+        size, multipliers = len(self.centred_means), self.inverse_deviations[features, None]
 
         def forward(rows: Matrix) -> Matrix:
             out = rows[features]
@@ -102,24 +102,26 @@ class View:
 
     def ranked(self) -> "View":
         """Standardise the features, and put first those that separate the classes best."""
-        return self.take(stable_order(-self.merits))
+        return self.take(stable_order(-self.f_statistics))
 
 
 def standardized_view(training: ClassStatistics, columns: Positions | None, held_out: Matrix) -> View:
     """View some columns, or all, in units of their standard deviations within classes."""
-    n_source = training.n_features
+    n_original = training.n_features
     if columns is not None:
         training, held_out = training.take_columns(columns), held_out[:, columns]
-    center, contrasts = training.centred_means(training.proportions)
-    scale = training.deviations[:, None]
+    center, centred_means = training.centred_means(training.proportions)
+    deviations = training.deviations[:, None]
     return View(
         np.ascontiguousarray(training.residuals().dense().T),
-        np.divide(contrasts.T, scale, order="C"),
-        np.divide((held_out - center).T, scale, order="C"),
+        np.divide(centred_means.T, deviations, order="C"),
+        np.divide((held_out - center).T, deviations, order="C"),
         training.labels,
         training.degrees_of_freedom,
-        n_source,
-        lambda weights: weights / scale if columns is None else _scatter(weights / scale, columns, n_source),
+        n_original,
+        lambda weights: (
+            weights / deviations if columns is None else _scatter(weights / deviations, columns, n_original)
+        ),
     )
 
 

@@ -6,23 +6,21 @@ from functools import cached_property
 import numpy as np
 
 from hdda._typing import Matrix, Positions
-from hdda.classification.auto.factors import remove_factors
-from hdda.classification.auto.neighbours import N_NEIGHBOURS, Neighbours
 from hdda.classification.auto.view import View, standardized_view
-from hdda.classification.auto.whitening import whiten
+from hdda.classification.auto.whitening import N_NEIGHBOURS, Neighbours, remove_factors, whiten
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.selection.order_statistics import stable_order
 from hdda.selection.selectors import Selection, Selector, rank_features
 
 # Of more features than this, only the best by their F statistics are kept, with some neighbours.
-MOST_FEATURES = 20_000
-# Then neighbours are sought for as many of the very best as this many pairs allow, or for the fewest.
-_MOST_PAIRS = 10**8
-_FEWEST_SEARCHED = 500
+MAX_FEATURES = 20_000
+# Neighbours are then sought only for the leading features: MAX_PAIRS / p of them, at least MIN_SEARCHED.
+MAX_PAIRS = 10**8
+MIN_SEARCHED = 500
 
 
 class Views:
-    """A function from a name to a ranked view; what the views share is computed once.
+    """Ranked views by name; what the views share is computed once.
 
     ``"plain"``
         The standardised features, by their F statistics.
@@ -51,19 +49,19 @@ class Views:
         neighbours: Neighbours | None = None,
         selector: Selector = "hc",
     ) -> None:
-        self._training = training
+        self.training = training
         self._held_out = held_out
         self._neighbours = neighbours or Neighbours(training)
         self._selector = selector
 
-    def __call__(self, name: str) -> View:
+    def __getitem__(self, name: str) -> View:
         plain = self._plain
         if name == "plain":
             return plain.ranked()
         if name == "marginal":
-            view, n_links = whiten(plain, self._lists, plain.separations)
-            view = _noted(view, f"The sparse covariance on t-scores has {_count(n_links, 'link')}.")
-            return view.take(stable_order(-plain.separations))
+            view, n_links = whiten(plain, self._neighbour_rows, plain.between_ss)
+            view = _with_note(view, f"The sparse covariance on t-scores has {_count(n_links, 'link')}.")
+            return view.take(stable_order(-plain.between_ss))
         view = self._innovated
         if name == "innovated":
             return view.ranked()
@@ -76,49 +74,49 @@ class Views:
 
     @cached_property
     def _plain(self) -> View:
-        view = standardized_view(self._training, self._columns, self._held_out)
+        view = standardized_view(self.training, self._columns, self._held_out)
         if self._columns is None:
             return view
-        return _noted(view, f"Only the best {MOST_FEATURES} features and some neighbours were considered.")
+        return _with_note(view, f"Only the best {MAX_FEATURES} features and some neighbours were considered.")
 
     @cached_property
     def _innovated(self) -> View:
         view, n_factors = remove_factors(self._plain)
-        view, n_links = whiten(view, self._lists, -view.merits)
+        view, n_links = whiten(view, self._neighbour_rows, -view.f_statistics)
         parts = f"{_count(n_links, 'link')} and {_count(n_factors, 'common factor')}"
-        return _noted(view, f"The sparse covariance on innovated scores has {parts}.")
+        return _with_note(view, f"The sparse covariance on innovated scores has {parts}.")
 
     @cached_property
     def _selection(self) -> Selection:
-        view, n = self._innovated, self._training.n_samples
-        scores = view.contrasts.T * view.standardizers / np.sqrt(1 / view.counts - 1 / n)[:, None]
+        view, n = self._innovated, self.training.n_samples
+        scores = view.centred_means.T * view.inverse_deviations / np.sqrt(1 / view.counts - 1 / n)[:, None]
         return rank_features(scores, view.counts / n).select(self._selector)
 
     @cached_property
     def _screened(self) -> tuple[Positions, Positions]:
         """The best of very many features, and the leaders among them whose neighbours are sought."""
-        training = self._training
-        _, contrasts = training.centred_means(training.proportions)
-        contrasts /= training.deviations
-        separations = np.einsum("k,kj,kj->j", training.counts, contrasts, contrasts)
-        best = np.argpartition(-separations, MOST_FEATURES)[:MOST_FEATURES]
-        n_leaders = max(_MOST_PAIRS // training.n_features, _FEWEST_SEARCHED)
-        return best, best[stable_order(-separations[best])[:n_leaders]]
+        training = self.training
+        _, centred_means = training.centred_means(training.proportions)
+        centred_means /= training.deviations
+        between_ss = np.einsum("k,kj,kj->j", training.counts, centred_means, centred_means)
+        best = np.argpartition(-between_ss, MAX_FEATURES)[:MAX_FEATURES]
+        n_leaders = max(MAX_PAIRS // training.n_features, MIN_SEARCHED)
+        return best, best[stable_order(-between_ss[best])[:n_leaders]]
 
     @cached_property
     def _columns(self) -> Positions | None:
         """The features in the views, in increasing order; None for all."""
-        if self._training.n_features <= MOST_FEATURES:
+        if self.training.n_features <= MAX_FEATURES:
             return None
         best, leaders = self._screened
         neighbours = self._neighbours.of(leaders)
         return np.union1d(best, neighbours[neighbours >= 0])
 
     @cached_property
-    def _lists(self) -> Positions:
+    def _neighbour_rows(self) -> Positions:
         """Each feature's neighbours, as rows of the views."""
         if self._columns is None:
-            return self._neighbours.of(np.arange(self._training.n_features))
+            return self._neighbours.of(np.arange(self.training.n_features))
         _, leaders = self._screened
         neighbours = self._neighbours.of(leaders)
         lists = np.full((len(self._columns), N_NEIGHBOURS), -1)
@@ -127,9 +125,9 @@ class Views:
         return lists
 
 
-def _noted(view: View, note: str) -> View:
+def _with_note(view: View, note: str) -> View:
     return replace(view, notes=(*view.notes, note))
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -7,13 +7,13 @@ import numpy as np
 from hdda._typing import Array, Positions, Vector
 from hdda.classification.posterior import best_class, softmax
 
-# Evidence is divided by this, so that members whose losses differ by chance share the weight.
+# Tempered (generalised Bayes) weights: members whose losses differ by chance share the weight.
 _TEMPERATURE = 3.0
-_LEAST_SHARE_OF_BEST = 0.1
-# In the members' own log odds, for those that score most samples alike.
-_ALWAYS_COUNTED = 5.0
-_LEAST_DOUBT = 0.1
-_MOST_STEPS = 100
+# Occam's window: a member with less than this fraction of the greatest weight is dropped.
+MIN_RELATIVE_SHARE = 0.1
+# Floors, in a member's own log odds, for when nearly all its margins are zero.
+MIN_CLIP, MIN_PSEUDO_MARGIN = 5.0, 0.1
+MAX_NEWTON_STEPS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +23,13 @@ class Weighing:
     Attributes
     ----------
     multipliers : (M,) array
-        The blend's scores are the members' times these, plus the log priors.
+        The ensemble's scores are the members' times these, plus the log priors.
     shares : (M,) array
         The members' weights once each is calibrated; they sum to 1, and most are 0.
     errors, losses : (M,) arrays
         The members' error rates and mean log losses.
     error, loss : float
-        The blend's.
+        The ensemble's.
     """
 
     multipliers: Vector
@@ -40,8 +40,8 @@ class Weighing:
     loss: float
 
 
-def weigh(scores: Array, labels: Positions, proportions: Vector, plausibility: Vector) -> Weighing:
-    """Weigh members by ``plausibility * exp(-loss / 3)``, the loss being a calibrated log loss.
+def weigh(scores: Array, labels: Positions, proportions: Vector, prior_weights: Vector) -> Weighing:
+    """Weigh members by ``prior_weights * exp(-loss / 3)``, the loss being a calibrated log loss.
 
     Parameters
     ----------
@@ -50,11 +50,11 @@ def weigh(scores: Array, labels: Positions, proportions: Vector, plausibility: V
     labels : (r,) array
     proportions : (K,) array
         The classes' shares of the training data.
-    plausibility : (M,) array
-        The members' weights before any evidence.
+    prior_weights : (M,) array
+        The members' weights before the cross-validation.
     """
     if len(labels) == 0:
-        shares, unknown = plausibility / plausibility.sum(), np.zeros(len(scores))
+        shares, unknown = prior_weights / prior_weights.sum(), np.zeros(len(scores))
         return Weighing(shares, shares, unknown, unknown, 0.0, 0.0)
     log_prior, size = np.log(proportions), len(labels)
 
@@ -64,8 +64,8 @@ def weigh(scores: Array, labels: Positions, proportions: Vector, plausibility: V
         return slopes, np.mean(classes != labels, axis=1), losses
 
     slopes, errors, losses = assess(scores)
-    shares = softmax(np.log(plausibility) - losses / _TEMPERATURE)
-    shares[shares < _LEAST_SHARE_OF_BEST * shares.max()] = 0
+    shares = softmax(np.log(prior_weights) - losses / _TEMPERATURE)
+    shares[shares < MIN_RELATIVE_SHARE * shares.max()] = 0
     shares /= shares.sum()
     (slope,), (error,), (loss,) = assess(np.tensordot(shares * slopes, scores, 1)[None])
     return Weighing(slope * shares * slopes, shares, errors, losses / size, error, loss / size)
@@ -74,32 +74,32 @@ def weigh(scores: Array, labels: Positions, proportions: Vector, plausibility: V
 def calibrate(scores: Array, labels: Positions, log_prior: Vector) -> tuple[Vector, Vector]:
     """Find each member's best slope g in ``softmax(g scores + log_prior)``, and its total log loss.
 
-    A sample's margin is the distance from its class's score to the best other. No sample counts
-    as wrong by more than twice the ninth decile of the margins, so an outlier cannot flatten the
-    rule. One more sample is imagined wrong by their lower quartile, which keeps g finite when the
-    classes are separable, and favours members that separate them widely.
+    This is temperature scaling. A sample's margin is the distance from its class's score to the best
+    other. Wrong margins are clipped at twice the ninth decile of all margins, so that an outlier cannot
+    flatten the rule. One pseudo-observation is added, misclassified by the lower-quartile margin, so
+    that the slope stays finite when the classes are separable.
     """
     rows = np.arange(len(labels))
     gaps = scores - scores[:, rows, labels][..., None]
-    rivals = np.where(labels[:, None] == np.arange(len(log_prior)), -np.inf, gaps).max(axis=2)
-    narrow, wide = np.quantile(np.abs(rivals), [0.25, 0.9], axis=1)
-    gaps = np.minimum(gaps, 2 * wide[:, None, None] + _ALWAYS_COUNTED)
-    doubts = narrow + _LEAST_DOUBT
-    slopes = _best_slopes(gaps, log_prior, doubts, 0.3 / (wide + _LEAST_DOUBT))
+    best_other_score = np.where(labels[:, None] == np.arange(len(log_prior)), -np.inf, gaps).max(axis=2)
+    lower_quartile, ninth_decile = np.quantile(np.abs(best_other_score), [0.25, 0.9], axis=1)
+    gaps = np.minimum(gaps, 2 * ninth_decile[:, None, None] + MIN_CLIP)
+    pseudo_margin = lower_quartile + MIN_PSEUDO_MARGIN
+    slopes = _best_slopes(gaps, log_prior, pseudo_margin, 0.3 / (ninth_decile + MIN_PSEUDO_MARGIN))
     own = softmax(slopes[:, None, None] * gaps + log_prior)[:, rows, labels]
-    return slopes, doubts * slopes - np.log(own + np.finfo(float).tiny).sum(axis=1)
+    return slopes, pseudo_margin * slopes - np.log(own + np.finfo(float).tiny).sum(axis=1)
 
 
-def _best_slopes(gaps: Array, log_prior: Vector, doubts: Vector, slopes: Vector) -> Vector:
-    """Minimise ``log loss + doubt g - log(g) / 2``, whose last term keeps g positive.
+def _best_slopes(gaps: Array, log_prior: Vector, pseudo_margin: Vector, slopes: Vector) -> Vector:
+    """Minimise ``log loss + pseudo_margin g - log(g) / 2``, whose last term keeps g positive.
 
     It is convex. Newton's steps start from ``slopes`` and are kept within a bracket.
     """
     low, high = np.zeros_like(slopes), np.full_like(slopes, np.inf)
-    for _ in range(_MOST_STEPS):
+    for _ in range(MAX_NEWTON_STEPS):
         weighted = softmax(slopes[:, None, None] * gaps + log_prior) * gaps
         means = np.einsum("mik->mi", weighted)
-        gradient = means.sum(axis=1) + doubts - 0.5 / slopes
+        gradient = means.sum(axis=1) + pseudo_margin - 0.5 / slopes
         variance = np.einsum("mik,mik->m", weighted, gaps) - np.einsum("mi,mi->m", means, means)
         step = gradient / (np.maximum(variance, 0) + 0.5 / slopes**2)
         low, high = np.where(gradient < 0, slopes, low), np.where(gradient > 0, slopes, high)

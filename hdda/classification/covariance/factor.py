@@ -11,7 +11,7 @@ from hdda.classification.covariance.woodbury import Covariance
 from hdda.classification.residuals import Residuals, Spectrum
 
 # No specific variance should fall below this share of the smallest variance.
-_LEAST_SHARE = 0.01
+MIN_SPECIFIC_SHARE = 0.01
 _PENALTY = 100.0
 
 
@@ -71,7 +71,7 @@ def fit_factor_model(training: ClassStatistics, q: int, standardize: bool = True
     variances = (training.deviations / residuals.scale) ** 2
     varying = variances[training.variances > 0]
     factors = np.zeros((q, p))
-    bound = _LEAST_SHARE * varying.min(initial=variances.max())
+    bound = MIN_SPECIFIC_SHARE * varying.min(initial=variances.max())
     if q and len(varying) > 1:
         spectrum = residuals.spectrum
         used = min(q, spectrum.rank)
@@ -84,23 +84,23 @@ def fit_factor_model(training: ClassStatistics, q: int, standardize: bool = True
 
 
 def _minimise(residuals: Residuals, start: Matrix, variances: Vector, bound: float, penalty: float) -> Matrix:
-    """Return the best ``B'``, searching in units that give each factor a like curvature."""
+    """Return the best ``B'``, rescaling the factors to equal curvature so that L-BFGS converges fast."""
     from scipy.optimize import minimize
 
-    units = 1 / np.sqrt(np.sum(start**2, axis=1, keepdims=True) + variances.mean())
+    step_sizes = 1 / np.sqrt(np.sum(start**2, axis=1, keepdims=True) + variances.mean())
 
     def objective(point: Vector) -> tuple[float, Vector]:
-        factors = point.reshape(start.shape) * units
+        factors = point.reshape(start.shape) * step_sizes
         products = residuals.times_cross_product(factors)
         inner = factors @ factors.T
         specific = variances - np.sum(factors**2, axis=0)
         shortfall = np.maximum(bound - specific, 0)
         value = np.sum(inner**2) - 2 * np.sum(products * factors) - np.sum(specific**2 - variances**2)
-        slope = inner @ factors - products
-        slope += (specific + penalty * shortfall) * factors
-        return (value + penalty * np.sum(shortfall**2)) / 4, (slope * units).ravel()
+        gradient = inner @ factors - products
+        gradient += (specific + penalty * shortfall) * factors
+        return (value + penalty * np.sum(shortfall**2)) / 4, (gradient * step_sizes).ravel()
 
     options = {"maxiter": 1000, "maxcor": 6, "ftol": 1e-14, "gtol": 1e-8}
-    best = minimize(objective, (start / units).ravel(), jac=True, method="L-BFGS-B", options=options)
-    factors: Matrix = best.x.reshape(start.shape) * units
+    best = minimize(objective, (start / step_sizes).ravel(), jac=True, method="L-BFGS-B", options=options)
+    factors: Matrix = best.x.reshape(start.shape) * step_sizes
     return factors

@@ -61,7 +61,7 @@ def correlation_intensity(residuals: Residuals) -> float:
     It is ``(n b - a) / ((n - 1) a)``, where ``a`` sums the squared correlations off the
     diagonal and ``b = sum_i (sum_j y_ij^2)^2 - sum_ij y_ij^4``. Neither needs ``R``.
     """
-    trace = np.count_nonzero(residuals.factors)
+    trace = np.count_nonzero(residuals.multipliers)
     a = residuals.squared_norm - trace
     if trace < 2 or a <= 64 * np.finfo(float).eps * trace:
         return 1.0

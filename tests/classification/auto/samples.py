@@ -1,4 +1,4 @@
-"""Small data sets for the tests of the blended rules."""
+"""Small data sets for the tests of the automatic rule."""
 
 import numpy as np
 

@@ -121,7 +121,7 @@ def test_a_given_score_and_selector_are_obeyed(fit_rule, score, select):
 
 
 def test_screening_keeps_the_neighbours_that_cancel_noise(monkeypatch):
-    for name, value in {"MOST_FEATURES": 100, "_MOST_PAIRS": 0, "_FEWEST_SEARCHED": 20}.items():
+    for name, value in {"MAX_FEATURES": 100, "MAX_PAIRS": 0, "MIN_SEARCHED": 20}.items():
         monkeypatch.setattr(f"hdda.classification.auto.views.{name}", value)
 
     def sample(n):
@@ -132,7 +132,7 @@ def test_screening_keeps_the_neighbours_that_cancel_noise(monkeypatch):
         return x, y
 
     x, y = sample(150)
-    assert not {1, 3, 5, 7, 9} <= set(np.argsort(-view_of(x, y).separations)[:100])
+    assert not {1, 3, 5, 7, 9} <= set(np.argsort(-view_of(x, y).between_ss)[:100])
     assert error_of(fit_auto(training_of(x, y)), *sample(400)) < 0.02  # 0.25 at best without the neighbours
 
 

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from hdda.classification.auto.effects import shrinkage_factors
-from hdda.classification.auto.members import Member, fit_members
+from hdda.classification.auto.members import Member, fit_members, shrinkage_factors
 from hdda.classification.covariance.shrinkage import correlation_intensity
 from hdda.classification.posterior import softmax
 from tests.classification.auto.samples import chained, training_of, view_of
@@ -13,12 +12,12 @@ from tests.classification.auto.samples import chained, training_of, view_of
 def test_shrinkage_member_is_the_dense_solve_on_the_best_features(size):
     x, y = chained(40, 160, n_classes=3)
     plain = view_of(x, y)
-    kept = np.argsort(-plain.separations)[: None if size == "all" else size]
+    kept = np.argsort(-plain.between_ss)[: None if size == "all" else size]
     intensity = correlation_intensity(training_of(x[:, kept], y).residuals())
     correlations = plain.residuals[kept] @ plain.residuals[kept].T
     covariance = intensity * np.eye(len(kept)) + (1 - intensity) * correlations
     (fit,) = fit_members(plain.ranked(), [Member("plain", "shrinkage", size)])
-    np.testing.assert_allclose(fit.weights, np.linalg.solve(covariance, plain.contrasts[kept]), atol=1e-9)
+    np.testing.assert_allclose(fit.weights, np.linalg.solve(covariance, plain.centred_means[kept]), atol=1e-9)
 
 
 @pytest.mark.parametrize("model", ["diagonal", "shrinkage"])

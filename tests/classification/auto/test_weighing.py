@@ -27,7 +27,7 @@ def test_one_gross_outlier_does_not_flatten_the_posteriors():
     assert slopes[0] == pytest.approx(1, rel=0.06)
 
 
-def test_weight_goes_to_the_better_members_by_their_plausibility():
+def test_weight_goes_to_the_better_members_by_their_prior_weights():
     scores = np.array([log_odds(2), 7 * log_odds(2), log_odds(1, seed=1), np.zeros((4000, 2))])
     weighing = weigh(scores, LABELS, EVEN, np.array([1.0, 3, 10, 10]))
     np.testing.assert_allclose(weighing.shares, [0.25, 0.75, 0, 0], atol=0.01)

@@ -2,10 +2,8 @@ import numpy as np
 import pytest
 
 from hdda._core.neighbours import regress_forwards
-from hdda.classification.auto.factors import remove_factors
-from hdda.classification.auto.neighbours import N_NEIGHBOURS, Neighbours
 from hdda.classification.auto.views import Views
-from hdda.classification.auto.whitening import whiten
+from hdda.classification.auto.whitening import N_NEIGHBOURS, Neighbours, remove_factors, whiten
 from tests.classification.auto.samples import chained, training_of, view_of
 
 
@@ -55,11 +53,11 @@ def test_strong_factors_are_counted_and_removed(n, p, q):
 @pytest.mark.parametrize("name", ["plain", "marginal", "innovated", "selected"])
 @pytest.mark.parametrize("most_features", [100, 1000])
 def test_weights_pulled_back_score_as_they_did_in_the_view(name, most_features, monkeypatch):
-    monkeypatch.setattr("hdda.classification.auto.views.MOST_FEATURES", most_features)
+    monkeypatch.setattr("hdda.classification.auto.views.MAX_FEATURES", most_features)
     rng = np.random.default_rng(0)
     x, y = chained(60, 400, n_classes=3)
     x += np.outer(rng.standard_normal(60), rng.standard_normal(400))
     new = rng.standard_normal((5, 400))
-    view = Views(training_of(x, y), new)(name)
-    weights = rng.standard_normal(view.contrasts.shape)
+    view = Views(training_of(x, y), new)[name]
+    weights = rng.standard_normal(view.centred_means.shape)
     np.testing.assert_allclose((new - x.mean(axis=0)) @ view.pull_back(weights), view.held_out.T @ weights)
