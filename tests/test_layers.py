@@ -17,6 +17,8 @@ STATISTICS = [
     "_core",
     "rng",
     "folds",
+    "metrics",
+    "parallel",
     "regression",
     "selection",
     "classification",
