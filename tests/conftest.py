@@ -1,4 +1,6 @@
 import matplotlib
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -29,3 +31,18 @@ def dataset():
     from tests.parity.answers import dataset
 
     return dataset
+
+
+@pytest.fixture
+def patients():
+    """Forty rows whose class shows plainly in ``level``."""
+    rng = np.random.default_rng(1)
+    ill = np.arange(40) % 2 == 0
+    return pd.DataFrame(
+        {
+            "level": (rng.normal(size=40) + 10 * ill).round(2),
+            "income": rng.normal(3000, 500, 40).round(2),
+            "city": rng.choice(["São Paulo", "Rio, RJ", "None"], 40),
+            "status": np.where(ill, "ill", "well"),
+        }
+    )

@@ -30,6 +30,7 @@ LAYERS = [
     "frames",
     "formulas",
     "inputs",
+    "io",
     "plots",
     "datasets",
     "r",

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 import hdda
-from hdda.cli.columns import match_names
-from hdda.cli.files import read_source
 from hdda.cli.notes import note
-from hdda.cli.output import PICTURES, TABLES, check_destination, replacing, save_table, write_text
-from hdda.cli.samples import Samples, complete_rows, read_new, read_training, split_features, subjects
+from hdda.cli.reading import read_options
 from hdda.conditions import quoted
 from hdda.evaluation.rules import parse_rule
-from hdda.r.utils.convert import read_number
-from hdda.r.utils.names import make_unique
+from hdda.io.files import read_source
+from hdda.io.names import make_unique, match_names
+from hdda.io.output import PICTURES, TABLES, check_destination, replacing, save_table, write_text
+from hdda.io.samples import Samples, complete_rows, read_new, read_training, split_features, subjects
+from hdda.io.text.spelling import read_number
 
 
 def compare(options: argparse.Namespace) -> None:
@@ -25,15 +25,16 @@ def compare(options: argparse.Namespace) -> None:
     check_destination(options.out, TABLES, [options.file, options.test])
     check_destination(options.plot, PICTURES, [])
     gaps_allowed = {parse_rule(name).takes_missing for name in options.rules or ()} == {True}
-    training = read_training(options)
+    reading = read_options(options)
+    training = read_training(options.file, reading)
     given = {name: value for name in ("rules", "folds", "repeats") if (value := getattr(options, name))}
     test = _held_out(training, options, gaps_allowed)
-    training = complete_rows(training, gaps_allowed)
+    training = complete_rows(training, gaps_allowed, reading)
     result = hdda.compare(
         training.x,
         training.y,
         test=test,
-        groups=None if isinstance(test, tuple) else subjects(training),
+        groups=None if isinstance(test, tuple) else subjects(training, reading),
         seed=options.seed,
         **given,
         **_running(options),
@@ -53,9 +54,10 @@ def predict(options: argparse.Namespace) -> None:
 
     check_destination(options.out, TABLES, [options.file, options.new])
     rule = parse_rule(options.rule)
-    training = read_training(options)
-    new = read_new(options.new, training, options, scored=False)
-    training = complete_rows(training, rule.takes_missing)
+    reading = read_options(options)
+    training = read_training(options.file, reading)
+    new = read_new(options.new, training, reading, scored=False)
+    training = complete_rows(training, rule.takes_missing, reading)
     fit = fit_rule(options.rule, training.x, training.y, seed=options.seed)
     x = new.x.reset_index(drop=True)
     classes = fit.predict(x).astype(object).rename("predicted")
@@ -113,7 +115,8 @@ def _held_out(training: Samples, options: argparse.Namespace, gaps_allowed: bool
         return share
     if Path(options.test).resolve() == Path(options.file).resolve():
         raise ValueError("--test names the training file, whose own rows would flatter every rule")
-    rows = complete_rows(read_new(options.test, training, options, scored=True), gaps_allowed)
+    reading = read_options(options)
+    rows = complete_rows(read_new(options.test, training, reading, scored=True), gaps_allowed, reading)
     return rows.x, rows.y
 
 
@@ -138,9 +141,10 @@ def _model_data(options: argparse.Namespace, *expressions: str) -> pd.DataFrame:
 
     nodes = [*filter(None, parse_formula(options.formula)), *map(parse, expressions)]
     used = {name for node in nodes for name in names_in(node)}
-    source = read_source(options.file, options, [*options.id, *options.text])
+    reading = read_options(options)
+    source = read_source(options.file, reading, [*options.id, *options.text])
     found = match_names(used - {"."}, source.frame.columns.tolist())
     everything = "." in used or len(found) < len(used)  # A misspelt name is then met with the nearest.
     aside = [] if everything else source.frame.columns.difference(list(found.values())).tolist()
-    data, _ = split_features(source, options, aside, found.values())
+    data, _ = split_features(source, reading, aside, found.values())
     return data.rename(columns={column: name for name, column in found.items()})

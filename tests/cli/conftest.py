@@ -1,7 +1,5 @@
 from typing import NamedTuple
 
-import numpy as np
-import pandas as pd
 import pytest
 
 from hdda.cli.main import main
@@ -28,18 +26,3 @@ def run(capsys):
         return Run(code, *capsys.readouterr())
 
     return command
-
-
-@pytest.fixture
-def patients():
-    """Forty rows whose class shows plainly in ``level``."""
-    rng = np.random.default_rng(1)
-    ill = np.arange(40) % 2 == 0
-    return pd.DataFrame(
-        {
-            "level": (rng.normal(size=40) + 10 * ill).round(2),
-            "income": rng.normal(3000, 500, 40).round(2),
-            "city": rng.choice(["São Paulo", "Rio, RJ", "None"], 40),
-            "status": np.where(ill, "ill", "well"),
-        }
-    )

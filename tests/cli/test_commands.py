@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import hdda
-from hdda.cli import output
 from hdda.evaluation.rules import METHOD_NAMES
+from hdda.io import output
 
 
 @pytest.fixture(autouse=True)

@@ -4,8 +4,8 @@ import os
 from collections.abc import MutableMapping
 from typing import Any
 
-from hdda.r.utils.delimited import read_bytes
-from hdda.r.utils.objects import to_python
+from hdda.io.rfiles.objects import read_saved
+from hdda.r.base.table import make_table
 
 
 def readRDS(file: str | os.PathLike[str]) -> Any:
@@ -26,7 +26,7 @@ def readRDS(file: str | os.PathLike[str]) -> Any:
     --------
     >>> trial = readRDS("trial.rds")  # doctest: +SKIP
     """
-    is_workspace, value = read_saved(file, ".rds")
+    is_workspace, value = read_saved(file, ".rds", make_table)
     if is_workspace:
         raise ValueError(f"{file} was written by save, not by saveRDS: read it with load")
     return value
@@ -50,22 +50,9 @@ def load(file: str | os.PathLike[str], envir: MutableMapping[str, Any] | None = 
     --------
     >>> trial = load("study.RData")["trial"]  # doctest: +SKIP
     """
-    is_workspace, objects = read_saved(file, ".rda")
+    is_workspace, objects = read_saved(file, ".rda", make_table)
     if not is_workspace:
         raise ValueError(f"{file} was written by saveRDS, not by save: read it with readRDS")
     if envir is not None:
         envir.update(objects or {})
     return dict(objects or {})
-
-
-def read_saved(file: str | os.PathLike[str], expected: str) -> tuple[bool, Any]:
-    """Whether the file is a workspace of named objects, and what it holds. ``expected`` is .rds or .rda."""
-    from rdata.parser import RObjectType, parse_data
-
-    content = read_bytes(file)
-    try:
-        parsed = parse_data(content, extension=expected)
-    except Exception as error:  # A damaged file can stop the parser with an error of any kind.
-        raise ValueError(f"{file} is not an R data file that can be read: {error!r}") from None
-    is_workspace = parsed.object.info.type is RObjectType.LIST
-    return is_workspace, to_python(parsed.object, parsed.extra.encoding or "utf-8")

@@ -9,13 +9,15 @@ import pandas as pd
 import pytest
 
 from hdda.cli.options import build_parser
-from hdda.cli.samples import read_training
+from hdda.cli.reading import read_options
+from hdda.io.samples import read_training
 
-R_FILES = Path(__file__).parents[1] / "r" / "utils" / "data"
+R_FILES = Path(__file__).parent / "rfiles" / "data"
 
 
 def read(name, *options, target="status"):
-    return read_training(build_parser().parse_args(["compare", str(name), "--target", target, *options]))
+    arguments = build_parser().parse_args(["compare", str(name), "--target", target, *options])
+    return read_training(arguments.file, read_options(arguments))
 
 
 def read_text(text, *options, **named):

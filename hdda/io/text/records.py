@@ -1,4 +1,4 @@
-"""Delimited text, from a file's bytes to a frame of columns that are not yet named or fully typed."""
+"""Delimited text, split into records or parsed to a frame of columns not yet named or fully typed."""
 
 import csv
 import io
@@ -8,34 +8,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.io.common import get_handle
-
-from hdda.frames.tables import column_values
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _MANY_COLUMNS = 100
 
-
-def read_bytes(file: Any) -> bytes:
-    """The content of a file, opened as pandas' readers open it: its name says how it is compressed."""
-    with get_handle(file, "rb", compression="infer", is_text=False) as opened:
-        try:
-            return bytes(opened.handle.read())
-        except Exception as error:  # Each compression has errors of its own.
-            raise ValueError(f"cannot read {file}: {error}") from None
-
-
-def decode(content: bytes, encoding: str, option: str) -> str:
-    """The bytes as text. An error points to ``option``, by which the user names the encoding."""
-    try:
-        return content.decode(encoding)
-    except LookupError:
-        raise ValueError(f"{option} '{encoding}' is not known") from None
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise ValueError(
-            f"line {line} is not {encoding} text: give {option}, such as 'cp1252' (Excel's CSV) or 'utf-16'"
-        ) from None
+Record = tuple[int, list[str]]  # The line that it starts on, counted from 1, and its fields.
 
 
 def plain_lines(text: str, skip: int = 0) -> str:
@@ -69,8 +46,8 @@ def standard_quotes(text: str, sep: str, quote: str, comment: str) -> str:
     return re.sub("|".join(patterns), rewrite, text, flags=re.DOTALL) if patterns else text
 
 
-def records(text: str, sep: str, strip: bool = False) -> Iterator[tuple[int, list[str]]]:
-    """The fields of each line, after the number of the line they start on. ``sep=""`` is white space."""
+def records(text: str, sep: str, strip: bool = False) -> Iterator[Record]:
+    """The text's records, one at a time. ``sep=""`` is white space."""
     lines: Iterator[str] = (match.group() for match in _LINE.finditer(text))
     if not sep:
         lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
@@ -97,21 +74,16 @@ def parse_rows(
     frame = _parse(body, sep, width, first_line, dtype=types or None, **options)
     if b'"' in body and options.get("nrows") is None and len(frame) <= body.rstrip().count(b"\n"):
         _refuse_stray_quotes(text, sep)
-    columns = [column_values(frame, j) for j in range(width)]
+    dtypes = frame.dtypes.tolist()
     # pandas has its own idea of logical words and of huge integers, which cannot be switched off.
-    guessed = [
-        j
-        for j, column in enumerate(columns)
-        if isinstance(column, np.ndarray)
-        and column.dtype.kind in "buO"
-        and pd.api.types.infer_dtype(column) not in ("string", "empty")
-    ]
+    guessed = [j for j, dtype in enumerate(dtypes) if dtype.kind in "bu"]
+    if objects := [j for j, dtype in enumerate(dtypes) if isinstance(dtype, np.dtypes.ObjectDType)]:
+        columns = zip(objects, frame[objects].to_numpy().T, strict=True)
+        guessed += [j for j, cells in columns if pd.api.types.infer_dtype(cells) not in ("string", "empty")]
     if guessed:
         frame = _parse(body, sep, width, first_line, dtype=types | dict.fromkeys(guessed, str), **options)
     # pandas leaves each column in a block of its own, which slows all later work on many numbers.
-    return (
-        frame.copy() if sum(isinstance(column, np.ndarray) for column in columns) > _MANY_COLUMNS else frame
-    )
+    return frame.copy() if sum(isinstance(dtype, np.dtype) for dtype in dtypes) > _MANY_COLUMNS else frame
 
 
 def _refuse_stray_quotes(text: str, sep: str) -> None:
@@ -145,11 +117,15 @@ def _parse(body: bytes, sep: str, width: int, first_line: int, **options: Any) -
             low_memory=False,
             **options,
         )
-    except pd.errors.ParserError as error:
-        if found := re.search(r"line (\d+), saw (\d+)", str(error)):
-            line = first_line - 1 + int(found[1])
-            raise ValueError(f"line {line} has {found[2]} fields, but the table has {width}") from None
-        raise ValueError(f"a quote is never closed: {str(error).rpartition(': ')[2].strip()}") from None
-    if not isinstance(frame.index, pd.RangeIndex):
-        raise ValueError(f"line {first_line} has more than the table's {width} fields")
-    return frame
+    except pd.errors.ParserError:
+        frame = None
+    # pandas takes the surplus fields of a first row for an index.
+    if frame is not None and isinstance(frame.index, pd.RangeIndex):
+        return frame
+    line = 1
+    for line, fields in records(body.decode(), sep, options.get("skipinitialspace", False)):
+        if len(fields) > width:
+            raise ValueError(
+                f"line {first_line - 1 + line} has {len(fields)} fields, but the table has {width}"
+            )
+    raise ValueError(f"line {first_line - 1 + line} has a quote that is never closed")

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from hdda.cli.cells import looks_numeric
+from hdda.io.text.spelling import looks_numeric
 
 TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
 PICTURES = (".png", ".pdf", ".svg")
@@ -62,11 +62,11 @@ def save_table(table: pd.DataFrame, name: str) -> None:
 
 def write_text(table: pd.DataFrame, stream: IO[Any], sep: str = ",") -> None:
     """Write delimited text. A label that a spreadsheet would run as a formula gets an apostrophe first."""
-    safe = table.apply(lambda column: column.map(_defused) if column.dtype.kind == "O" else column)
-    safe.rename(columns=_defused).to_csv(stream, sep=sep, index=False, lineterminator="\n")
+    safe = table.apply(lambda column: column.map(_escape_formula) if column.dtype.kind == "O" else column)
+    safe.rename(columns=_escape_formula).to_csv(stream, sep=sep, index=False, lineterminator="\n")
 
 
-def _defused(cell: Any) -> Any:
+def _escape_formula(cell: Any) -> Any:
     risky = (
         isinstance(cell, str)
         and cell.startswith(_FORMULA_STARTS)

@@ -21,7 +21,9 @@ TEXT = "dose,city\n1.5,Belém\n2,NA\n"
         ("a.csv", TEXT.encode("latin1"), {"fileEncoding": "latin1"}),
         ("a.csv", TEXT.encode("utf-16"), {"fileEncoding": "UTF-16"}),
         ("a.csv.gz", gzip.compress(TEXT.encode()), {}),
+        ("a.csv", gzip.compress(TEXT.encode()), {}),
     ],
+    ids=["BOM", "named BOM", "CRLF", "CR", "latin1", "UTF-16", "gzip", "gzip under a plain name"],
 )
 def test_saved_forms_give_the_same_frame(tmp_path, name, content, options):
     (tmp_path / name).write_bytes(content)

@@ -4,41 +4,57 @@ Its own converter is not used, because that drops columns and list items whose n
 numbers and fails on a matrix inside a data frame.
 """
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hdda.r.base.table import make_table
+from hdda.io.content import read_bytes
 
 _ATOMIC = ("LGL", "INT", "REAL", "CPLX", "RAW")
 _LATIN1, _UTF8 = 1 << 2, 1 << 3
 
 
-def to_python(node: Any, encoding: str) -> Any:
+def read_saved(file: str | os.PathLike[str], expected: str, make_table: Any = None) -> tuple[bool, Any]:
+    """Whether the file is a workspace of named objects, and what it holds. ``expected`` is .rds or .rda."""
+    from rdata.parser import RObjectType, parse_data
+
+    content = read_bytes(file)
+    try:
+        parsed = parse_data(content, extension=expected)
+    except Exception as error:  # A damaged file can stop the parser with an error of any kind.
+        raise ValueError(f"{file} is not an R data file that can be read: {error!r}") from None
+    is_workspace = parsed.object.info.type is RObjectType.LIST
+    return is_workspace, to_python(parsed.object, parsed.extra.encoding or "utf-8", make_table)
+
+
+def to_python(node: Any, encoding: str, make_table: Any = None) -> Any:
     """Convert one parsed object. ``encoding`` is that of strings which do not state theirs."""
     kind = node.info.type.name
     if kind == "REF":
-        return to_python(node.referenced_object, encoding)
+        return to_python(node.referenced_object, encoding, make_table)
     if kind == "SYM":
         return _string(node.value, encoding)
     if kind == "LIST":
-        return dict(_pairs(node, encoding))
+        return dict(_pairs(node, encoding, make_table))
     if kind not in (*_ATOMIC, "STR", "VEC"):
         return None
     attributes = dict(_pairs(node.attributes, encoding))
     if kind == "VEC":
-        return _list([to_python(item, encoding) for item in node.value], attributes)
+        return _list([to_python(item, encoding, make_table) for item in node.value], attributes)
     if kind == "STR":
-        return _shaped(np.array([_string(item, encoding) for item in node.value], dtype=object), attributes)
-    return _shaped(_typed(node.value, attributes), attributes)
+        return _shaped(
+            np.array([_string(item, encoding) for item in node.value], dtype=object), attributes, make_table
+        )
+    return _shaped(_typed(node.value, attributes), attributes, make_table)
 
 
-def _pairs(node: Any, encoding: str) -> Iterator[tuple[str, Any]]:
+def _pairs(node: Any, encoding: str, make_table: Any = None) -> Iterator[tuple[str, Any]]:
     while node is not None and node.info.type.name == "LIST":
         item, rest = node.value
-        yield node.tag and to_python(node.tag, encoding), to_python(item, encoding)
+        yield node.tag and to_python(node.tag, encoding), to_python(item, encoding, make_table)
         node = rest
 
 
@@ -78,7 +94,7 @@ def _typed(values: Any, attributes: dict[str, Any]) -> Any:
     return values.astype(np.int64) if values.dtype == np.int32 else values
 
 
-def _shaped(values: Any, attributes: dict[str, Any]) -> Any:
+def _shaped(values: Any, attributes: dict[str, Any], make_table: Any) -> Any:
     if "dim" not in attributes or not isinstance(values, np.ndarray):
         return pd.Series(values, attributes["names"]) if "names" in attributes else values
     array = values.reshape(tuple(attributes["dim"]), order="F")
@@ -87,7 +103,7 @@ def _shaped(values: Any, attributes: dict[str, Any]) -> Any:
         return array
     titled = isinstance(dimnames, dict)
     titles, levels = (list(dimnames), list(dimnames.values())) if titled else ([""] * array.ndim, dimnames)
-    if "table" in attributes.get("class", ()) and all(names is not None for names in levels):
+    if make_table and "table" in attributes.get("class", ()) and all(names is not None for names in levels):
         return make_table(array, levels, titles)
     return array if array.ndim > 2 else (pd.Series if array.ndim == 1 else pd.DataFrame)(array, *levels)
 

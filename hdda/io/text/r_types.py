@@ -8,21 +8,11 @@ import numpy as np
 import pandas as pd
 
 from hdda.frames.columns import factorize
+from hdda.io.text.spelling import read_number
 
 CLASSES = ("character", "factor", "numeric", "double", "integer", "logical", "Date", "POSIXct", "NULL")
 _LOGICAL = {"T": True, "TRUE": True, "F": False, "FALSE": False}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
-_HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F]+")
-
-
-def read_number(word: str, dec: str = ".") -> float | None:
-    """The number that R reads in a stripped field; None if it reads none."""
-    if not word.isascii() or "_" in word or (dec != "." and "." in word):
-        return None
-    try:
-        return float(word.replace(dec, "."))
-    except ValueError:
-        return float.fromhex(word) if _HEXADECIMAL.fullmatch(word) else None
 
 
 def is_word(text: str, na_strings: Collection[str], dec: str) -> bool:

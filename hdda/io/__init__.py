@@ -1,0 +1,1 @@
+"""Users' files in and out: delimited text, sheets and R's files."""
