@@ -11,8 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import hdda
+from hdda._core.threads import single_blas_thread
 from tests.doors import DOORS, answer
 
 pytestmark = pytest.mark.filterwarnings("ignore::hdda.HddaWarning", "ignore:.*fork:DeprecationWarning")
@@ -41,9 +43,34 @@ def assert_all_close(results, expected):
         np.testing.assert_allclose(found, wanted, rtol=1e-6, atol=1e-9, err_msg=door)
 
 
-def test_calls_from_several_threads(expected):
+def blas_threads():
+    return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+
+def test_calls_from_several_threads_leave_the_process_as_it_was(expected):
+    before = blas_threads(), dict(os.environ)
     with ThreadPoolExecutor(4) as pool:
         assert_all_close(pool.map(job, expected), expected)
+    assert (blas_threads(), dict(os.environ)) == before
+
+
+def test_the_users_limit_works_after_a_fit_on_a_thread_that_lives_on():
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(job, "lm").result()
+        with threadpool_limits(1, "blas"):
+            job("lm")
+            assert blas_threads() == {1}
+
+
+@pytest.mark.parametrize("first_limit", [single_blas_thread, lambda: threadpool_limits(1, "blas")])
+def test_a_limit_that_outlasts_another_threads_limit_does_not_restore_it(first_limit):
+    before, second = blas_threads(), single_blas_thread()
+    with ThreadPoolExecutor(1) as pool:
+        with first_limit():
+            assert blas_threads() == {1}
+            pool.submit(second.__enter__).result()
+        pool.submit(second.__exit__, None, None, None).result()
+    assert blas_threads() == before
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")

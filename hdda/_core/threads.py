@@ -13,6 +13,7 @@ WORK_PER_THREAD = 100_000
 BLAS_WORK_FOR_THREADS = 1e9
 WORK_PER_CALL = 2**30
 _forked = False
+_blas_lock = threading.Lock()
 
 
 def thread_count(work: float) -> int:
@@ -30,38 +31,27 @@ def row_batches(n_rows: int, work_per_row: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, n_rows, step))
 
 
-class _BlasLimit:
-    """BLAS's thread count belongs to the process, so overlapping holders share one limit."""
-
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.holders = 0
-        self.limit: Any = None
-
-
-_blas = _BlasLimit()
-
-
 @contextlib.contextmanager
-def single_blas_thread() -> Iterator[None]:
-    """Hold BLAS to one thread, so that its idle threads do not spin against ours. Thread-safe."""
-    shared = _blas
-    with shared.lock:
-        if shared.holders == 0:
-            shared.limit = _blas_libraries().limit(limits=1)
-        shared.holders += 1
-    try:
+def single_blas_thread(work: float = 0) -> Iterator[None]:
+    """Hold BLAS to one thread for a block or a function, unless ``work`` multiply-adds repay its threads.
+
+    Idle BLAS threads spin for many milliseconds, on the cores that our own threads need next.
+
+    The count belongs to the whole process, and threadpoolctl lets only the thread that lowered it raise
+    it again. So the first caller sets and restores it, and nested or concurrent callers touch nothing.
+    """
+    lock = _blas_lock
+    if work >= BLAS_WORK_FOR_THREADS or not lock.acquire(blocking=False):
         yield
+        return
+    try:
+        libraries = _blas_libraries()
+        # A count of one may be another thread's limit, which could end first: it is not ours to restore.
+        limited = all(library.num_threads == 1 for library in libraries.lib_controllers)
+        with contextlib.nullcontext() if limited else libraries.limit(limits=1):
+            yield
     finally:
-        with shared.lock:
-            shared.holders -= 1
-            if shared.holders == 0:
-                shared.limit.restore_original_limits()
-
-
-def blas_threads_for(work: float) -> contextlib.AbstractContextManager[None]:
-    """Hold BLAS to one thread, unless ``work`` multiply-adds repay the spinning of its idle threads."""
-    return single_blas_thread() if work < BLAS_WORK_FOR_THREADS else contextlib.nullcontext()
+        lock.release()
 
 
 @functools.cache
@@ -80,8 +70,8 @@ def _usable_cores() -> int:
 
 
 def _note_fork() -> None:
-    global _forked, _blas
-    _forked, _blas = True, _BlasLimit()
+    global _forked, _blas_lock
+    _forked, _blas_lock = True, threading.Lock()
 
 
 if hasattr(os, "register_at_fork"):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hdda._core.threads import blas_threads_for
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.woodbury import Covariance, solve_each
@@ -55,7 +55,7 @@ class LinearRule:
         step = max(_BLOCK_ENTRIES // max(self.n_features, 1), 512 if in_place else 8)
         columns = slice(None) if self.features is None else self.features
         out = np.empty((len(x), len(self.weights)))
-        with blas_threads_for(len(x) * self.weights.size):
+        with single_blas_thread(len(x) * self.weights.size):
             for start in range(0, len(x), step):
                 rows = slice(start, start + step)
                 block = x[rows] if in_place else x[rows, columns] - self.center

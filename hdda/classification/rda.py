@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hdda._core.threads import blas_threads_for
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Array, Mask, Matrix, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.classical import ridge
@@ -194,7 +194,7 @@ def fit_rda(training: ClassStatistics, rng: np.random.Generator) -> LinearRule:
         return _scale_free_grid(part, alphas, deltas).rules(training.proportions)
 
     n, p = training.n_samples, training.n_features
-    with blas_threads_for(n * p * min(n, p)):
+    with single_blas_thread(n * p * min(n, p)):
         deltas = _thresholds(training)
         best = best_candidate(training, lambda part: rules(part, _TUNED_ALPHAS, deltas), rng)
         a, d = divmod(best, deltas.shape[1])

@@ -53,14 +53,12 @@ class Spectrum:
 
     def coordinates(self, rows: Matrix) -> Matrix:
         """Return ``rows @ V``."""
-        with single_blas_thread():
-            return (rows if self.through is None else self.through.project(rows)) @ self.vectors
+        return (rows if self.through is None else self.through.project(rows)) @ self.vectors
 
     def combine(self, coordinates: Matrix) -> Matrix:
         """Return ``coordinates @ V'``."""
-        with single_blas_thread():
-            rows = coordinates @ self.vectors.T
-            return rows if self.through is None else self.through.combine(rows)
+        rows = coordinates @ self.vectors.T
+        return rows if self.through is None else self.through.combine(rows)
 
 
 @dataclass(frozen=True, eq=False)

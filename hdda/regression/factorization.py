@@ -77,8 +77,7 @@ class Factorization:
     @cached_property
     def inverse(self) -> Matrix:
         """``R^-1``."""
-        with single_blas_thread():
-            return lapack.dtrtri(self.root)[0] if len(self.kept) else self.root
+        return lapack.dtrtri(self.root)[0] if len(self.kept) else self.root
 
     def _inverse_root(self) -> Matrix:
         """The matrix B with ``BB' = (X'WX)^-1``, for the kept columns X of the design as given."""
@@ -121,7 +120,6 @@ class Factorization:
         for rows, chunk in standard_chunks(self.read(design), self.kept):
             yield rows, blas.dtrmm(1.0, self.inverse, chunk, side=1, overwrite_b=True)
 
-    @single_blas_thread()
     def variance_factors(self, design: Design) -> Vector:
         """``x'(X'WX)^-1 x`` for each row x of a design."""
         out = np.zeros(design.n_rows)

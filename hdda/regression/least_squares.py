@@ -88,7 +88,6 @@ def fit_least_squares(problem: Problem, tolerance: float = TOLERANCE) -> LeastSq
     return _refine(problem, factorization, rough)
 
 
-@single_blas_thread()
 def fit_another(estimate: LeastSquaresEstimate, y: Vector) -> LeastSquaresEstimate:
     """Fit another response to the same design, without factoring it again."""
     problem = replace(estimate.problem, y=np.ascontiguousarray(y))

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdda._core.threads import single_blas_thread
 from hdda._typing import Mask, Matrix, Vector
 from hdda.regression.design import Design
 from hdda.regression.factorization import Factorization, standard_chunks
@@ -16,7 +15,6 @@ from hdda.regression.least_squares import fit_least_squares
 from hdda.regression.problem import Problem
 
 
-@single_blas_thread()
 def term_effects(
     factorization: Factorization,
     standard: Vector,

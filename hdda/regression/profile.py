@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
 from hdda.regression.irls import GlmEstimate
 from hdda.regression.solver import solve_again
@@ -99,7 +98,6 @@ class _Profile:
         return math.nan
 
 
-@single_blas_thread()
 def profile_limits(
     estimate: GlmEstimate, column: int, dispersion: float, quantile: float, reach: float
 ) -> tuple[float, float]:

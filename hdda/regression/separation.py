@@ -17,7 +17,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdda._core.links import Link
-from hdda._core.threads import single_blas_thread
 from hdda._typing import Mask, Positions, Vector
 from hdda.regression.design import FactorBlock
 from hdda.regression.irls import Control, GlmEstimate, fit_glm, shorten
@@ -76,7 +75,6 @@ def diverging_columns(estimate: GlmEstimate) -> Positions:
     return order[order != 0] if design.intercept and len(order) > 1 else order
 
 
-@single_blas_thread()
 def _separating_direction(estimate: GlmEstimate) -> Vector | None:
     problem = estimate.problem
     if problem.family.link not in _UNBOUNDED_LINKS:

@@ -8,7 +8,6 @@ from typing import TypeAlias
 import numpy as np
 
 from hdda._core.design_columns import DesignColumns
-from hdda._core.threads import single_blas_thread
 from hdda._typing import Positions, Vector
 from hdda.regression.design import Design
 from hdda.regression.families import GAUSSIAN
@@ -36,7 +35,6 @@ def score_statistic(smaller: Estimate, larger: Design) -> float:
     return float(sequential_squares(regression)[int(larger.intercept) :].sum())
 
 
-@single_blas_thread()
 def squares_lost(estimate: Estimate, groups: list[Positions]) -> Vector:
     """The rise in a full-rank linear model's residual sum of squares as each group of columns leaves.
 
@@ -52,7 +50,6 @@ def squares_lost(estimate: Estimate, groups: list[Positions]) -> Vector:
     return np.array([singly[group[0]] if len(group) == 1 else jointly(group) for group in groups])
 
 
-@single_blas_thread()
 def squares_gained(estimate: Estimate, candidates: Design) -> Vector:
     """The fall in a linear model's residual sum of squares as each column joins it alone.
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdda._core.threads import blas_threads_for
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Array, Matrix, Positions, Vector
 from hdda.classification.auto.explanation import explain
 from hdda.classification.auto.members import Fit, Member, fit_members
@@ -97,7 +97,7 @@ def fit_ensemble(
     n, p = training.n_samples, training.n_features
     rng = rng or np.random.default_rng(0)
     neighbours = Neighbours(training)
-    with blas_threads_for(n * p * min(n, p) / _SMALL_STEPS):
+    with single_blas_thread(n * p * min(n, p) / _SMALL_STEPS):
         trials = [
             (recipe, *_cross_validate(training, recipe, neighbours, copy.deepcopy(rng))) for recipe in recipes
         ]

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdda._core.threads import single_blas_thread
 from hdda._typing import Matrix, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.woodbury import Covariance
@@ -77,8 +76,7 @@ def fit_factor_model(training: ClassStatistics, q: int, standardize: bool = True
         used = min(q, spectrum.rank)
         start = spectrum.combine(np.eye(used, len(spectrum.values)) * np.sqrt(spectrum.values))
         penalty = _PENALTY * float(np.clip(varying.max() * unit**2, 1e-2, 1e6))
-        with single_blas_thread():
-            factors[:used] = _minimise(residuals, start, variances, bound, penalty)
+        factors[:used] = _minimise(residuals, start, variances, bound, penalty)
     specific = np.maximum(variances - np.sum(factors**2, axis=0), bound / 10)
     return FactorModel(factors.T * unit, specific * unit**2, residuals.scale / unit)
 

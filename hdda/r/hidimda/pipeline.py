@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from hdda._core.threads import blas_threads_for
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.woodbury import Covariance
@@ -90,7 +90,7 @@ class Pipeline:
     def fit(self, estimate: Callable[[ClassStatistics], Estimate]) -> Fit:
         """Select features, estimate their covariance, and report the rule in the chosen form."""
         kept, part = self.select(self.training)
-        with blas_threads_for(part.n_samples * part.n_features * min(part.n_samples, part.n_features)):
+        with single_blas_thread(part.n_samples * part.n_features * min(part.n_samples, part.n_features)):
             covariance, fields = estimate(part)
             rule = fit_linear(part, covariance).on_features(kept)
         given = self.given

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.conditions import quoted
@@ -161,15 +162,16 @@ def rda_cv(
 
     classes = np.full((len(grid.alpha), len(grid.delta), n), -1)
     test_errors, errors, sizes = np.zeros((3, *classes.shape[:2]), dtype=np.intp)
-    for number, fold in enumerate(folds, 1):
-        if check_flag(trace, "trace"):
-            print(f"Fold {number} :")
-        rest = training.take_rows(training_rows(fold, n))
-        rules = fit._refit(rest, grid, weights)
-        classes[:, :, fold] = rules.classify(training.copy_rows(fold), weights)
-        test_errors += np.count_nonzero(classes[:, :, fold] != training.labels[fold], axis=2)
-        errors += np.count_nonzero(rules.fitted != rest.labels, axis=2)
-        sizes += rules.path.sizes
+    with single_blas_thread(n * training.n_features * min(n, training.n_features)):
+        for number, fold in enumerate(folds, 1):
+            if check_flag(trace, "trace"):
+                print(f"Fold {number} :")
+            rest = training.take_rows(training_rows(fold, n))
+            rules = fit._refit(rest, grid, weights)
+            classes[:, :, fold] = rules.classify(training.copy_rows(fold), weights)
+            test_errors += np.count_nonzero(classes[:, :, fold] != training.labels[fold], axis=2)
+            errors += np.count_nonzero(rules.fitted != rest.labels, axis=2)
+            sizes += rules.path.sizes
     mean_sizes = np.rint(sizes / len(folds)).astype(np.intp)
     tables = grid.frame(test_errors), grid.frame(errors), grid.frame(mean_sizes)
     call = call_text("rda.cv", fit=fit, x=x, y=y, prior=prior, alpha=alpha, delta=delta, nfold=nfold)

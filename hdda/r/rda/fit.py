@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hdda._core.threads import blas_threads_for
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Array, Matrix, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.posterior import best_class
@@ -259,7 +259,7 @@ def _fit_rules(training: ClassStatistics, grid: Grid, prior: Vector, reg: str) -
     n, p = training.n_samples, training.n_features
     if reg == "S" and training.variances.sum() > _LARGEST_VARIANCE:
         raise ValueError('x varies so widely that the identity is lost beside it: use regularization="R"')
-    with blas_threads_for(n * p * (min(n, p) + len(grid.alpha) * len(grid.delta) * training.n_classes)):
+    with single_blas_thread(n * p * (min(n, p) + len(grid.alpha) * len(grid.delta) * training.n_classes)):
         return fit_rda_grid(training, grid.alpha, grid.delta, prior, correlation=reg == "R")
 
 
