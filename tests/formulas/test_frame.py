@@ -1,4 +1,5 @@
 import pickle
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -42,23 +43,36 @@ def test_each_row_alone_is_coded_as_in_training(right):
     assert encoding.replay(DATA.iloc[:0]).matrix().shape == (0, len(encoding.column_names))
 
 
-@pytest.mark.filterwarnings("ignore::hdda.HddaWarning")
-@settings(max_examples=500)
-@given(expressions)
-def test_any_formula_is_refused_or_replays_its_own_rows(right):
+def replay_outcome(right):
     try:
         frame = build_frame(f"y ~ {right}", DATA)
         matrix = frame.matrix()
     except ValueError:
-        return
+        return "refused"
     assert matrix.shape == (frame.n_rows, len(frame.encoding.column_names))
     assert_array_equal(frame.design().dense(), matrix)
     try:
         replayed = frame.encoding.replay(DATA.iloc[frame.kept]).matrix()
     except ValueError as error:
         assert "other rows" in str(error) or "lengths" in str(error)
-    else:
-        assert_allclose(replayed, matrix, atol=1e-9)
+        return "not replayable"
+    assert_allclose(replayed, matrix, atol=1e-9)
+    return "replayed" if matrix.shape[1] > 1 else "no predictors"
+
+
+@pytest.mark.filterwarnings("ignore::hdda.HddaWarning")
+def test_any_formula_is_refused_or_replays_its_own_rows():
+    outcomes = {}
+
+    @settings(max_examples=500, derandomize=True)
+    @given(expressions)
+    def check(right):
+        outcomes[right] = replay_outcome(right)
+
+    check()
+    # Most random formulas are nonsense, but refusing them all would leave the property untested.
+    counts = Counter(outcomes.values())
+    assert counts["replayed"] >= 20, counts
 
 
 def test_a_missing_value_gives_its_row_nan():
