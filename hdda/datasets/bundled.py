@@ -52,7 +52,7 @@ def singh2002() -> tuple[Matrix, pd.Categorical]:
     This matrix is a garbled reshaping of Dettling's (2004) matrix of that study, so its rows are not
     patients. Use it to compare programs with published numbers, not to learn about the disease.
     """
-    return _genes("singh2002")
+    return _read_expression("singh2002")
 
 
 def khan2001() -> tuple[Matrix, pd.Categorical]:
@@ -69,7 +69,7 @@ def khan2001() -> tuple[Matrix, pd.Categorical]:
     Khan et al. (2001), *Nature Medicine* 7, 673-679. The values are those of R's sda package, which is
     distributed under the GPL, version 3 or later. Cite the study.
     """
-    return _genes("khan2001", ["BL", "EWS", "NB", "non-SRBCT", "RMS"])
+    return _read_expression("khan2001", ["BL", "EWS", "NB", "non-SRBCT", "RMS"])
 
 
 def alon() -> tuple[Matrix, pd.Categorical]:
@@ -86,7 +86,7 @@ def alon() -> tuple[Matrix, pd.Categorical]:
     Alon et al. (1999), *PNAS* 96, 6745-6750. The values are those of R's rda package, which is
     distributed under the GPL, version 3 or later. Cite the study.
     """
-    return _genes("alon")
+    return _read_expression("alon")
 
 
 BUNDLED: dict[str, Callable[[], tuple[Any, Any]]] = {
@@ -94,7 +94,7 @@ BUNDLED: dict[str, Callable[[], tuple[Any, Any]]] = {
 }
 
 
-def _genes(name: str, levels: list[str] | None = None) -> tuple[Matrix, pd.Categorical]:
+def _read_expression(name: str, levels: list[str] | None = None) -> tuple[Matrix, pd.Categorical]:
     stored = _read(name)
     return stored["x"], pd.Categorical(stored["y"], categories=levels)
 

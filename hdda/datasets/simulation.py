@@ -60,11 +60,12 @@ def simulate_guo(
     (40, 1000)
     """
     n = check_count(n_per_class, "n_per_class")
-    carry, shift = _population(p, blocks, rho, layout)
+    lag_correlation, shift = _population(p, blocks, rho, layout)
     features = np.random.default_rng(seed).standard_normal((len(shift), 2 * n))
-    features *= np.sqrt(1 - carry**2)[:, None]
-    for j in np.flatnonzero(carry):
-        features[j] += carry[j] * features[j - 1]
+    # The AR(1) recursion, with innovations scaled so that every feature has unit variance.
+    features *= np.sqrt(1 - lag_correlation**2)[:, None]
+    for j in np.flatnonzero(lag_correlation):
+        features[j] += lag_correlation[j] * features[j - 1]
     features[:, n:] += shift[:, None]
     return features.T, pd.Categorical(np.repeat(["control", "shifted"], n))
 
@@ -91,8 +92,9 @@ def guo_bayes_error(
     >>> round(guo_bayes_error(blocks=10, rho=0.9, layout="first"), 3)
     0.161
     """
-    carry, shift = _population(p, blocks, rho, layout)
-    whitened = (shift - carry * np.roll(shift, 1)) / np.sqrt(1 - carry**2)
+    lag_correlation, shift = _population(p, blocks, rho, layout)
+    # The Prais-Winsten transform whitens an AR(1) series, so this vector's length is Δ.
+    whitened = (shift - lag_correlation * np.roll(shift, 1)) / np.sqrt(1 - lag_correlation**2)
     return float(ndtr(-np.linalg.norm(whitened) / 2))
 
 
@@ -103,9 +105,9 @@ def _population(p: int, blocks: int, rho: float, layout: str) -> tuple[Vector, V
     rho = check_number(rho, "rho", -1, 1, strict=True)
     layout = match_arg(layout, ("scattered", "first"), "layout")
     block = np.arange(p) * blocks // p
-    carry = np.where(block % 2 == 0, rho, -rho)
-    carry[np.diff(block, prepend=-1) > 0] = 0
+    lag_correlation = np.where(block % 2 == 0, rho, -rho)
+    lag_correlation[np.diff(block, prepend=-1) > 0] = 0
     count = min(p, _N_SHIFTED)
     shift = np.zeros(p)
     shift[np.arange(count) * (p if layout == "scattered" else count) // count] = _SHIFT
-    return carry, shift
+    return lag_correlation, shift

@@ -15,9 +15,9 @@ TermSet: TypeAlias = dict[Term, None]
 
 MAX_INTERACTIONS = 100_000
 MAX_ORDER = 32
-_MAX_PRODUCTS = 5 * MAX_INTERACTIONS
+MAX_PRODUCTS = 5 * MAX_INTERACTIONS  # counts repeated terms too, so it bounds the time taken
 _OPERATORS = {"+", "-", "*", "/", ":", "^", "%in%"}
-_TOO_MANY = f"the formula expands to more than {MAX_INTERACTIONS:,} interactions"
+_TOO_MANY_TERMS = f"the formula expands to more than {MAX_INTERACTIONS:,} interactions"
 
 
 def _union(terms: Iterable[Term]) -> Term:
@@ -39,7 +39,7 @@ class Expansion:
         self.variables: dict[Node, int] = {} if response is None else {response: 0}
         self.intercept = True
         self._dot = dot
-        self._products = 0
+        self._n_products = 0
 
     def expand(self, node: Node, adding: bool = True) -> TermSet:
         """Return the terms that a node stands for; ``adding`` is false under a minus sign."""
@@ -52,8 +52,10 @@ class Expansion:
         if isinstance(node, Call) and node.function == "(":
             return self.expand(node.operands[0], adding)
         if isinstance(node, Unary) and node.operator in "+-":
-            terms = self.expand(node.operand, adding == (node.operator == "+"))
-            return terms if node.operator == "+" else {}
+            if node.operator == "+":
+                return self.expand(node.operand, adding)
+            self.expand(node.operand, not adding)  # Adds no term, but records the variables and a -1.
+            return {}
         if isinstance(node, Chain) and _OPERATORS.issuperset(node.operators):
             return self._chain(node, adding)
         return {self._variable(node): None}
@@ -65,7 +67,7 @@ class Expansion:
         if isinstance(node.value, str):
             raise FormulaError("a column's name goes in backticks, not quotation marks", node.at)
         if node.value in (0, 1):
-            self.intercept = bool(node.value) == adding
+            self.intercept = adding if node.value == 1 else not adding
         elif node.value is not None:
             message = "the only numbers that can be terms are 0 and 1; put arithmetic inside I()"
             raise FormulaError(message, node.at)
@@ -102,16 +104,16 @@ class Expansion:
         power = int(min(value, len(base)))
         n_main = sum(len(term) == 1 for term in base)
         if any(comb(n_main, k) > MAX_INTERACTIONS for k in range(2, min(power, MAX_ORDER) + 1)):
-            raise FormulaError(_TOO_MANY, exponent.at)
+            raise FormulaError(_TOO_MANY_TERMS, exponent.at)
         terms = base
         for _ in range(1, power):
             terms = self._interact(base, terms, exponent)
         return terms
 
     def _interact(self, left: TermSet, right: TermSet, node: Node) -> TermSet:
-        self._products += len(left) * len(right)
-        if self._products > _MAX_PRODUCTS:
-            raise FormulaError(_TOO_MANY, node.at)
+        self._n_products += len(left) * len(right)
+        if self._n_products > MAX_PRODUCTS:
+            raise FormulaError(_TOO_MANY_TERMS, node.at)
         terms: TermSet = {}
         for first in left:
             for second in right:
@@ -120,5 +122,5 @@ class Expansion:
                     raise FormulaError(f"a term has more than {MAX_ORDER} variables", node.at)
                 terms[term] = None
             if len(terms) > MAX_INTERACTIONS:
-                raise FormulaError(_TOO_MANY, node.at)
+                raise FormulaError(_TOO_MANY_TERMS, node.at)
         return terms

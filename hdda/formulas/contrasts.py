@@ -39,12 +39,12 @@ class Coding:
 
 
 def indicators(levels: Sequence[str]) -> Coding:
-    """Give every level its own column."""
+    """Code every level by an indicator (dummy) column."""
     return Coding(np.arange(len(levels), dtype=np.int32), levels)
 
 
 def treatment(levels: Sequence[str], base: int = 0) -> Coding:
-    """Give every level but ``base`` its own column."""
+    """Treatment contrasts: an indicator column for every level but ``base``."""
     table = np.arange(-1, len(levels) - 1, dtype=np.int32)
     table[:base] += 1
     table[base] = -1
@@ -101,15 +101,17 @@ def _given_matrix(levels: Sequence[str], contrast: object) -> Coding:
 
 
 def resized(coding: Coding, width: int) -> Coding:
-    """Keep the first contrasts; or complete too few by their orthogonal complement, as R does."""
+    """Keep the first ``width`` contrasts. If there are fewer, add columns orthogonal to them, as R does."""
     table, given = coding.matrix(), len(coding.names)
     if width > given:
         spanned = np.column_stack([np.ones(len(table)), table])
         if np.linalg.matrix_rank(spanned) <= given:
             raise ValueError("singular contrast matrix")
         table = np.hstack([table, np.linalg.qr(spanned, mode="complete").Q[:, given + 1 :]])
-    plain = tuple(coding.names) == numbered(given)
-    return Coding(table[:, :width], numbered(width) if plain else (*coding.names, *[""] * width)[:width])
+    if tuple(coding.names) == numbered(given):
+        return Coding(table[:, :width], numbered(width))
+    unnamed = [""] * (width - given)
+    return Coding(table[:, :width], (*coding.names[:width], *unnamed))
 
 
 def contrast_coding(levels: Sequence[str], contrast: object) -> Coding:

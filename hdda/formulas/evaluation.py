@@ -52,9 +52,9 @@ class Memory:
 
 def nearest_name(name: str, names: Iterable[str]) -> str:
     """Suggest the name that was most likely meant, as the end of a message."""
-    folded = {other.casefold(): other for other in names}
-    close = difflib.get_close_matches(name.casefold(), folded, n=1)
-    return f"; did you mean '{folded[close[0]]}'?" if close else ""
+    by_casefold = {other.casefold(): other for other in names}
+    close = difflib.get_close_matches(name.casefold(), by_casefold, n=1)
+    return f"; did you mean '{by_casefold[close[0]]}'?" if close else ""
 
 
 class Scope:
@@ -106,10 +106,10 @@ class Scope:
             return np.asarray(pd.isna(self._values_at(self._positions[node.name])))
         return missing(self.variables([node], source)[0])
 
-    def _stored(self, node: Name) -> Any:
+    def _raw_values(self, node: Name) -> Any:
         position = self._positions.get(node.name)
         if position is None:
-            return self._absent(node)
+            return self._absent_column(node)
         if node.name in self._repeated:
             raise FormulaError(f"the data have more than one column named '{node.name}'", node.at)
         return self._values_at(position)
@@ -118,7 +118,7 @@ class Scope:
         values = column_values(self.data, position)
         return values if self._rows is None else values[self._rows]
 
-    def _absent(self, node: Name) -> Column:
+    def _absent_column(self, node: Name) -> Column:
         message = f"'{node.name}' is not a column of {'data' if self.learning else 'newdata'}"
         if not self.lenient:
             raise FormulaError(message + nearest_name(node.name, [*self.names, "TRUE", "FALSE"]), node.at)
@@ -128,9 +128,9 @@ class Scope:
     def _column(self, node: Name) -> Column:
         column = self._columns.get(node.name)
         if column is None:
-            values = self._stored(node)
-            ready = type(values) is np.ndarray and values.dtype is _FLOAT
-            column = values if ready else read_column(values, node.name)
+            values = self._raw_values(node)
+            is_float64 = type(values) is np.ndarray and values.dtype is _FLOAT
+            column = values if is_float64 else read_column(values, node.name)
             if not self.learning:
                 column = self._conform(node, column)
             elif isinstance(column, Factor):
@@ -140,8 +140,8 @@ class Scope:
 
     def _conform(self, node: Name, column: Column) -> Column:
         """Give a new column the type and levels that it had in training."""
-        model = self.memory.factors.get(node.name)
-        if model is None:
+        trained = self.memory.factors.get(node.name)
+        if trained is None:
             if not isinstance(column, Factor):
                 return column
             if not missing(column).all():
@@ -149,20 +149,21 @@ class Scope:
                 raise FormulaError(message, node.at)
             return np.full(self.n_rows, np.nan)
         factor = factorize(column, node.name)
-        if factor is not column and factor.levels and not _has_numeric_level(model):
-            message = f"'{node.name}' had the levels {quoted(model.levels)} in training, but is now numeric"
+        if factor is not column and factor.levels and not _has_numeric_level(trained):
+            message = f"'{node.name}' had the levels {quoted(trained.levels)} in training, but is now numeric"
             raise FormulaError(message, node.at)
-        if model.ordered:
-            return replace(model, codes=self.known_codes(factor, model, node.name))
-        return match_levels(factor, model)
+        if trained.ordered:
+            return replace(trained, codes=self.known_codes(factor, trained, node.name))
+        return match_levels(factor, trained)
 
-    def known_codes(self, factor: Factor, model: Factor, name: str) -> Codes:
-        """Code a factor among the levels of ``model``. Any other is an error or, if lenient, missing."""
-        codes, unseen = factor.recode(model.levels)
+    def known_codes(self, factor: Factor, trained: Factor, name: str) -> Codes:
+        """Code a factor among the levels of ``trained``. A new level is an error or, if lenient, missing."""
+        codes, unseen = factor.recode(trained.levels)
         if unseen:
-            message = f"factor {name} has new level{'s' * (len(unseen) > 1)} {quoted(unseen)}"
+            noun = "levels" if len(unseen) > 1 else "level"
+            message = f"factor {name} has new {noun} {quoted(unseen)}"
             if not self.lenient:
-                raise ValueError(f"{message}; the model knows {quoted(model.levels)}")
+                raise ValueError(f"{message}; the model knows {quoted(trained.levels)}")
             warn(f"{message}, counted as missing")
         return codes
 
@@ -194,7 +195,7 @@ class Scope:
             return UNARY[node.operator](self._evaluate(node.operand))
         value = self._evaluate(node.operands[0])
         for operator, operand in node.links():
-            # The set that %in% looks in is a statistic of its column.
+            # Wrapping it in unique() stores the training set of %in%, so new rows are tested against it.
             right = Call("unique", (operand,), ("",), operand.at) if operator == "%in%" else operand
             value = BINARY[operator](value, self._evaluate(right))
         return value
@@ -205,23 +206,23 @@ class Scope:
             return results[node.text]
         values = [self._argument(name, position, operand) for position, operand in enumerate(node.operands)]
         if name == "cbind":
-            given = zip(node.keywords, node.operands, strict=True)
-            return bind_columns(values, [k or (o.name if isinstance(o, Name) else "") for k, o in given])
+            return bind_columns(values, _argument_names(node))
         function = FUNCTIONS[name]
-        leading, extra, named = match_arguments(function, node.keywords, values)
+        positional, variadic, named = match_arguments(function, node.keywords, values)
         if name in FACTOR_MAKERS:
-            leading[0] = as_factor(leading[0])
+            positional[0] = as_factor(positional[0])
         if name in _LEARNERS:
             if node.text not in results:
-                results[node.text] = function(*leading, *extra, **named)
-            return results[node.text](leading[0], *extra)
+                results[node.text] = function(*positional, *variadic, **named)
+            return results[node.text](positional[0], *variadic)
         if name in ACROSS_ROWS and not self.learning:
             raise ValueError(
                 "this depends on the other rows, so it cannot be repeated on new data; make it a column"
             )
-        value: Any = function(*leading, *extra, **named)
-        summarises = name in ACROSS_ROWS or name == "["
-        if self.learning and (name in STATISTICS or (summarises and len(value) != self.n_rows)):
+        value: Any = function(*positional, *variadic, **named)
+        # A summary such as mean(x) or x[1] is stored, so that new rows use its training value.
+        may_shorten = name in ACROSS_ROWS or name == "["
+        if self.learning and (name in STATISTICS or (may_shorten and len(value) != self.n_rows)):
             results[node.text] = value
         return value
 
@@ -232,8 +233,8 @@ class Scope:
             if function == "reorder" and position == 2 and node.name in STATISTICS:
                 return constant(node.name)
             if function in FACTOR_MAKERS and position == 0:
-                # Only the labels count here, so new data may have "4" for 4.
-                return factorize(self._stored(node), node.name)
+                # A factor is matched by label, so skip the type check: new data may have "4" for 4.
+                return factorize(self._raw_values(node), node.name)
         return self._evaluate(node)
 
 
@@ -244,6 +245,14 @@ def without_rows(factor: Factor) -> Factor:
 
 def _has_numeric_level(factor: Factor) -> bool:
     return bool(pd.notna(pd.to_numeric(np.array(factor.levels, dtype=object), errors="coerce")).any())
+
+
+def _argument_names(node: Call) -> list[str]:
+    """Name each argument by its keyword or, if it is a bare column, by that column."""
+    return [
+        keyword or (operand.name if isinstance(operand, Name) else "")
+        for keyword, operand in zip(node.keywords, node.operands, strict=True)
+    ]
 
 
 def _function_name(node: Call) -> str:

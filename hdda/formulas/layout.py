@@ -19,7 +19,7 @@ from hdda.regression.design import Block, FactorBlock
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """One variable's share in a term: its text, its columns' suffixes and, for a factor, its coding."""
+    """One variable of a term: its text, its columns' suffixes and, for a factor, its coding."""
 
     text: str
     suffixes: Sequence[str] = ("",)
@@ -46,20 +46,19 @@ class TermLayout:
     @cached_property
     def n_blocks(self) -> int:
         """The number of blocks: one for a term of factors alone, else one for each column."""
-        return 1 if self._of_factors else self.width
+        return 1 if self._all_factors else self.width
 
     @property
     def names(self) -> list[str]:
         """The columns' names."""
         names = [""] if self.width else []
         for k, part in enumerate(self.parts):
-            names = [
-                f"{name}{':' * (k > 0)}{part.text}{suffix}" for suffix in part.suffixes for name in names
-            ]
+            prefix = f":{part.text}" if k else part.text
+            names = [name + prefix + suffix for suffix in part.suffixes for name in names]
         return names
 
     @property
-    def _of_factors(self) -> bool:
+    def _all_factors(self) -> bool:
         return all(part.coding is not None for part in self.parts)
 
     @cached_property
@@ -68,7 +67,7 @@ class TermLayout:
 
     def blocks(self, variables: Sequence[Variable]) -> Sequence[Block]:
         """Build the term from the values of its parts."""
-        if self._of_factors:
+        if self._all_factors:
             try:
                 return [FactorBlock(cell_codes(list(map(as_factor, variables))), self._cell_coding.table)]
             except ValueError as error:
@@ -86,11 +85,11 @@ class TermLayout:
             return
         *fast, slow = map(_as_rows, self.parts, variables)
         with np.errstate(all="ignore"):
-            _products(reduce(_products, fast), slow, out)
+            _row_products(reduce(_row_products, fast), slow, out)
 
 
 def _cross(fast: Coding, slow: Coding) -> Coding:
-    """Code the cells of two factors by the products of their columns."""
+    """Code the cells of two factors by the Kronecker product of their codings."""
     names = [""] * (len(fast.names) * len(slow.names))
     if fast.table.ndim == slow.table.ndim == 1:
         columns = slow.table[:, None] * len(fast.names) + fast.table
@@ -112,7 +111,8 @@ def _as_rows(part: Part, variable: Variable, out: Matrix | None = None) -> Matri
     return rows
 
 
-def _products(fast: Matrix, slow: Matrix, out: Matrix | None = None) -> Matrix:
+def _row_products(fast: Matrix, slow: Matrix, out: Matrix | None = None) -> Matrix:
+    """Multiply every row of ``fast`` by every row of ``slow``: the Khatri-Rao product."""
     out = np.empty((len(slow) * len(fast), slow.shape[1])) if out is None else out
     np.multiply(slow[:, None], fast, out=out.reshape(len(slow), len(fast), slow.shape[1]))
     return out

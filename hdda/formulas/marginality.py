@@ -12,29 +12,29 @@ _Key = frozenset[str]
 
 
 def _unblocked(terms: Terms, other: Terms | None, blocked_by: Callable[[_Key, _Key], bool]) -> list[int]:
-    """Among the terms that ``other`` lacks, find those that no other such term blocks."""
+    """Find the terms that ``other`` lacks and that are not ``blocked_by`` another term that it lacks."""
     shared = set() if other is None else set(other.keys)
-    free = {position: key for position, key in enumerate(terms.keys) if key not in shared}
-    if all(len(key) == 1 for key in free.values()):
-        return list(free)
-    with_variable = defaultdict(list)
-    for key in free.values():
+    candidates = {position: key for position, key in enumerate(terms.keys) if key not in shared}
+    if all(len(key) == 1 for key in candidates.values()):
+        return list(candidates)
+    by_variable = defaultdict(list)
+    for key in candidates.values():
         for variable in key:
-            with_variable[variable].append(key)
+            by_variable[variable].append(key)
     return [
         position
-        for position, key in free.items()
-        if not any(blocked_by(key, rival) for variable in key for rival in with_variable[variable])
+        for position, key in candidates.items()
+        if not any(blocked_by(key, neighbour) for variable in key for neighbour in by_variable[variable])
     ]
 
 
 def droppable(model: Terms, lower: Terms | None = None) -> list[int]:
-    """Find the model's terms that are not in ``lower``, nor a margin of another that could go."""
+    """Find the terms outside ``lower`` that are not contained in another term outside it."""
     return _unblocked(model, lower, lt)
 
 
 def addable(model: Terms, upper: Terms) -> list[int]:
-    """Find the terms of ``upper`` that the model lacks, and none of whose margins there it lacks."""
+    """Find the terms of ``upper`` that the model lacks and that contain no other such term."""
     return _unblocked(upper, model, gt)
 
 

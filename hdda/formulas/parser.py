@@ -60,10 +60,13 @@ class _Token(NamedTuple):
     def unquoted(self) -> str:
         if self.kind == "name":
             return self.text
-        return _ESCAPE.sub(
-            lambda m: chr(int(m[1][1:], 16)) if len(m[1]) > 1 else _UNESCAPED.get(m[1], m[1]),
-            self.text[1:-1],
-        )
+        return _ESCAPE.sub(_unescape, self.text[1:-1])
+
+
+def _unescape(match: re.Match[str]) -> str:
+    code = match[1]
+    is_unicode = len(code) > 1
+    return chr(int(code[1:], 16)) if is_unicode else _UNESCAPED.get(code, code)
 
 
 def _tokenize(source: str) -> list[_Token]:
@@ -88,16 +91,16 @@ class _Parser:
     """A cursor over the tokens, with one method for each rule of the grammar."""
 
     def __init__(self, source: str) -> None:
-        self.ahead = _tokenize(source)[::-1]
+        self.tokens = _tokenize(source)[::-1]  # a stack, with the next token on top
 
     def accept(self, symbol: str) -> bool:
-        found = self.ahead[-1].text == symbol
+        found = self.tokens[-1].text == symbol
         if found:
-            self.ahead.pop()
+            self.tokens.pop()
         return found
 
-    def close(self, symbol: str) -> None:
-        token = self.ahead[-1]
+    def expect(self, symbol: str) -> None:
+        token = self.tokens[-1]
         if not self.accept(symbol):
             if token.kind in ("name", "quoted", "number"):
                 raise token.unexpected(f"an operator is missing, or {_BACKTICK_HINT}")
@@ -108,29 +111,29 @@ class _Parser:
     def check_depth(self, depth: int) -> None:
         if depth > MAX_DEPTH:
             message = f"the formula is nested more than {MAX_DEPTH} levels deep"
-            raise FormulaError(message, self.ahead[-1].at)
+            raise FormulaError(message, self.tokens[-1].at)
 
     def expression(self, above: int, depth: int) -> Node:
         """Read as far as the next operator whose precedence is not ``above`` the given one."""
         self.check_depth(depth)
         node = self.operand(depth)
-        while (level := BINARY_PRECEDENCE.get(self.ahead[-1].text, 0)) > above:
-            at, operands = self.ahead[-1].at, [node]
+        while (level := BINARY_PRECEDENCE.get(self.tokens[-1].text, 0)) > above:
+            at, operands = self.tokens[-1].at, [node]
             operators: list[str] = []
-            while BINARY_PRECEDENCE.get(self.ahead[-1].text) == level:
+            while BINARY_PRECEDENCE.get(self.tokens[-1].text) == level:
                 if operators and level == BINARY_PRECEDENCE["<"]:
-                    raise self.ahead[-1].unexpected("comparisons do not chain; join them with &")
-                operators.append(self.ahead.pop().text)
-                from_right = operators[-1] == "^"
-                operands.append(self.expression(level - from_right, depth + 1))
+                    raise self.tokens[-1].unexpected("comparisons do not chain; join them with &")
+                operators.append(self.tokens.pop().text)
+                right_associative = operators[-1] == "^"
+                operands.append(self.expression(level - 1 if right_associative else level, depth + 1))
             node = Chain(tuple(operands), tuple(operators), at)
             self.check_depth(depth + node.height)
         return node
 
     def operand(self, depth: int) -> Node:
-        token = self.ahead[-1]
+        token = self.tokens[-1]
         if token.text in UNARY_PRECEDENCE:
-            self.ahead.pop()
+            self.tokens.pop()
             operand = self.expression(UNARY_PRECEDENCE[token.text], depth + 1)
             return Unary(token.text, operand, token.at)
         node = self.atom(depth)
@@ -141,7 +144,7 @@ class _Parser:
         return node
 
     def atom(self, depth: int) -> Node:
-        token = self.ahead.pop()
+        token = self.tokens.pop()
         if token.kind == "number":
             return _number(token)
         if token.kind == "string":
@@ -155,7 +158,7 @@ class _Parser:
         if token.text != "(":
             raise token.unexpected("expected a name, a number or '('")
         inner = self.expression(0, depth + 1)
-        self.close(")")
+        self.expect(")")
         return Call("(", (inner,), ("",), token.at)
 
     def arguments(self, closer: str, depth: int) -> tuple[tuple[Node, ...], tuple[str, ...]]:
@@ -163,19 +166,19 @@ class _Parser:
         keywords: list[str] = []
         while not self.accept(closer):
             if operands and not self.accept(","):
-                self.close(closer)
+                self.expect(closer)
             keywords.append(self.keyword())
-            if closer == "]" and self.ahead[-1].text in (",", "]"):
-                operands.append(Literal(None, "", self.ahead[-1].at))
+            if closer == "]" and self.tokens[-1].text in (",", "]"):
+                operands.append(Literal(None, "", self.tokens[-1].at))
             else:
                 operands.append(self.expression(0, depth + 1))
         return tuple(operands), tuple(keywords)
 
     def keyword(self) -> str:
-        if self.ahead[-1].kind not in ("name", "quoted", "string") or self.ahead[-2].text != "=":
+        if self.tokens[-1].kind not in ("name", "quoted", "string") or self.tokens[-2].text != "=":
             return ""
-        keyword = self.ahead.pop().unquoted()
-        self.ahead.pop()
+        keyword = self.tokens.pop().unquoted()
+        self.tokens.pop()
         return keyword
 
 
@@ -191,7 +194,7 @@ def parse(source: str) -> Node:
     try:
         parser = _Parser(source)
         node = parser.expression(0, 0)
-        parser.close("")
+        parser.expect("")
     except FormulaError as error:
         raise error.shown_in(source) from None
     return node

@@ -47,8 +47,9 @@ class FormulaError(ValueError):
         if self.at is None:
             return self
         start, stop = max(0, self.at - 50), self.at + 25
-        before = "..." * (start > 0) + source[start : self.at]
-        line = re.sub(r"\s", " ", before + source[self.at : stop]) + "..." * (stop < len(source))
+        before = ("..." if start > 0 else "") + source[start : self.at]
+        after = source[self.at : stop] + ("..." if stop < len(source) else "")
+        line = re.sub(r"\s", " ", before + after)
         return FormulaError(f"{self}\n  {line}\n  {' ' * len(before)}^")
 
 
@@ -169,10 +170,10 @@ Node: TypeAlias = Name | Literal | Unary | Chain | Call
 def parenthesize(node: Node, precedence: int) -> Node:
     """Enclose a node in parentheses if an operator of this precedence would split it."""
     if isinstance(node, Chain):
-        loose = BINARY_PRECEDENCE[node.operators[0]] <= precedence
+        binds_less_tightly = BINARY_PRECEDENCE[node.operators[0]] <= precedence
     else:
-        loose = isinstance(node, Unary) and UNARY_PRECEDENCE[node.operator] <= precedence
-    return Call("(", (node,), ("",)) if loose else node
+        binds_less_tightly = isinstance(node, Unary) and UNARY_PRECEDENCE[node.operator] <= precedence
+    return Call("(", (node,), ("",)) if binds_less_tightly else node
 
 
 def names_in(node: Node) -> Iterator[str]:
@@ -186,16 +187,17 @@ def names_in(node: Node) -> Iterator[str]:
             yield from names_in(operand)
 
 
-def replace_dot(node: Node, meaning: Node, precedence: int = 0) -> Node:
-    """Put ``meaning`` wherever the dot stands, in parentheses where they are needed."""
+def replace_dot(node: Node, replacement: Node, precedence: int = 0) -> Node:
+    """Put ``replacement`` wherever the dot stands, in parentheses where they are needed."""
     if isinstance(node, Name | Literal):
-        return parenthesize(meaning, precedence) if node == Name(".") else node
+        return parenthesize(replacement, precedence) if node == Name(".") else node
     if isinstance(node, Unary):
-        operand = replace_dot(node.operand, meaning, UNARY_PRECEDENCE[node.operator])
+        operand = replace_dot(node.operand, replacement, UNARY_PRECEDENCE[node.operator])
         return replace(node, operand=operand)
     inner = BINARY_PRECEDENCE[node.operators[0]] if isinstance(node, Chain) else 0
+    # A sum that leads another sum needs no parentheses, because + associates to the left.
     first = inner - 1 if isinstance(node, Chain) and node.operators[0] == "+" else inner
     operands = (
-        replace_dot(operand, meaning, inner if k else first) for k, operand in enumerate(node.operands)
+        replace_dot(operand, replacement, inner if k else first) for k, operand in enumerate(node.operands)
     )
     return replace(node, operands=tuple(operands))

@@ -78,11 +78,15 @@ class Terms:
     @cached_property
     def used(self) -> tuple[int, ...]:
         """The positions of the response, the predictors and the offsets."""
-        return tuple(sorted({*range(self.has_response), *self.predictors, *self.offsets}))
+        return tuple(sorted({*self._response, *self.predictors, *self.offsets}))
+
+    @property
+    def _response(self) -> tuple[int, ...]:
+        return (0,) if self.has_response else ()
 
     @cached_property
     def removed(self) -> tuple[int, ...]:
-        """The positions of the other variables. As in R, a row is still incomplete without them."""
+        """The positions of variables in no term. As in R, their missing values still drop a row."""
         return tuple(sorted(set(range(len(self.variables))) - set(self.used)))
 
     @cached_property
@@ -122,23 +126,23 @@ class Terms:
 
     def revised(self, keep: Iterable[int] | None = None, add: Iterable[tuple[Node, ...]] = ()) -> Terms:
         """Keep some terms, or all, and add others, ordered and labelled as `update_formula` would."""
-        known = dict(zip(self.texts, range(len(self.texts)), strict=True))
+        positions = dict(zip(self.texts, range(len(self.texts)), strict=True))
         variables = list(self.variables)
         members = list(self.members) if keep is None else [self.members[j] for j in keep]
         for term in add:
             for node in term:
-                if known.setdefault(node.text, len(variables)) == len(variables):
+                if positions.setdefault(node.text, len(variables)) == len(variables):
                     variables.append(node)
-            members.append(tuple(sorted(known[node.text] for node in term)))
+            members.append(tuple(sorted(positions[node.text] for node in term)))
         members.sort(key=len)
-        mentioned = dict.fromkeys(chain(range(self.has_response), *members, self.offsets))
-        number = dict(zip(mentioned, range(len(mentioned)), strict=True))
+        mentioned = dict.fromkeys(chain(self._response, *members, self.offsets))
+        renumbered = dict(zip(mentioned, range(len(mentioned)), strict=True))
         return replace(
             self,
             source="",
             variables=tuple(variables[i] for i in mentioned),
-            members=tuple(tuple(sorted(number[i] for i in term)) for term in members),
-            offsets=tuple(number[i] for i in self.offsets),
+            members=tuple(tuple(sorted(renumbered[i] for i in term)) for term in members),
+            offsets=tuple(renumbered[i] for i in self.offsets),
             dot=None,
             repeats_response=False,
         )
@@ -165,8 +169,8 @@ def _is_offset(node: Node) -> bool:
 @lru_cache(maxsize=16)
 def _expand(source: str, columns: tuple[str, ...] | None) -> Terms:
     left, right = parse_formula(source)
-    taken = set() if left is None else set(names_in(left))
-    dot = None if columns is None else tuple(Name(c) for c in columns if c not in taken)
+    in_response = set() if left is None else set(names_in(left))
+    dot = None if columns is None else tuple(Name(c) for c in columns if c not in in_response)
     expansion = Expansion(left, dot)
     try:
         terms = expansion.expand(right)
@@ -202,7 +206,7 @@ def expand_formula(source: str, columns: Iterable[Hashable] | None = None) -> Te
     >>> expand_formula("y ~ a * . - b", ["y", "a", "b"]).labels
     ('a', 'a:b')
     """
-    parse_formula(source)  # This refuses what is not text, before the caches try to hash it.
+    parse_formula(source)  # Checks the type first: the caches would raise "unhashable" instead.
     uses_columns = columns is not None and _has_dot(source)
     return _expand(source, tuple(map(str, columns or ())) if uses_columns else None)
 

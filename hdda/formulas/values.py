@@ -46,7 +46,7 @@ Value: TypeAlias = Variable | Coding | None
 
 
 def check_size(rows: int, columns: int) -> None:
-    """Refuse a matrix that a formula would only ask for by mistake."""
+    """Refuse a matrix of more than `MAX_CELLS` values, before it is allocated."""
     if rows * columns > MAX_CELLS:
         raise ValueError(
             f"the formula needs a {rows:,} x {columns:,} matrix; the limit is {MAX_CELLS:,} values"
@@ -161,7 +161,7 @@ def missing(value: Value) -> Mask:
 
 
 def common_length(*parts: Any) -> int:
-    """Find the length that vectors share. Only a scalar is recycled, for R's recycling hides slips."""
+    """Find the length that vectors share. Only scalars are recycled: R's rule hides mistakes."""
     lengths = {len(part) for part in parts} - {1}
     if len(lengths) > 1:
         listed = " and ".join(map(str, sorted(lengths)))
@@ -170,7 +170,7 @@ def common_length(*parts: Any) -> int:
 
 
 def elementwise(function: Any, *values: Value) -> Vector | Columns:
-    """Apply a NumPy function to numbers; beside a matrix, a vector stands for each column."""
+    """Apply a NumPy function to numbers; a vector is broadcast over the columns of a matrix."""
     arrays = [numbers(value) for value in values]
     common_length(*arrays)
     matrices = [value for value in values if isinstance(value, Columns)]

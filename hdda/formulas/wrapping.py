@@ -5,7 +5,7 @@ from __future__ import annotations
 from hdda.formulas.parser import parse
 from hdda.formulas.syntax import UNSPACED, Call, Chain, Node, Unary, quote_name
 
-_CUTOFF = 60
+_WIDTH_CUTOFF = 60
 
 
 class _Writer:
@@ -14,8 +14,8 @@ class _Writer:
     def __init__(self) -> None:
         self.lines = [""]
 
-    def may_break(self, depth: int) -> bool:
-        full = len(self.lines[-1]) > _CUTOFF
+    def break_if_full(self, depth: int) -> bool:
+        full = len(self.lines[-1]) > _WIDTH_CUTOFF
         if full:
             self.lines.append("    " * min(depth, 4) + "  " * (depth - 4))
         return full
@@ -26,7 +26,8 @@ class _Writer:
             for operator, operand in node.links():
                 self.lines[-1] += operator if operator in UNSPACED else f" {operator} "
                 breakable = operator not in UNSPACED and not operator.startswith("%")
-                self.write(operand, depth + (breakable and self.may_break(depth + 1)))
+                broken = breakable and self.break_if_full(depth + 1)
+                self.write(operand, depth + 1 if broken else depth)
         elif isinstance(node, Unary):
             self.lines[-1] += node.operator
             self.write(node.operand, depth)
@@ -41,9 +42,9 @@ class _Writer:
         for position, (keyword, operand) in enumerate(zip(node.keywords, node.operands, strict=True)):
             if position:
                 self.lines[-1] += ", "
-                broken |= self.may_break(depth + 1)
+                broken |= self.break_if_full(depth + 1)
             self.lines[-1] += f"{quote_name(keyword)} = " if keyword else ""
-            self.write(operand, depth + broken)
+            self.write(operand, depth + 1 if broken else depth)
         self.lines[-1] += ")"
 
 

@@ -1,11 +1,13 @@
 """Axes to draw on."""
 
+import math
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-MOST_NAMES_INSIDE = 4
+MAX_NAMES_INSIDE = 4
+MAX_LEGEND_ROWS = 18
 
 
 def one_axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
@@ -26,11 +28,10 @@ def panels(axes: Any, rows: int, columns: int, size: tuple[float, float], **opti
 
 
 def add_legend(ax: Axes) -> None:
-    """Name what is drawn: within the axes, or beside them if the names would hide it."""
+    """Add a legend inside the axes, or beside them if it is long enough to hide the data."""
     count = len(ax.get_legend_handles_labels()[1])
-    if count <= MOST_NAMES_INSIDE:
+    if count <= MAX_NAMES_INSIDE:
         ax.legend(frameon=False, fontsize="small")
     else:
-        ax.legend(
-            frameon=False, fontsize="small", loc="upper left", bbox_to_anchor=(1, 1), ncols=-(-count // 18)
-        )
+        columns = math.ceil(count / MAX_LEGEND_ROWS)
+        ax.legend(frameon=False, fontsize="small", loc="upper left", bbox_to_anchor=(1, 1), ncols=columns)

@@ -29,8 +29,8 @@ def plot_cv_curves(
     """
     ax = one_axes(ax)
     colours: list[Any] = [f"C{k}" for k in range(len(curves))]
-    leading = se is not None and len(curves) > 1
-    if leading:
+    highlight_first = se is not None and len(curves) > 1
+    if highlight_first:
         colours = ["black", *colours]
     elif len(curves) > 6:
         colours = list(colormaps["viridis"](np.linspace(0, 0.9, len(curves))))
@@ -42,7 +42,7 @@ def plot_cv_curves(
             color=colours[k] if len(curves) > 1 else None,
             marker="o",
             markersize=3,
-            linewidth=2.4 if leading and k == 0 else 1.2,
+            linewidth=2.4 if highlight_first and k == 0 else 1.2,
             ecolor="0.75",
             elinewidth=1,
             label=name if len(curves) > 1 else None,
@@ -59,8 +59,8 @@ def plot_cv_curves(
 
 def label_sizes(ax: Axes, grid: Vector, sizes: Positions | Vector) -> None:
     """Write along the top how many features are in use at some points of ``grid``."""
-    spots = np.linspace(grid.min(), grid.max(), 9)
-    shown = np.unique(np.abs(grid[:, None] - spots).argmin(axis=0))
+    evenly_spaced = np.linspace(grid.min(), grid.max(), 9)
+    shown = np.unique(np.abs(grid[:, None] - evenly_spaced).argmin(axis=0))
     top = ax.secondary_xaxis("top")
     top.set_xticks(grid[shown], [f"{sizes[j]:.0f}" for j in shown])
     top.set_xlabel("Number of features")

@@ -12,7 +12,7 @@ from hdda.selection.efron_rates import BinnedRates
 from hdda.selection.grenander import TwoGroups
 from hdda.selection.null_families import NullFamily
 
-_BARS = "0.85"
+_BAR_COLOUR = "0.85"
 
 
 def plot_two_groups(
@@ -26,7 +26,7 @@ def plot_two_groups(
 ) -> list[Axes]:
     """Draw the mixture of the magnitudes ``u``, the distribution of their p-values, and the rates.
 
-    Without a ``family``, ``u`` is one less the p-values.
+    Without a ``family``, ``u`` is ``1 - p``.
     """
     mixture, distribution, rates = axes = panels(ax, 1, 3, (12, 3.8))
     null_colour, other_colour = ("C0", "C3") if colour else ("0.5", "black")
@@ -39,23 +39,23 @@ def plot_two_groups(
 
     heights, edges = np.histogram(u, 50, (0, top))
     heights = heights / (len(u) * edges[1])
-    mixture.stairs(heights, edges, fill=True, color=_BARS, label="All statistics")
+    mixture.stairs(heights, edges, fill=True, color=_BAR_COLOUR, label="All statistics")
     mixture.plot(grid, null_density, color=null_colour, linestyle="--", label=f"Null, share {null.eta0:.3f}")
     non_null = null_density * (1 - lfdr) / np.maximum(lfdr, 1e-300)
     mixture.plot(grid, non_null, color=other_colour, label="Non-null")
     mixture.set(xlabel=label, ylabel="Density", ylim=(0, 1.3 * heights.max()))
 
     distribution.plot([0, 1], [0, null.eta0], color=null_colour, linestyle="--", label="Null")
-    knots, shares = groups.distribution.knots, groups.distribution.heights
-    distribution.plot(knots, shares - null.eta0 * knots, color=other_colour, label="Non-null")
-    distribution.plot(knots, shares, color="0.2", linewidth=1, label="Mixture")
+    knots, cdf = groups.distribution.knots, groups.distribution.heights
+    distribution.plot(knots, cdf - null.eta0 * knots, color=other_colour, label="Non-null")
+    distribution.plot(knots, cdf, color="0.2", linewidth=1, label="Mixture")
     distribution.set(xlabel="p-value", ylabel="Cumulative share")
 
     rates.plot(grid, lfdr, color=other_colour, label="Local fdr")
     rates.plot(grid, groups.tail_rates(p), color=null_colour, linestyle="--", label="Tail-area Fdr")
     rates.set(xlabel=label, ylabel="False discovery rate", ylim=(-0.03, 1.03))
-    for each in axes:
-        each.legend(frameon=False, fontsize="small")
+    for panel in axes:
+        panel.legend(frameon=False, fontsize="small")
     return axes
 
 
@@ -64,8 +64,8 @@ def plot_binned_rates(
 ) -> list[Axes]:
     """Draw the panels named in ``shown``: ``"fit"``, ``"rates"`` and ``"power"``."""
     axes = panels(ax, 1, len(shown), (2 + 4 * len(shown), 4.2))
-    for name, each in zip(shown, axes, strict=True):
-        {"fit": _draw_fit, "rates": _draw_rates, "power": _draw_power}[name](rates, each)
+    for name, panel in zip(shown, axes, strict=True):
+        {"fit": _draw_fit, "rates": _draw_rates, "power": _draw_power}[name](rates, panel)
     axes[0].set_title(title)
     return axes
 
@@ -85,7 +85,7 @@ def plot_higher_criticism(ascending: Vector, scores: Vector, ax: Axes | None = N
 def _draw_fit(rates: BinnedRates, ax: Axes) -> None:
     histogram = rates.histogram
     x, counts = histogram.x, histogram.counts
-    ax.fill_between(x, counts, step="mid", color=_BARS, linewidth=0, label="All scores")
+    ax.fill_between(x, counts, step="mid", color=_BAR_COLOUR, linewidth=0, label="All scores")
     ax.fill_between(x, counts * (1 - rates.fdr), step="mid", color="C3", linewidth=0, label="Non-null")
     ax.plot(x, histogram.f, color="0.2", linewidth=1.2, label="Fitted density")
     delta, sigma, p0 = rates.null.estimates[:3]

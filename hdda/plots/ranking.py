@@ -1,5 +1,6 @@
 """The scores of the leading features."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -10,8 +11,8 @@ from hdda._typing import Matrix
 from hdda.plots.axes import panels
 
 _AXIS_LABELS = {"t": "t-score", "cat": "CAT score"}
-_LONGEST_NAME = 30
-_MOST_NAMES = 80
+MAX_NAME_LENGTH = 30
+MAX_NAMES = 80
 
 
 def plot_ranking(
@@ -42,7 +43,7 @@ def plot_ranking(
     list of Axes
     """
     n_classes, count = scores.shape
-    size = (3 + 1.6 * max(n_classes, 2), 1.6 + 0.16 * min(count, _MOST_NAMES))
+    size = (3 + 1.6 * max(n_classes, 2), 1.6 + 0.16 * min(count, MAX_NAMES))
     drawn = panels(axes, 1, n_classes, size, sharex=True, sharey=True)
     ranks = np.arange(count)
     for ax, row, name in zip(drawn, scores, classes, strict=True):
@@ -50,8 +51,8 @@ def plot_ranking(
         ax.hlines(ranks, 0, row, color=colors[0], linewidth=1.2)
         ax.plot(row, ranks, "o", color=colors[0], markersize=3)
         ax.set(title=name, xlabel=_AXIS_LABELS[kind], ylim=(count - 0.3, -0.7))
-    step = -(-count // _MOST_NAMES)
-    names = [str(name)[:_LONGEST_NAME] for name in features]
+    step = math.ceil(count / MAX_NAMES)
+    names = [str(name)[:MAX_NAME_LENGTH] for name in features]
     drawn[0].set_yticks(ranks[::step], names[::step], fontsize="small", parse_math=False)
     drawn[0].set_ylabel(ylabel)
     if axes is None or title is not None:

@@ -43,9 +43,9 @@ def var_shrink(x: Any, lambda_var: float | None = None, w: Any = None, verbose: 
     >>> var_shrink([[1, 0, 0], [2, 2, 4], [3, 4, 8]], lambda_var=0.5).tolist()
     [2.5, 4.0, 10.0]
     """
-    sample = _read_sample(x, w, explicit=False)
-    values, attributes = sample.shrunken_variances(lambda_var, verbose)
-    out = pd.Series(values, index=sample.columns)
+    data = _read_data(x, w, square_result=False)
+    values, attributes = data.shrunken_variances(lambda_var, verbose)
+    out = pd.Series(values, index=data.columns)
     out.attrs = attributes
     return out
 
@@ -75,9 +75,9 @@ def cor_shrink(x: Any, lambda_: float | None = None, w: Any = None, verbose: boo
     0  1.00  0.75
     1  0.75  1.00
     """
-    sample = _read_sample(x, w)
-    intensity, attributes = sample.correlation_intensity(lambda_, verbose)
-    return sample.frame(sample.covariances(np.ones_like(sample.variances), intensity), attributes)
+    data = _read_data(x, w)
+    intensity, attributes = data.correlation_intensity(lambda_, verbose)
+    return data.frame(data.covariances(np.ones_like(data.variances), intensity), attributes)
 
 
 def cov_shrink(
@@ -111,10 +111,10 @@ def cov_shrink(
     0  1.0  1.5
     1  1.5  4.0
     """
-    sample = _read_sample(x, w)
-    variances, of_variances = sample.shrunken_variances(lambda_var, verbose)
-    intensity, of_correlations = sample.correlation_intensity(lambda_, verbose)
-    return sample.frame(sample.covariances(variances, intensity), of_correlations | of_variances)
+    data = _read_data(x, w)
+    variances, variance_attrs = data.shrunken_variances(lambda_var, verbose)
+    intensity, correlation_attrs = data.correlation_intensity(lambda_, verbose)
+    return data.frame(data.covariances(variances, intensity), correlation_attrs | variance_attrs)
 
 
 def invcov_shrink(
@@ -148,19 +148,19 @@ def invcov_shrink(
     0  1.3333 -0.3333
     1 -0.3333  0.3333
     """
-    sample = _read_sample(x, w)
-    variances, of_variances = sample.shrunken_variances(lambda_var, verbose)
+    data = _read_data(x, w)
+    variances, variance_attrs = data.shrunken_variances(lambda_var, verbose)
     if not variances.all():
-        constant = describe_columns(np.flatnonzero(variances == 0), sample.columns)
+        constant = describe_columns(np.flatnonzero(variances == 0), data.columns)
         raise ValueError(f"the covariance has no inverse, for the shrunken variance is zero in {constant}")
-    intensity, of_correlations = sample.correlation_intensity(lambda_, verbose)
-    covariance = shrunken_covariance(sample.residuals, variances, intensity)
+    intensity, correlation_attrs = data.correlation_intensity(lambda_, verbose)
+    covariance = shrunken_covariance(data.residuals, variances, intensity)
     warn_if_singular(covariance)
-    return sample.frame(covariance.inverse(), of_correlations | of_variances)
+    return data.frame(covariance.inverse(), correlation_attrs | variance_attrs)
 
 
 @dataclass(frozen=True)
-class _Sample:
+class _StandardisedData:
     """The standardised columns of the data, with their variances and labels."""
 
     residuals: Residuals
@@ -191,36 +191,42 @@ class _Sample:
         return out
 
 
-def _read_sample(x: Any, w: Any, explicit: bool = True) -> _Sample:
+def _read_data(x: Any, w: Any, square_result: bool = True) -> _StandardisedData:
     features = read_features(x)
     n, p = features.values.shape
     if n < 2:
         raise ValueError("x needs at least two rows")
-    if explicit:
+    if square_result:
         check_fits(
             p, p, "the result", "select fewer columns, or use sda or discriminant, which never form it"
         )
     if w is not None:
-        return _weighted_sample(features, w)
-    training = ClassStatistics(features.values, np.zeros(n, np.intp), 1)
-    return _Sample(training.residuals(), training.variances, features.columns)
+        return _weighted_data(features, w)
+    statistics = ClassStatistics(features.values, np.zeros(n, np.intp), 1)
+    return _StandardisedData(statistics.residuals(), statistics.variances, features.columns)
 
 
-def _weighted_sample(features: Features, w: Any) -> _Sample:
-    """Put the roots of the weights into the centred rows, whose cross-product is then the weighted one."""
+def _weighted_data(features: Features, w: Any) -> _StandardisedData:
+    """Multiply the centred rows by sqrt(weight), so that their cross-product is the weighted covariance."""
     check_paired(features.values.shape, features.index, w, ("x", "w"))
     weights = read_features(w, "w").values.ravel()
     if weights.min() < 0 or np.count_nonzero(weights) < 2 or len(weights) != len(features.values):
         raise ValueError("w must be one weight for each row: none negative, and at least two positive")
     rows = features.values[weights > 0]
     weights = weights[weights > 0] / weights.sum()
-    rows -= rows[0].copy()  # leaves a constant column exactly zero
+    rows -= rows[0].copy()  # Shifting first makes a constant column exactly zero, with no rounding.
     rows -= weights @ rows
     rows *= np.sqrt(weights)[:, None]
     squares = np.einsum("ij,ij->j", rows, rows)
-    lengths = np.sqrt(np.where(squares > 0, squares, 1))
+    norms = np.sqrt(np.where(squares > 0, squares, 1))
     n, p = rows.shape
     residuals = Residuals(
-        rows, np.arange(n), np.zeros(n, np.intp), np.zeros((1, p)), lengths, (squares > 0) / lengths, weights
+        x=rows,
+        rows=np.arange(n),
+        labels=np.zeros(n, np.intp),
+        means=np.zeros((1, p)),
+        scale=norms,
+        multipliers=np.where(squares > 0, 1 / norms, 0),
+        weights=weights,
     )
-    return _Sample(residuals, squares / (1 - weights @ weights), features.columns)
+    return _StandardisedData(residuals, squares / (1 - weights @ weights), features.columns)

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _RANGES = {"normal": (-np.inf, np.inf), "correlation": (-1, 1), "pvalue": (0, 1)}
 _FAMILIES: dict[str, NullFamily] = {"normal": NormalNull(), "correlation": CorrelationNull()}
-_SCALES = {"normal": "sd", "correlation": "kappa"}
+_SCALE_NAMES = {"normal": "sd", "correlation": "kappa"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,7 +66,7 @@ class Fdrtool(Printable):
     def param(self) -> pd.DataFrame:
         null = self._groups.null
         fields = {"cutoff": null.cutoff, "N.cens": null.n_inside, "eta0": null.eta0, "eta0.SE": null.eta0_se}
-        if scale := _SCALES.get(self.statistic):
+        if scale := _SCALE_NAMES.get(self.statistic):
             fields |= {scale: null.scale, f"{scale}.SE": null.scale_se}
         return pd.DataFrame([list(fields.values())], columns=list(fields))
 
@@ -140,7 +140,8 @@ def fdrtool(
     method = match_arg(cutoff_method, ["fndr", "pct0", "locfdr"], "cutoff_method")
     share = check_number(pct0, "pct0", 0, 1)
     values = _read_statistics(x, statistic)
-    groups = _fit(values, statistic, share if method == "pct0" else "fndr" if method == "fndr" else "locfdr")
+    rules: dict[str, CutoffRule] = {"fndr": "fndr", "pct0": share, "locfdr": "locfdr"}
+    groups = _fit(values, statistic, rules[method])
     warn_of_few_statistics(groups)
     result = Fdrtool(statistic, values, groups, index_of(x))
     if check_flag(verbose, "verbose"):
@@ -237,7 +238,7 @@ def warn_of_few_statistics(groups: TwoGroups) -> None:
 
 
 def _read_statistics(x: Any, statistic: str) -> Vector:
-    """Read statistics in the range of their kind; an infinite one becomes merely huge."""
+    """Check the range of the statistics, and clip infinite ones so that the fit stays finite."""
     values = read_numbers(x, "x", *_RANGES[statistic])
     return values.clip(-LARGEST_VALUE, LARGEST_VALUE, out=values)
 

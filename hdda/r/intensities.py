@@ -8,7 +8,11 @@ from hdda.conditions import warn
 from hdda.inputs.arguments import check_flag, check_number
 from hdda.printing.numbers import format_number
 
-_SHRINKS = {"lambda": "correlation matrix", "lambda.var": "variance vector", "lambda.freqs": "frequencies"}
+_SHRUNKEN_QUANTITY = {
+    "lambda": "correlation matrix",
+    "lambda.var": "variance vector",
+    "lambda.freqs": "frequencies",
+}
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,10 @@ class Intensity:
         given = None if value is None else check_number(value, argument, 0, 1)
         return cls(name, given, check_flag(verbose, "verbose"))
 
-    def check_size(self, n: int, rows_of: str) -> None:
-        """Refuse to estimate from rows so few that their squared residuals cannot differ."""
+    def check_size(self, n: int, argument: str) -> None:
+        """Require three rows: with two, the squared residuals are equal and their variance is zero."""
         if self.given is None and n < 3:
-            raise ValueError(f"estimating {self.name} takes at least 3 rows, but {rows_of} has {n}")
+            raise ValueError(f"estimating {self.name} takes at least 3 rows, but {argument} has {n}")
 
     def report(self, value: float) -> dict[str, Any]:
         """Print the intensity if that was asked for, and return R's two attributes for it."""
@@ -37,7 +41,7 @@ class Intensity:
         if self.verbose:
             how = "Estimating optimal" if estimated else "Specified"
             shown = format_number(round(value, 4))
-            print(f"{how} shrinkage intensity {self.name} ({_SHRINKS[self.name]}): {shown}")
+            print(f"{how} shrinkage intensity {self.name} ({_SHRUNKEN_QUANTITY[self.name]}): {shown}")
         return {self.name: value, f"{self.name}.estimated": estimated}
 
 

@@ -34,8 +34,8 @@ from hdda.selection.order_statistics import sorted_quantile
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_BREAKS = 100_000
-MOST_DF = 100
+MAX_BREAKS = 100_000
+MAX_DF = 100
 _PANELS = {1: ["fit"], 2: ["fit", "rates"], 3: ["fit", "power"], 4: ["fit", "rates", "power"]}
 
 
@@ -73,12 +73,12 @@ class Locfdr(Printable):
     _multiples: Vector | None
 
     @property
-    def _used(self) -> BinnedRates:
+    def _rates(self) -> BinnedRates:
         return self._empirical if self._nulltype else self._theoretical
 
     @cached_property
     def fdr(self) -> Vector | pd.Series:
-        return labelled(np.interp(self._z, self._used.histogram.x, self._used.fdr), self._index)
+        return labelled(np.interp(self._z, self._rates.histogram.x, self._rates.fdr), self._index)
 
     @cached_property
     def fp0(self) -> pd.DataFrame:
@@ -98,40 +98,41 @@ class Locfdr(Printable):
     @cached_property
     def cdf1(self) -> pd.DataFrame:
         levels = np.arange(1, 100) / 100
-        return pd.DataFrame({"p1": levels, "": self._used.fdr_distribution(levels)})
+        return pd.DataFrame({"p1": levels, "": self._rates.fdr_distribution(levels)})
 
     @cached_property
     def mat(self) -> pd.DataFrame:
-        used, histogram = self._used, self._used.histogram
-        names = (
-            ("Fdrleft", "Fdrright", "lfdrse") if self._nulltype else ("Fdrltheo", "Fdrrtheo", "lfdrsetheo")
-        )
+        rates, histogram = self._rates, self._rates.histogram
+        if self._nulltype:
+            left, right, error = "Fdrleft", "Fdrright", "lfdrse"
+        else:
+            left, right, error = "Fdrltheo", "Fdrrtheo", "lfdrsetheo"
         return pd.DataFrame(
             {
                 "x": histogram.x,
                 "fdr": self._empirical.fdr,
-                names[0]: used.left,
-                names[1]: used.right,
+                left: rates.left,
+                right: rates.right,
                 "f": histogram.f,
                 "f0": self._empirical.null.f0,
                 "f0theo": self._theoretical.null.f0,
                 "fdrtheo": self._theoretical.fdr,
                 "counts": histogram.counts,
-                names[2]: used.log_fdr_errors,
-                "p1f1": used.non_null,
+                error: rates.log_fdr_errors,
+                "p1f1": rates.non_null,
             }
         )
 
     @cached_property
     def z_2(self) -> Vector:
-        return self._used.crossings(0.2)
+        return self._rates.crossings(0.2)
 
     @cached_property
     def mult(self) -> pd.Series | None:
         if self._multiples is None:
             return None
         multiples = np.append(1, self._multiples)
-        return pd.Series(self._used.power_gains(multiples), [as_character(c) for c in multiples])
+        return pd.Series(self._rates.power_gains(multiples), [as_character(c) for c in multiples])
 
     def plot(self, which: int = 1, main: str = "", *, ax: Any = None) -> list["Axes"]:
         """Draw the histogram with its fitted densities.
@@ -150,7 +151,7 @@ class Locfdr(Printable):
         """
         from hdda.plots.false_discovery import plot_binned_rates
 
-        return plot_binned_rates(self._used, _PANELS[check_count(which, "which", 1, 4)], main, ax)
+        return plot_binned_rates(self._rates, _PANELS[check_count(which, "which", 1, 4)], main, ax)
 
     def __str__(self) -> str:
         parts = {
@@ -221,9 +222,11 @@ def locfdr(
     z = read_numbers(zz, "zz", -LARGEST_VALUE, LARGEST_VALUE)
     nulltype, which = check_count(nulltype, "nulltype", 0, 3), check_count(plot, "plot", 0, 4)
     ascending = np.sort(z)
-    histogram = _histogram(ascending, bre, df, _shares(pct, "pct"), bool(check_count(type, "type", 0, 1)))
-    nulls = _fit_nulls(histogram, ascending, _shares(pct0, "pct0"), _start(mlests), nulltype)
-    _warn_of_doubts(histogram, nulls, nulltype)
+    histogram = _histogram(
+        ascending, bre, df, _read_shares(pct, "pct"), bool(check_count(type, "type", 0, 1))
+    )
+    nulls = _fit_nulls(histogram, ascending, _read_shares(pct0, "pct0"), _read_mlests(mlests), nulltype)
+    _warn_of_poor_fit(histogram, nulls, nulltype)
 
     null = nulls["cmest" if nulltype > 1 or "mlest" not in nulls else "mlest"]
     center = histogram.mode if nulltype > 1 else null.estimates[0]
@@ -232,13 +235,22 @@ def locfdr(
     theoretical = BinnedRates(histogram, nulls["thest"], center, margin)
     multiples = None if mult is None else read_numbers(mult, "mult", 1e-12, 1e12)
     call = call_text("locfdr", zz=z, df=df, nulltype=nulltype)
-    result = Locfdr(call, z, index_of(zz), nulltype, nulls, empirical, theoretical, multiples)
+    result = Locfdr(
+        call=call,
+        _z=z,
+        _index=index_of(zz),
+        _nulltype=nulltype,
+        _nulls=nulls,
+        _empirical=empirical,
+        _theoretical=theoretical,
+        _multiples=multiples,
+    )
     if which:
         result.plot(which, main)
     return result
 
 
-def _shares(value: Any, name: str) -> Shares:
+def _read_shares(value: Any, name: str) -> Shares:
     shares = read_numbers(value, name, 0, 1).tolist()
     shares = [*shares, 1 - shares[0]] if len(shares) == 1 else shares
     if len(shares) != 2 or shares[0] >= shares[1]:
@@ -246,7 +258,7 @@ def _shares(value: Any, name: str) -> Shares:
     return shares[0], shares[1]
 
 
-def _start(mlests: Any) -> tuple[float, float] | None:
+def _read_mlests(mlests: Any) -> tuple[float, float] | None:
     if mlests is None:
         return None
     start = read_numbers(mlests, "mlests", -LARGEST_VALUE, LARGEST_VALUE)
@@ -256,9 +268,9 @@ def _start(mlests: Any) -> tuple[float, float] | None:
 
 
 def _histogram(ascending: Vector, bre: Any, df: int, shares: Shares, polynomial: bool) -> Histogram:
-    df = check_count(df, "df", 1, MOST_DF)
+    df = check_count(df, "df", 1, MAX_DF)
     breaks = read_numbers(bre, "bre", -LARGEST_VALUE, LARGEST_VALUE)
-    n_breaks = check_count(breaks[0] if len(breaks) == 1 else len(breaks), "bre", df + 4, MOST_BREAKS)
+    n_breaks = check_count(breaks[0] if len(breaks) == 1 else len(breaks), "bre", df + 4, MAX_BREAKS)
     if len(breaks) == 1:
         lower, upper = (sorted_quantile(ascending, share) for share in shares)
         breaks = np.linspace(lower, upper, n_breaks)
@@ -270,7 +282,7 @@ def _histogram(ascending: Vector, bre: Any, df: int, shares: Shares, polynomial:
 def _fit_nulls(
     histogram: Histogram, ascending: Vector, shares: Shares, start: tuple[float, float] | None, nulltype: int
 ) -> dict[str, BinnedNull]:
-    """Fit each null that can be fitted, and insist on the one that ``nulltype`` needs."""
+    """Fit each null that can be fitted, and raise if the one that ``nulltype`` needs cannot."""
     nulls = {"thest": fit_theoretical_null(histogram, ascending, shares)}
     with contextlib.suppress(NullFitError):
         nulls["mlest"] = fit_truncated_normal(ascending, start).on_bins(histogram)
@@ -289,7 +301,7 @@ def _fit_nulls(
     return nulls
 
 
-def _warn_of_doubts(histogram: Histogram, nulls: dict[str, BinnedNull], nulltype: int) -> None:
+def _warn_of_poor_fit(histogram: Histogram, nulls: dict[str, BinnedNull], nulltype: int) -> None:
     if histogram.misfit > 1.5:
         warn(f"f(z) misfit = {as_character(round(histogram.misfit, 1))}.  Rerun with increased df")
     if "cmest" not in nulls:
@@ -297,8 +309,8 @@ def _warn_of_doubts(histogram: Histogram, nulls: dict[str, BinnedNull], nulltype
     elif "mlest" not in nulls:
         warn("ML estimation failed, middle of histogram non-normal")
     elif nulltype > 1:
-        central, likely = nulls["cmest"].estimates, nulls["mlest"].estimates
-        if max(abs(central[0] - likely[0]), abs(np.log(central[1] / likely[1]))) > 0.05:
+        central, mle = nulls["cmest"].estimates, nulls["mlest"].estimates
+        if max(abs(central[0] - mle[0]), abs(np.log(central[1] / mle[1]))) > 0.05:
             warn(
                 "Discrepancy between central matching and maximum likelihood estimates.\n"
                 "Consider rerunning with nulltype = 1"

@@ -20,19 +20,21 @@ class _Signature:
 
 
 @cache
-def _read(function: Callable[..., Any]) -> _Signature:
+def _signature_of(function: Callable[..., Any]) -> _Signature:
     parameters = signature(function).parameters.values()
     return _Signature(
-        tuple(p.name for p in parameters if p.kind is Parameter.POSITIONAL_OR_KEYWORD),
-        tuple(p.name for p in parameters if p.kind is not Parameter.VAR_POSITIONAL),
-        {p.name: p.default for p in parameters if p.default is not Parameter.empty},
-        any(p.kind is Parameter.VAR_POSITIONAL for p in parameters),
+        positional=tuple(p.name for p in parameters if p.kind is Parameter.POSITIONAL_OR_KEYWORD),
+        named=tuple(p.name for p in parameters if p.kind is not Parameter.VAR_POSITIONAL),
+        defaults={p.name: p.default for p in parameters if p.default is not Parameter.empty},
+        variadic=any(p.kind is Parameter.VAR_POSITIONAL for p in parameters),
     )
 
 
-def _parameter(keyword: str, names: Sequence[str]) -> str:
-    spelt = keyword.replace(".", "_")
-    matches = [spelt] if spelt in names else [name for name in names if name.startswith(spelt)]
+def _match_keyword(keyword: str, names: Sequence[str]) -> str:
+    python_name = keyword.replace(".", "_")
+    matches = (
+        [python_name] if python_name in names else [name for name in names if name.startswith(python_name)]
+    )
     if len(matches) != 1:
         known = quoted((name.rstrip("_").replace("_", ".") for name in names), most=len(names))
         raise TypeError(
@@ -45,20 +47,20 @@ def match_arguments(
     function: Callable[..., Any], keywords: Sequence[str], values: Sequence[Any]
 ) -> tuple[list[Any], list[Any], dict[str, Any]]:
     """Sort values into the function's positional parameters, its ``*args`` and its keyword-only ones."""
-    own = _read(function)
+    parameters = _signature_of(function)
     named: dict[str, Any] = {}
     unnamed = []
     for keyword, value in zip(keywords, values, strict=True):
-        if not keyword or (own.variadic and not own.named):
+        if not keyword or (parameters.variadic and not parameters.named):
             unnamed.append(value)
-        elif (name := _parameter(keyword, own.named)) in named:
+        elif (name := _match_keyword(keyword, parameters.named)) in named:
             raise TypeError(f"the argument '{keyword}' is given twice")
         else:
             named[name] = value
-    free = [name for name in own.positional if name not in named]
-    if len(unnamed) > len(free) and not own.variadic:
-        raise TypeError(f"too many unnamed arguments: it takes {len(own.positional)}")
-    named = own.defaults | named | dict(zip(free, unnamed, strict=False))
-    if absent := [name for name in own.positional if name not in named]:
+    unfilled = [name for name in parameters.positional if name not in named]
+    if len(unnamed) > len(unfilled) and not parameters.variadic:
+        raise TypeError(f"too many unnamed arguments: it takes {len(parameters.positional)}")
+    named = parameters.defaults | named | dict(zip(unfilled, unnamed, strict=False))
+    if absent := [name for name in parameters.positional if name not in named]:
         raise TypeError(f"the argument {quoted(absent)} is missing")
-    return [named.pop(name) for name in own.positional], unnamed[len(free) :], named
+    return [named.pop(name) for name in parameters.positional], unnamed[len(unfilled) :], named

@@ -52,9 +52,10 @@ def _equal_breaks(x: Vector, n_intervals: int) -> Vector:
 def _interval_labels(breaks: Vector, digits: int, right: bool, include_lowest: bool) -> list[str]:
     """Write the intervals with the fewest digits, from ``digits`` up, that tell the breaks apart."""
     infinity = " Inf" if breaks[0] == -np.inf else "Inf"  # R pads it to the width of -Inf.
-    for shown in range(digits, max(12, digits) + 1):
+    breaks = breaks + 0.0  # Turns -0.0 into 0.0, which prints without a sign.
+    for n_digits in range(digits, max(12, digits) + 1):
         ends = [
-            infinity if end == np.inf else f"{end + 0.0:.{shown}g}".replace("inf", "Inf")
+            infinity if end == np.inf else f"{end:.{n_digits}g}".replace("inf", "Inf")
             for end in breaks.tolist()
         ]
         if all(low != high for low, high in pairwise(ends)):
@@ -86,14 +87,16 @@ def learn_cut(
     ends = np.sort(ends[~np.isnan(ends)])
     if len(ends) < 2 or (ends[1:] == ends[:-1]).any():
         raise ValueError("'breaks' are not unique")
-    closure = flag(right, "right"), flag(include_lowest, "include.lowest")
+    right, include_lowest = flag(right, "right"), flag(include_lowest, "include.lowest")
     if is_logical(labels) and len(vector(labels)) == 1 and not flag(labels, "labels"):
-        return Intervals(ends, *closure, None)
+        return Intervals(ends, right, include_lowest, None)
     if labels is None:
-        names = _interval_labels(ends, count(dig_lab, "dig.lab", 1, 22), *closure)
+        names = _interval_labels(ends, count(dig_lab, "dig.lab", 1, 22), right, include_lowest)
         table = Factor(np.arange(len(names), dtype=np.int32), tuple(names))
     else:
         table = label_table(as_factor(labels))
     if len(table) != len(ends) - 1:
         raise ValueError("number of intervals and length of 'labels' differ")
-    return Intervals(ends, *closure, replace(table, ordered=flag(ordered_result, "ordered_result")))
+    return Intervals(
+        ends, right, include_lowest, replace(table, ordered=flag(ordered_result, "ordered_result"))
+    )

@@ -33,38 +33,38 @@ from hdda.formulas.values import (
 from hdda.frames.columns import Factor, codes_as_numbers
 
 MAX_LEVELS = 1_000_000
-_MAX_CONTRAST_LEVELS = 1_000
+MAX_CONTRAST_LEVELS = 1_000
 _NA = np.array([np.nan])
 
 
-def match_levels(factor: Factor, model: Factor) -> Factor:
-    """Give a factor the levels of ``model``, by name, followed by any others that its rows have."""
-    codes, unseen = factor.recode(model.levels)
+def match_levels(factor: Factor, trained: Factor) -> Factor:
+    """Give a factor the levels of ``trained``, by name, followed by any others that its rows have."""
+    codes, unseen = factor.recode(trained.levels)
     if not unseen:
-        return replace(model, codes=codes)
-    if model.ordered:
+        return replace(trained, codes=codes)
+    if trained.ordered:
         raise ValueError(f"the ordered factor has new levels {quoted(unseen)}")
-    levels = (*model.levels, *unseen)
-    return Factor(factor.recode(levels)[0], levels, "text" if model.kind == "text" else "factor")
+    levels = (*trained.levels, *unseen)
+    return Factor(factor.recode(levels)[0], levels, "text" if trained.kind == "text" else "factor")
 
 
 @dataclass(frozen=True, eq=False)
 class Relabelling:
     """The values that ``factor`` looks for, and the level that each becomes.
 
-    ``closed`` says that the values were listed, so that any other is missing and not new.
+    With ``fixed_levels`` the user listed the values, so any other becomes missing instead of a new level.
     """
 
     values: tuple[str, ...]
     result: Factor
-    closed: bool = False
+    fixed_levels: bool = False
     keeps_missing: bool = False
 
     def __call__(self, x: Value) -> Factor:
         """Code ``x``."""
         factor = _add_na(x) if self.keeps_missing else as_factor(x)
         codes, unseen = factor.recode(self.values)
-        if not unseen or self.closed:
+        if not unseen or self.fixed_levels:
             return look_up(self.result, codes)
         if self.result.levels != self.values:
             raise ValueError(f"the factor has new levels {quoted(unseen)}")
@@ -87,7 +87,7 @@ def _listed_labels(labels: Sequence[str]) -> Factor:
     return Factor(Factor(np.arange(len(labels), dtype=np.int32), tuple(labels)).recode(levels)[0], levels)
 
 
-def _sought_values(x: Factor, levels: Value, exclude: Value) -> Factor:
+def _level_values(x: Factor, levels: Value, exclude: Value) -> Factor:
     """List the values that become levels, one in each row."""
     if levels is None:
         source = x.drop_unused()
@@ -112,16 +112,18 @@ def learn_factor(
     keeps_missing = exclude is None and bool(missing(given if levels is None else levels).any())
     if keeps_missing:
         given, levels = _add_na(given), None if levels is None else _add_na(levels)
-    result = sought = _sought_values(given, levels, exclude)
+    result = level_values = _level_values(given, levels, exclude)
     if labels is not None:
         result = label_table(as_factor(labels))
-        if len(result) == 1 != len(sought):
-            result = _listed_labels([word(labels, "labels") + number for number in numbered(len(sought))])
-        if len(result) != len(sought):
-            raise ValueError(f"invalid 'labels'; length {len(result)} should be 1 or {len(sought)}")
+        if len(result) == 1 and len(level_values) != 1:
+            result = _listed_labels(
+                [word(labels, "labels") + number for number in numbered(len(level_values))]
+            )
+        if len(result) != len(level_values):
+            raise ValueError(f"invalid 'labels'; length {len(result)} should be 1 or {len(level_values)}")
     result = replace(result, ordered=given.ordered if ordered is None else flag(ordered, "ordered"))
-    closed = levels is not None or (exclude is not None and not missing(exclude).all())
-    return Relabelling(sought.levels, result, closed, keeps_missing)
+    fixed_levels = levels is not None or (exclude is not None and not missing(exclude).all())
+    return Relabelling(level_values.levels, result, fixed_levels, keeps_missing)
 
 
 def _learn_as_factor(x: Value, ordered: bool | None = None) -> Relabelling:
@@ -140,7 +142,7 @@ def _learn_reorder(
         raise ValueError("arguments must have same length")
     if name not in STATISTICS:
         raise ValueError(f"'FUN' must be one of {quoted(STATISTICS)}")
-    # The first part holds the rows without a level.
+    # Group the values by level. Missing codes sort first, so the first group is skipped.
     parts = np.split(values[np.argsort(factor.codes)], np.bincount(factor.codes + 1).cumsum()[:-1])
     scores = np.array([vector(STATISTICS[name](part)).item() for part in parts[1:]])
     order = np.argsort(-scores if flag(decreasing, "decreasing") else scores, kind="stable")
@@ -167,7 +169,7 @@ class Numbering:
     """R's ``as.numeric``: a factor's rows count its training ``levels`` from 1; text is parsed."""
 
     levels: tuple[str, ...] | None
-    whole: bool
+    truncate: bool
 
     def __call__(self, x: Value) -> Vector:
         """Convert ``x``."""
@@ -182,11 +184,11 @@ class Numbering:
                 warn("NAs introduced by coercion")
         else:
             values = vector(x)
-        return np.trunc(values) if self.whole else values
+        return np.trunc(values) if self.truncate else values
 
 
-def _learn_numbering(x: Value, whole: bool) -> Numbering:
-    return Numbering(x.levels if isinstance(x, Factor) and x.kind == "factor" else None, whole)
+def _learn_numbering(x: Value, truncate: bool) -> Numbering:
+    return Numbering(x.levels if isinstance(x, Factor) and x.kind == "factor" else None, truncate)
 
 
 def cell_codes(factors: Sequence[Factor]) -> Codes:
@@ -209,13 +211,14 @@ def interaction(
     """R's ``interaction``."""
     if not values:
         raise ValueError("no factors specified")
-    way, joint = -1 if flag(lex_order, "lex.order") else 1, word(sep, "sep")
-    factors = [f if f.kind == "factor" else f.drop_unused() for f in map(as_factor, values[::way])]
+    step = -1 if flag(lex_order, "lex.order") else 1  # In lexical order the last factor varies fastest.
+    separator = word(sep, "sep")
+    factors = [f if f.kind == "factor" else f.drop_unused() for f in map(as_factor, values[::step])]
     codes = cell_codes(factors)
     cells: list[tuple[str, ...]] = [()]
     for factor in factors:
         cells = [(*cell, level) for level in factor.levels for cell in cells]
-    crossed = look_up(_listed_labels([joint.join(cell[::way]) for cell in cells]), codes)
+    crossed = look_up(_listed_labels([separator.join(cell[::step]) for cell in cells]), codes)
     return crossed.drop_unused() if flag(drop, "drop") else crossed
 
 
@@ -249,7 +252,7 @@ def _with_contrasts(
 
 def _named_levels(n: Value) -> Sequence[str]:
     names = strings(n) if has_labels(n) else ()
-    size = count(len(names) or n, "n", 2, _MAX_CONTRAST_LEVELS)
+    size = count(len(names) or n, "n", 2, MAX_CONTRAST_LEVELS)
     return names or numbered(size)
 
 
@@ -273,15 +276,15 @@ RECODERS: dict[str, Callable[..., Value]] = {
 FACTOR_MAKERS: dict[str, Callable[..., Callable[..., Variable]]] = {
     "factor": learn_factor,
     "ordered": lambda x, levels=None, labels=None, exclude=_NA: learn_factor(
-        x, levels, labels, exclude, True
+        x, levels, labels, exclude, ordered=True
     ),
     "as.factor": lambda x: _learn_as_factor(x),
-    "as.ordered": lambda x: _learn_as_factor(x, True),
+    "as.ordered": lambda x: _learn_as_factor(x, ordered=True),
     "droplevels": lambda x: learn_factor(x),
     "reorder": _learn_reorder,
 }
 FACTOR_LEARNERS: dict[str, Callable[..., Callable[..., Variable]]] = {
     **FACTOR_MAKERS,
-    **dict.fromkeys(["as.numeric", "as.double", "unclass"], lambda x: _learn_numbering(x, False)),
-    "as.integer": lambda x: _learn_numbering(x, True),
+    **dict.fromkeys(["as.numeric", "as.double", "unclass"], lambda x: _learn_numbering(x, truncate=False)),
+    "as.integer": lambda x: _learn_numbering(x, truncate=True),
 }

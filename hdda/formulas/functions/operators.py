@@ -70,19 +70,27 @@ def _compare(test: np.ufunc, left: Value, right: Value) -> Factor:
     return logical(test(x, y), np.isnan(x) | np.isnan(y))
 
 
-def _connect(decisive: bool, left: Value, right: Value) -> Factor:
-    """Join logicals in three-valued logic: TRUE decides ``|``, and FALSE decides ``&``."""
+def _and(left: Value, right: Value) -> Factor:
+    """Kleene's three-valued conjunction: FALSE & NA is FALSE, and TRUE & NA is NA."""
     x, y = vector(left), vector(right)
     common_length(x, y)
-    decided = (np.abs(x) > 0) | (np.abs(y) > 0) if decisive else (x == 0) | (y == 0)
-    return logical(decided == decisive, ~decided & (np.isnan(x) | np.isnan(y)))
+    neither_false = (x != 0) & (y != 0)
+    return logical(neither_false, neither_false & (np.isnan(x) | np.isnan(y)))
+
+
+def _or(left: Value, right: Value) -> Factor:
+    """Kleene's three-valued disjunction: TRUE | NA is TRUE, and FALSE | NA is NA."""
+    x, y = vector(left), vector(right)
+    common_length(x, y)
+    either_true = (np.abs(x) > 0) | (np.abs(y) > 0)
+    return logical(either_true, ~either_true & (np.isnan(x) | np.isnan(y)))
 
 
 def _refuse_scalar_logic(left: Value, right: Value) -> Value:
     raise ValueError("&& and || take single values; use & and | on columns")
 
 
-def _member(left: Value, right: Value) -> Factor:
+def _is_in(left: Value, right: Value) -> Factor:
     if has_labels(left) or has_labels(right):
         (x, table), _ = share_levels(left, right)
         return logical(np.isin(x, table))
@@ -91,7 +99,9 @@ def _member(left: Value, right: Value) -> Factor:
 
 def sequence(start: float, stop: float, step: float) -> Vector:
     """Count from ``start`` in steps, up to ``stop`` or within rounding error of it."""
-    steps = 0.0 if start == stop else (stop - start) / step if step else np.inf
+    steps = 0.0
+    if start != stop:
+        steps = (stop - start) / step if step else np.inf
     if not 0 <= steps < MAX_SEQUENCE:
         raise ValueError(f"a sequence must reach its end in fewer than {MAX_SEQUENCE:,} steps")
     values = start + step * np.arange(int(steps + 1e-10) + 1)
@@ -154,11 +164,11 @@ BINARY: dict[str, Callable[[Value, Value], Any]] = {
     ">": partial(_compare, np.greater),
     "<=": partial(_compare, np.less_equal),
     ">=": partial(_compare, np.greater_equal),
-    "&": partial(_connect, False),
-    "|": partial(_connect, True),
+    "&": _and,
+    "|": _or,
     "&&": _refuse_scalar_logic,
     "||": _refuse_scalar_logic,
-    "%in%": _member,
+    "%in%": _is_in,
     "%*%": _matrix_product,
     ":": _colon,
 }

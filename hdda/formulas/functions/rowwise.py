@@ -40,7 +40,7 @@ from hdda.formulas.values import (
 from hdda.frames.columns import Factor
 from hdda.printing.numbers import round_decimals, signif
 
-_TRUTH = dict.fromkeys(["TRUE", "true", "True", "T"], 1.0) | dict.fromkeys(
+_LOGICAL_WORDS = dict.fromkeys(["TRUE", "true", "True", "T"], 1.0) | dict.fromkeys(
     ["FALSE", "false", "False", "F"], 0.0
 )
 _MATH: dict[str, Callable[[Array], Array]] = {
@@ -58,7 +58,7 @@ _MATH: dict[str, Callable[[Array], Array]] = {
 }  # fmt: skip
 
 
-def _mathematical(function: Callable[[Array], Array]) -> Callable[[Value], Variable]:
+def _warning_of_nans(function: Callable[[Array], Array]) -> Callable[[Value], Variable]:
     def apply(x: Value) -> Variable:
         result = elementwise(function, x)
         undefined = np.isnan(numbers(result))
@@ -71,14 +71,14 @@ def _mathematical(function: Callable[[Array], Array]) -> Callable[[Value], Varia
 
 def _log(x: Value, base: Value = None) -> Variable:
     if base is None:
-        return _mathematical(np.log)(x)
+        return _warning_of_nans(np.log)(x)
     radix = scalar(base, "base")
-    return _mathematical({2.0: np.log2, 10.0: np.log10}.get(radix, lambda v: np.log(v) / np.log(radix)))(x)
+    return _warning_of_nans({2.0: np.log2, 10.0: np.log10}.get(radix, lambda v: np.log(v) / np.log(radix)))(x)
 
 
-def _parallel(strict: np.ufunc, skipping: np.ufunc) -> Callable[..., Variable]:
+def _parallel_extreme(keep_nan: np.ufunc, skip_nan: np.ufunc) -> Callable[..., Variable]:
     def apply(*values: Value, na_rm: Value | bool = False) -> Variable:
-        pick = skipping if flag(na_rm, "na.rm") else strict
+        pick = skip_nan if flag(na_rm, "na.rm") else keep_nan
         return elementwise(lambda *arrays: reduce(pick, arrays), *values)
 
     return apply
@@ -112,7 +112,7 @@ def _is_bare_na(value: Value) -> bool:
 
 def _as_logical(x: Value) -> Factor:
     if isinstance(x, Factor) and has_labels(x):
-        x = per_level(x, [_TRUTH.get(level, np.nan) for level in x.levels])
+        x = per_level(x, [_LOGICAL_WORDS.get(level, np.nan) for level in x.levels])
     return logical(vector(x) != 0, missing(x))
 
 
@@ -157,8 +157,8 @@ def _rep(x: Value, times: Value | int = 1, length_out: Value = None, each: Value
     copies, repeats = count(each, "each"), np.ones(1) * times if isinstance(times, int) else vector(times)
     if not (repeats >= 0).all() or len(source) * copies * repeats.max(initial=0) > MAX_SEQUENCE:
         raise ValueError(f"'times' must be positive, and give at most {MAX_SEQUENCE:,} values")
-    rows, whole = np.arange(len(source)).repeat(copies), repeats.astype(np.intp)
-    rows = np.tile(rows, whole[0]) if len(whole) == 1 else rows.repeat(whole)
+    rows, counts = np.arange(len(source)).repeat(copies), repeats.astype(np.intp)
+    rows = np.tile(rows, counts[0]) if len(counts) == 1 else rows.repeat(counts)
     return source[rows if length_out is None else np.resize(rows, count(length_out, "length.out", 0))]
 
 
@@ -176,7 +176,7 @@ def _substr(x: Value, start: Value, stop: Value) -> Factor:
     return _relabel(x, lambda level: level[part])
 
 
-def _measure(x: Value, function: Callable[[str], float]) -> Vector:
+def _map_labels(x: Value, function: Callable[[str], float]) -> Vector:
     factor = as_factor(x)
     return per_level(factor, [function(level) for level in factor.levels])
 
@@ -194,7 +194,7 @@ def _grepl(
         ).search
     except re.error as error:
         raise ValueError(f"invalid regular expression: {error}") from None
-    return logical(_measure(x, lambda level: bool(search(level))) == 1)
+    return logical(_map_labels(x, lambda level: bool(search(level))) == 1)
 
 
 def _find_interval(x: Value, vec: Value) -> Vector:
@@ -209,7 +209,7 @@ def _xor(x: Value, y: Value) -> Factor:
 
 
 ROWWISE: dict[str, Callable[..., Value]] = {
-    **{name: _mathematical(function) for name, function in _MATH.items()},
+    **{name: _warning_of_nans(function) for name, function in _MATH.items()},
     **dict.fromkeys(["(", "I", "identity", "as.vector", "drop", "as.matrix"], lambda x: x),
     "offset": lambda object: vector(object),
     "log": _log,
@@ -219,8 +219,8 @@ ROWWISE: dict[str, Callable[..., Value]] = {
         lambda v: round_decimals(v, count(digits, "digits", -300, 300)), x
     ),
     "signif": lambda x, digits=6: elementwise(lambda v: signif(v, count(digits, "digits", 1, 22)), x),
-    "pmin": _parallel(np.minimum, np.fmin),
-    "pmax": _parallel(np.maximum, np.fmax),
+    "pmin": _parallel_extreme(np.minimum, np.fmin),
+    "pmax": _parallel_extreme(np.maximum, np.fmax),
     "rowSums": _by_row(mean=False),
     "rowMeans": _by_row(mean=True),
     "ifelse": _ifelse,
@@ -240,7 +240,7 @@ ROWWISE: dict[str, Callable[..., Value]] = {
     "toupper": lambda x: _relabel(x, str.upper),
     "trimws": lambda x: _relabel(x, str.strip),
     "substr": _substr,
-    "nchar": lambda x: _measure(x, len),
+    "nchar": lambda x: _map_labels(x, len),
     "grepl": _grepl,
     "paste": _paste,
     "paste0": lambda *values: _paste(*values, sep=""),

@@ -20,23 +20,23 @@ def _observed(values: tuple[Value, ...], na_rm: Value | bool) -> Vector:
     return x[~np.isnan(x)] if flag(na_rm, "na.rm") else x
 
 
-def _summarise(function: Callable[[Vector], Any], x: Vector, least: int = 1) -> Vector:
-    return np.array(function(x) if len(x) >= least else np.nan, dtype=float, ndmin=1)
+def _summarise(function: Callable[[Vector], Any], x: Vector, min_length: int = 1) -> Vector:
+    return np.array(function(x) if len(x) >= min_length else np.nan, dtype=float, ndmin=1)
 
 
-def _of_one(function: Callable[[Vector], Any], least: int = 1) -> Callable[..., Vector]:
-    return lambda x, *, na_rm=False: _summarise(function, _observed((x,), na_rm), least)
+def _one_argument(function: Callable[[Vector], Any], min_length: int = 1) -> Callable[..., Vector]:
+    return lambda x, *, na_rm=False: _summarise(function, _observed((x,), na_rm), min_length)
 
 
-def _of_all(function: Callable[[Vector], Any], least: int = 1) -> Callable[..., Vector]:
-    return lambda *values, na_rm=False: _summarise(function, _observed(values, na_rm), least)
+def _any_arguments(function: Callable[[Vector], Any], min_length: int = 1) -> Callable[..., Vector]:
+    return lambda *values, na_rm=False: _summarise(function, _observed(values, na_rm), min_length)
 
 
 def _mean(x: Value, trim: Value | float = 0.0, na_rm: Value | bool = False) -> Vector:
     values = _observed((x,), na_rm)
-    cut = min(int(len(values) * min(max(scalar(trim, "trim"), 0), 0.5)), (len(values) - 1) // 2)
-    if cut > 0 and not np.isnan(values).any():
-        values = np.sort(values)[cut:-cut]
+    n_trimmed = min(int(len(values) * min(max(scalar(trim, "trim"), 0), 0.5)), (len(values) - 1) // 2)
+    if n_trimmed > 0 and not np.isnan(values).any():
+        values = np.sort(values)[n_trimmed:-n_trimmed]
     return _summarise(np.mean, values)
 
 
@@ -44,8 +44,8 @@ def _quantile(x: Value, probs: Value = None, na_rm: Value | bool = False) -> Vec
     values = _observed((x,), na_rm)
     if np.isnan(values).any():
         raise ValueError("missing values and NaN's not allowed if 'na.rm' is FALSE")
-    shares = np.linspace(0, 1, 5) if probs is None else vector(probs)
-    return _summarise(lambda v: np.quantile(v, shares), values)
+    probabilities = np.linspace(0, 1, 5) if probs is None else vector(probs)
+    return _summarise(lambda v: np.quantile(v, probabilities), values)
 
 
 def _weighted_mean(x: Value, w: Value, *, na_rm: Value | bool = False) -> Vector:
@@ -72,7 +72,8 @@ def _length(x: Value) -> Vector:
 
 
 def _sort(x: Value, decreasing: Value | bool = False) -> Variable:
-    source, keys = (x, codes_as_numbers(x.codes)) if isinstance(x, Factor) else (vector(x),) * 2
+    source = x if isinstance(x, Factor) else vector(x)
+    keys = codes_as_numbers(source.codes) if isinstance(source, Factor) else source
     order = np.argsort(keys)[: np.count_nonzero(~np.isnan(keys))]
     return source[order[::-1] if flag(decreasing, "decreasing") else order]
 
@@ -85,17 +86,17 @@ def _rank(x: Value) -> Vector:
 STATISTICS: dict[str, Callable[..., Value]] = {
     "mean": _mean,
     "weighted.mean": _weighted_mean,
-    "median": _of_one(np.median),
+    "median": _one_argument(np.median),
     "quantile": _quantile,
-    "sd": _of_one(lambda x: x.std(ddof=1), 2),
-    "var": _of_one(lambda x: x.var(ddof=1), 2),
-    "IQR": _of_one(lambda x: np.ptp(np.quantile(x, [0.25, 0.75]))),
-    "mad": _of_one(lambda x: _MAD_TO_SD * np.median(np.abs(x - np.median(x)))),
-    "min": _of_all(np.min),
-    "max": _of_all(np.max),
-    "range": _of_all(lambda x: [x.min(), x.max()]),
-    "sum": _of_all(np.sum, 0),
-    "prod": _of_all(np.prod, 0),
+    "sd": _one_argument(lambda x: x.std(ddof=1), min_length=2),
+    "var": _one_argument(lambda x: x.var(ddof=1), min_length=2),
+    "IQR": _one_argument(lambda x: np.ptp(np.quantile(x, [0.25, 0.75]))),
+    "mad": _one_argument(lambda x: _MAD_TO_SD * np.median(np.abs(x - np.median(x)))),
+    "min": _any_arguments(np.min),
+    "max": _any_arguments(np.max),
+    "range": _any_arguments(lambda x: [x.min(), x.max()]),
+    "sum": _any_arguments(np.sum, min_length=0),
+    "prod": _any_arguments(np.prod, min_length=0),
     "length": _length,
     "unique": _unique,
     "levels": _levels,

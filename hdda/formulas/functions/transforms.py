@@ -33,7 +33,7 @@ from hdda.formulas.values import (
 )
 
 MAX_BASIS = 1_000
-_MAX_SPLINE_DEGREE = 25
+MAX_SPLINE_DEGREE = 25
 
 
 def _columns(values: Sequence[Value]) -> list[Vector]:
@@ -61,7 +61,7 @@ class PolynomialBasis:
 def _orthonormal(x: Vector, degree: int) -> Polynomials:
     if not np.isfinite(x).all():
         raise ValueError("missing values are not allowed in 'poly', nor infinite ones")
-    # A few rows nearly always settle this, which saves sorting them all.
+    # Count the distinct values in a few rows first: they nearly always suffice, and save a full sort.
     if degree >= len(set(x[: 8 * degree].tolist())) and degree >= len(np.unique(x)):
         raise ValueError("'degree' must be less than number of unique points")
     return orthonormal_polynomials(x, degree)[0]
@@ -72,8 +72,8 @@ def _learn_poly(
 ) -> PolynomialBasis:
     if len(more) == 1 and numbers(more[0]).size == 1:
         degree, more = more[0], ()
-    variables, highest = _columns([x, *more]), count(degree, "degree", 1, MAX_BASIS)
-    width = math.comb(len(variables) + highest, highest) - 1
+    variables, max_degree = _columns([x, *more]), count(degree, "degree", 1, MAX_BASIS)
+    width = math.comb(len(variables) + max_degree, max_degree) - 1
     if width > MAX_BASIS:
         raise ValueError(f"the basis would have more than {MAX_BASIS:,} columns")
     if len({len(variable) for variable in variables}) != 1:
@@ -81,8 +81,8 @@ def _learn_poly(
     check_size(len(variables[0]), width)
     exponents: list[tuple[int, ...]] = [()]
     for _ in variables:
-        exponents = [(*e, k) for k in range(highest + 1) for e in exponents if sum(e) + k <= highest]
-    families = tuple(None if flag(raw, "raw") else _orthonormal(v, highest) for v in variables)
+        exponents = [(*e, k) for k in range(max_degree + 1) for e in exponents if sum(e) + k <= max_degree]
+    families = tuple(None if flag(raw, "raw") else _orthonormal(v, max_degree) for v in variables)
     return PolynomialBasis(families, tuple(exponents[1:]))
 
 
@@ -113,11 +113,11 @@ def _learn_spline(
         raise ValueError("the boundary knots must be two finite numbers")
     interior = np.empty(0) if knots is None else vector(knots)
     if knots is None and df is not None:
-        fewest = (1 if natural else degree) + intercept
+        min_df = (1 if natural else degree) + int(intercept)
         wanted = count(df, "df", 0, MAX_BASIS)
-        if wanted < fewest:
-            warn(f"'df' was too small; have used {fewest}")
-        interior = quantile_knots(observed, max(wanted - fewest, 0), ends)
+        if wanted < min_df:
+            warn(f"'df' was too small; have used {min_df}")
+        interior = quantile_knots(observed, max(wanted - min_df, 0), ends)
     if len(interior) > MAX_BASIS:
         raise ValueError(f"the basis would have more than {MAX_BASIS:,} columns")
     check_size(len(x), len(interior) + degree)
@@ -142,7 +142,7 @@ def _learn_bs(
     intercept: Value | bool = False,
     Boundary_knots: Value = None,
 ) -> SplineBasis:
-    order = count(degree, "degree", 1, _MAX_SPLINE_DEGREE)
+    order = count(degree, "degree", 1, MAX_SPLINE_DEGREE)
     return _learn_spline(
         vector(x), df, knots, Boundary_knots, order, flag(intercept, "intercept"), natural=False
     )

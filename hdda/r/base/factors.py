@@ -13,18 +13,19 @@ from hdda.frames.columns import Column, Factor, factorize, read_column
 from hdda.inputs.arguments import check_count, check_flag
 
 
-def _listed(values: Any) -> Any:
+def _as_vector(values: Any) -> Any:
     """Make a vector of a scalar, or of a view such as a dict's keys."""
     if np.isscalar(values):
         return [values]
     return values if hasattr(values, "__getitem__") else list(values)
 
 
-def _labels(values: Any, name: str) -> Factor | None:
-    return None if values is None else factorize(_listed(values), name)
+def _optional_factor(values: Any, name: str) -> Factor | None:
+    return None if values is None else factorize(_as_vector(values), name)
 
 
 def _like(x: Any, result: Column) -> Any:
+    """Convert to pandas, keeping the index and name if ``x`` is a Series."""
     values = result.to_pandas() if isinstance(result, Factor) else result
     return pd.Series(values, x.index, name=x.name) if isinstance(x, pd.Series) else values
 
@@ -60,10 +61,16 @@ def factor(
     >>> list(factor([2, 1, 2], labels=["no", "yes"]))
     ['yes', 'no', 'yes']
     """
-    given = factorize(_listed(x), "x")
-    ranked = None if ordered is None else check_flag(ordered, "ordered")
-    options = _labels(levels, "levels"), _labels(labels, "labels"), _labels(exclude, "exclude")
-    return _like(x, factors.learn_factor(given, *options, ranked)(given))
+    given = factorize(_as_vector(x), "x")
+    ordered = None if ordered is None else check_flag(ordered, "ordered")
+    relabel = factors.learn_factor(
+        given,
+        _optional_factor(levels, "levels"),
+        _optional_factor(labels, "labels"),
+        _optional_factor(exclude, "exclude"),
+        ordered,
+    )
+    return _like(x, relabel(given))
 
 
 def relevel(x: Any, ref: str | int) -> Any:
@@ -86,7 +93,7 @@ def relevel(x: Any, ref: str | int) -> Any:
     >>> list(relevel(factor(["a", "b", "c"]), ref="c").categories)
     ['c', 'a', 'b']
     """
-    return _like(x, factors.relevel(read_column(x, "x"), read_column(_listed(ref), "ref")))
+    return _like(x, factors.relevel(read_column(x, "x"), read_column(_as_vector(ref), "ref")))
 
 
 def droplevels(x: Any) -> Any:
@@ -157,14 +164,14 @@ def cut(
     >>> list(cut([1, 5, 12], [0, 5, float("inf")]))
     ['(0,5]', '(0,5]', '(5,Inf]']
     """
-    values = read_column(_listed(x), "x")
+    values = read_column(_as_vector(x), "x")
     intervals = learn_cut(
         values,
-        read_column(_listed(breaks), "breaks"),
-        _labels(labels, "labels"),
-        check_flag(include_lowest, "include_lowest"),
-        check_flag(right, "right"),
-        check_count(dig_lab, "dig_lab"),
-        check_flag(ordered_result, "ordered_result"),
+        breaks=read_column(_as_vector(breaks), "breaks"),
+        labels=_optional_factor(labels, "labels"),
+        include_lowest=check_flag(include_lowest, "include_lowest"),
+        right=check_flag(right, "right"),
+        dig_lab=check_count(dig_lab, "dig_lab"),
+        ordered_result=check_flag(ordered_result, "ordered_result"),
     )
     return _like(x, intervals(values))
