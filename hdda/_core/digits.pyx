@@ -53,7 +53,7 @@ cdef Format choose_format(list numbers, int digits, int nsmall, int scipen) exce
         if not isfinite(x):
             continue
         needed = round_significant(fabs(x), digits, &exponent)
-        left = max(exponent + 1, 1) - (needed == 1 and widened(fabs(x), exponent, digits))
+        left = whole_digits(fabs(x), exponent, digits)
         whole = max(whole, left + (x < 0))
         decimals = max(decimals, needed - exponent - 1)
         sign |= x < 0
@@ -93,6 +93,12 @@ cdef inline long long quick_mantissa(double size, int digits, int* exponent) noe
     return <long long> rounded if fabs(scaled - rounded) < 0.499 and least < rounded < 10 * least else 0
 
 
-cdef inline bint widened(double size, int exponent, int digits) noexcept:
-    """Whether rounding gave a digit that fixed notation lacks, as from 9996 to 1e+04."""
-    return 0 < exponent <= 27 and size < pow(10.0, exponent) - 0.5 / pow(10.0, max(digits - exponent, 0))
+cdef inline int whole_digits(double size, int exponent, int digits) noexcept:
+    """The places left of the point, for a number whose power of ten is ``exponent`` once rounded.
+
+    R's output has the places of the number rounded to ``digits``, but never beyond units: at one
+    digit, 9.6 takes two places and 996 three.
+    """
+    if exponent >= digits and size < pow(10.0, exponent) - 0.5:
+        return exponent
+    return max(exponent + 1, 1)

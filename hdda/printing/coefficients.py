@@ -1,9 +1,26 @@
-"""R's layout of coefficient and analysis-of-variance tables, with stars and their legend."""
+"""R's layout of coefficient and analysis-of-variance tables, with stars and their legend.
+
+The caller says what each column holds, and that decides how it is rounded before it is written to
+``digits`` significant digits. These rules are read from R's output, which the tests hold.
+
+``"estimate"``
+    Estimates and standard errors share one format. They are rounded to the decimals that give the
+    smallest of them, zeros apart, ``digits`` significant digits, and to one decimal at least.
+``"statistic"``
+    Rounded to ``digits - 1`` decimals, kept between one and five.
+``"p-value"``
+    Written by `format_pvalues`, to as many significant digits as a statistic has decimals. If one
+    is below 0.1, a column of stars and their legend follow.
+``"measure"``
+    A sum of squares, deviance or criterion: what is negligible beside the largest is rounded away.
+``"count"``
+    Not rounded.
+"""
 
 import math
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,16 +30,19 @@ from hdda.printing.layout import Names, format_matrix
 from hdda.printing.numbers import format_numbers, format_pvalues, round_decimals, zapsmall
 from hdda.printing.text import justify
 
+ColumnKind = Literal["estimate", "statistic", "p-value", "measure", "count"]
+WALD_TEST: tuple[ColumnKind, ...] = ("estimate", "estimate", "statistic", "p-value")
+
 _LEGEND = "---\nSignif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1"
-_STAR_LIMITS = (0.001, 0.01, 0.05, 0.1, 1.0)
-_STARS = ("***", "**", "*", ".", " ", "")
-_P_VALUE_PREFIXES = ("Pr(", "P(", "p-v")
+_STAR_LIMITS = (0.001, 0.01, 0.05, 0.1)
+_STARS = ("***", "**", "*", ".", "")
 
 
 def format_coefficients(
     values: ArrayLike,
     row_names: Names,
     column_names: Sequence[str],
+    kinds: Sequence[ColumnKind] = WALD_TEST,
     *,
     digits: int = 5,
     signif_stars: bool = True,
@@ -37,7 +57,8 @@ def format_coefficients(
         A row without an estimate is shown as NA. Any other missing entry is shown as NaN.
     row_names : iterable
     column_names : sequence of str
-        A last name such as ``Pr(>|z|)`` marks p-values.
+    kinds : sequence of str
+        What each column holds. By default an estimate, its standard error, a statistic and a p-value.
     digits : int
         The summaries of ``lm`` and ``glm`` use 4.
     signif_stars, signif_legend : bool
@@ -56,22 +77,18 @@ def format_coefficients(
          Estimate Std. Error z value Pr(>|z|)
     dose     1.25       1.00    1.25   0.2113
     """
-    x = np.asarray(values, dtype=float)
-    has_p = x.shape[1] >= 4 and column_names[-1].startswith(_P_VALUE_PREFIXES)
-    n_estimates = max(x.shape[1] - has_p - 1, 1)
-    cells = np.empty(x.shape, dtype=object)
-    cells[:, :n_estimates] = _estimate_cells(x[:, :n_estimates], digits)
-    if x.shape[1] > n_estimates:
-        cells[:, [n_estimates]] = _statistic_cells(x[:, [n_estimates]], digits)
-    missing = np.where(np.isnan(x[:, :1]), "NA", "NaN")
-    _complete(cells, x, has_p, missing, digits, eps)
-    return _with_stars(cells, x, row_names, column_names, has_p and signif_stars, signif_legend)
+    table = np.asarray(values, dtype=float)
+    missing = np.where(np.isnan(table[:, :1]), "NA", "NaN")
+    cells = _cells(table, kinds, missing, digits, eps)
+    p_values = _p_values(table, kinds) if signif_stars else None
+    return _with_stars(cells, row_names, column_names, p_values, signif_legend)
 
 
 def format_anova(
     values: ArrayLike,
     row_names: Names,
     column_names: Sequence[str],
+    kinds: Sequence[ColumnKind],
     *,
     heading: Sequence[str] = (),
     digits: int = 5,
@@ -86,7 +103,8 @@ def format_anova(
         Missing entries are left blank.
     row_names : iterable
     column_names : sequence of str
-        R's own names, for they decide how each column is rounded.
+    kinds : sequence of str
+        What each column holds.
     heading : sequence of str
         R's ``attr(x, "heading")``: each is followed by a newline.
     digits : int
@@ -101,69 +119,65 @@ def format_anova(
 
     Examples
     --------
-    >>> print(format_anova([[1, 2.5], [8, 40.25]], ["dose", "Residuals"], ["Df", "Sum Sq"]))
+    >>> rows = [[1, 2.5], [8, 40.25]]
+    >>> print(format_anova(rows, ["dose", "Residuals"], ["Df", "Sum Sq"], ["count", "measure"]))
               Df Sum Sq
     dose       1   2.50
     Residuals  8  40.25
     """
-    x = np.array(values, dtype=float)
-    has_p = column_names[-1].startswith(_P_VALUE_PREFIXES)
-    statistics = [j for j, name in enumerate(column_names) if _is_statistic(name)]
-    cells = np.empty(x.shape, dtype=object)
-    for j, name in enumerate(column_names):
-        if not (name.endswith("Df") or j in statistics or name.startswith(_P_VALUE_PREFIXES)):
-            x[:, j] = zapsmall(x[:, j], digits)
-        cells[:, j] = format_numbers(x[:, j], digits)
-    cells[:, statistics] = _statistic_cells(x[:, statistics], digits)
+    table = np.asarray(values, dtype=float)
     missing = np.where(False if undefined is None else undefined, "NaN", "")
-    _complete(cells, x, has_p, missing, digits, sys.float_info.epsilon)
-    table = _with_stars(cells, x, row_names, column_names, has_p and signif_stars, True)
-    return "\n".join([*heading, table])
+    cells = _cells(table, kinds, missing, digits, sys.float_info.epsilon)
+    p_values = _p_values(table, kinds) if signif_stars else None
+    return "\n".join([*heading, _with_stars(cells, row_names, column_names, p_values, legend=True)])
 
 
-def _is_statistic(name: str) -> bool:
-    return name[1:7] == " value" or name in ("F", "Cp", "Chisq")
+def _cells(
+    table: Matrix, kinds: Sequence[ColumnKind], missing: NDArray[np.str_], digits: int, eps: float
+) -> NDArray[Any]:
+    """The text of each entry; ``missing`` is broadcast to give that of the NaNs."""
+    if len(kinds) != table.shape[1]:
+        raise ValueError(f"{len(kinds)} kinds were given for {table.shape[1]} columns")
+    cells = np.empty(table.shape, dtype=object)
+    estimates = [j for j, kind in enumerate(kinds) if kind == "estimate"]
+    groups = [[j] for j, kind in enumerate(kinds) if kind != "estimate"]
+    for group in [estimates, *groups] if estimates else groups:
+        texts = _write(table[:, group].ravel(), kinds[group[0]], digits, eps)
+        cells[:, group] = np.array(texts, dtype=object).reshape(-1, len(group))
+    np.copyto(cells, missing, where=np.isnan(table))
+    return cells
 
 
-def _test_digits(digits: int) -> int:
-    return max(1, min(5, digits - 1))
+def _write(values: Vector, kind: ColumnKind, digits: int, eps: float) -> list[str]:
+    test_digits = min(max(digits - 1, 1), 5)
+    match kind:
+        case "p-value":
+            return format_pvalues(values, test_digits, eps=eps)
+        case "estimate":
+            sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+            leading = math.floor(math.log10(sizes.min())) if sizes.size else 0
+            rounded = round_decimals(values, max(digits - 1 - leading, 1))
+        case "statistic":
+            rounded = round_decimals(values, test_digits)
+        case "measure":
+            rounded = zapsmall(values, digits)
+        case "count":
+            rounded = values
+        case _:
+            raise ValueError(f"'{kind}' is not a kind of column")
+    return format_numbers(rounded, digits, na="")
 
 
-def _rounded_cells(x: Matrix, decimals: int, digits: int) -> NDArray[Any]:
-    cells = format_numbers(round_decimals(x, decimals), digits)
-    return np.array(cells, dtype=object).reshape(x.shape)
-
-
-def _estimate_cells(x: Matrix, digits: int) -> NDArray[Any]:
-    """Round estimates and standard errors alike, so that the smallest keeps ``digits``."""
-    sizes = np.abs(x[np.isfinite(x) & (x != 0)])
-    whole_digits = 1 + math.floor(math.log10(sizes.min())) if sizes.size else 1
-    return _rounded_cells(x, max(1, digits - whole_digits), digits)
-
-
-def _statistic_cells(x: Matrix, digits: int) -> NDArray[Any]:
-    return _rounded_cells(x, _test_digits(digits), digits)
-
-
-def _complete(
-    cells: NDArray[Any], x: Matrix, has_p: bool, missing: NDArray[Any], digits: int, eps: float
-) -> None:
-    """Write the missing entries and the p-values."""
-    absent = np.isnan(x)
-    np.copyto(cells, missing, where=absent)
-    if has_p:
-        known = ~absent[:, -1]
-        cells[known, -1] = format_pvalues(x[known, -1], _test_digits(digits), eps=eps)
-
-
-def _stars(p: Vector) -> list[str]:
-    return justify([_STARS[i] for i in np.searchsorted(_STAR_LIMITS, p)])
+def _p_values(table: Matrix, kinds: Sequence[ColumnKind]) -> Vector | None:
+    return table[:, kinds.index("p-value")] if "p-value" in kinds else None
 
 
 def _with_stars(
-    cells: NDArray[Any], x: Matrix, rows: Names, columns: Sequence[str], stars: bool, legend: bool
+    cells: NDArray[Any], row_names: Names, column_names: Sequence[str], p_values: Vector | None, legend: bool
 ) -> str:
-    if not (stars and (x[:, -1] < _STAR_LIMITS[-2]).any()):
-        return format_matrix(cells, rows, columns)
-    table = format_matrix(np.column_stack([cells, _stars(x[:, -1])]), rows, [*columns, ""])
-    return f"{table}\n{_LEGEND}" if legend else table
+    if p_values is None or not (p_values < _STAR_LIMITS[-1]).any():
+        return format_matrix(cells, row_names, column_names)
+    # NaN sorts last, and so gets no star.
+    stars = justify([_STARS[rank] for rank in np.searchsorted(_STAR_LIMITS, p_values).tolist()])
+    text = format_matrix(np.column_stack([cells, stars]), row_names, [*column_names, ""])
+    return f"{text}\n{_LEGEND}" if legend else text

@@ -203,7 +203,7 @@ def format_frame(frame: pd.DataFrame, *, digits: int = 7, row_names: bool = True
     """
     n_rows, n_columns = frame.shape
     if n_columns == 0:
-        return f"data frame with 0 columns and {n_rows} row{'s' * (n_rows != 1)}"
+        return f"data frame with 0 columns and {_counted(n_rows, 'row')}"
     if n_rows == 0:
         return format_vector(_labels(frame, n_columns)) + "\n<0 rows> (or 0-length row.names)"
     shown = min(n_rows, max(MAX_PRINT // n_columns, 1))
@@ -316,7 +316,11 @@ def _shown_shape(n_rows: int, n_columns: int) -> tuple[int, int]:
     return max(MAX_PRINT // n_columns, 1), min(n_columns, MAX_PRINT)
 
 
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def _omitted(n_rows: int, n_columns: int) -> list[str]:
     counts = ((n_rows, "row"), (n_columns, "column"))
-    parts = [f"{count} {noun}{'s' * (count > 1)}" for count, noun in counts if count]
+    parts = [_counted(count, noun) for count, noun in counts if count]
     return [_OMITTED.format(" and ".join(parts))] if parts else []

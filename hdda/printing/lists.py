@@ -48,5 +48,5 @@ def format_factor(codes: Sequence[int], levels: Sequence[str]) -> str:
     fitting = bisect_right(list(accumulate(display_width(level) + 1 for level in shown)), WIDTH - 16)
     if len(shown) <= max(fitting, 1):
         return f"{values}\nLevels: {' '.join(shown)}"
-    listed = [*shown[: max(1, fitting - 1)], "...", *shown[-1:] * (fitting > 1)]
+    listed = [*shown[: fitting - 1], "...", shown[-1]] if fitting > 1 else [shown[0], "..."]
     return f"{values}\n{len(shown)} Levels: {' '.join(listed)}"

@@ -96,6 +96,12 @@ def format_pvalues(
 ) -> list[str]:
     """Write p-values as R's ``format.pval`` does: those below ``eps`` as a bound.
 
+    R's output shows three groups, each in a format of its own. Values from 0.0001 up (from 0.001, at
+    one digit) are one, and smaller ones another. Those below ``eps`` are written as ``< eps``, to two
+    digits fewer. Where other values stand beside it, the bound loses more digits unless it is within
+    their width without its space; it then keeps those that fit with the space, and one at least. A
+    bound of one digit has no space, unless the others are wide enough to hold it.
+
     Examples
     --------
     >>> format_pvalues([0.25, 0.0312, 1.234e-6, 0.0], 3)
@@ -103,15 +109,22 @@ def format_pvalues(
     """
     p = np.asarray(values, dtype=float).ravel()
     cells = np.full(len(p), na, dtype=object)
-    shown, tiny = p >= eps, p < eps
-    exponent = np.floor(np.log10(np.where(p > 0, p, 1e-50)))
-    large = exponent >= (-4 if digits > 1 else -3)
+    shown, large = p >= eps, p >= (1e-4 if digits > 1 else 1e-3)
     for group in (shown & large, shown & ~large):
-        cells[group] = format_numbers(p[group], digits)
-    if tiny.any():
-        widest = max(map(len, cells[shown]), default=None)
-        cells[tiny] = _bound(eps, max(1, digits - 2), widest)
+        if group.any():
+            cells[group] = format_numbers(p[group], digits)
+    if (p < eps).any():
+        cells[p < eps] = _upper_bound(eps, digits, max(map(len, cells[shown]), default=None))
     return list(cells)
+
+
+def _upper_bound(eps: float, digits: int, width: int | None) -> str:
+    """``< eps`` beside p-values of this ``width``, if any. R measures every bound as if it were 2.2e-16."""
+    digits = max(digits - 2, 1)
+    if width is not None and digits + len("<.e-16") > width:
+        digits = max(width - len("< .e-16"), 1)
+    spaced = digits > 1 or (width is not None and width >= len("< 2e-16"))
+    return ("< " if spaced else "<") + format_number(eps, digits)
 
 
 def signif(values: ArrayLike, digits: int = 6) -> Array:
@@ -134,7 +147,9 @@ def round_decimals(values: ArrayLike, digits: int = 0) -> Array:
     """Round to decimal places as R's ``round`` does, which ``numpy.round`` does not.
 
     Of the two neighbours with that many decimals, the nearer in double precision is taken, and
-    the even one in a tie.
+    the even one in a tie. R's output shows one exception, for ``digits`` other than 0: a number is left
+    as it is if about 15 significant digits or more would remain, that is, from the power of two
+    nearest to ``10 ** (15 - digits)`` upwards.
 
     Examples
     --------
@@ -142,15 +157,20 @@ def round_decimals(values: ArrayLike, digits: int = 0) -> Array:
     [0.1, 0.2, 0.3, 0.4]
     """
     x = np.asarray(values, dtype=float)
-    size = np.abs(x)
+    if digits == 0:
+        return np.asarray(np.rint(x))
+    size, digits = np.abs(x), max(digits, -sys.float_info.max_10_exp)
+    # Two factors, for the power of ten that a subnormal number needs would overflow.
+    first = min(digits, sys.float_info.max_10_exp)
     with np.errstate(all="ignore"):
-        power = np.float64(10) ** digits
-        steps = np.floor(size * power)
-        below, above = steps / power, np.ceil(size * power) / power
+        scale, rest = 10.0**first, np.float64(10) ** (digits - first)
+        scaled = size * scale * rest
+        units = np.floor(scaled)
+        below, above = units / scale / rest, np.ceil(scaled) / scale / rest
         down, up = size - below, above - size
-        nearer = np.where((down < up) | ((down == up) & (steps % 2 == 0)), below, above)
-        beyond_precision = digits + (np.frexp(x)[1] - 0.5) * math.log10(2) > 15
-    return np.where(beyond_precision | ~np.isfinite(nearer), x, np.copysign(nearer, x))
+        nearer = np.where((down < up) | ((down == up) & (units % 2 == 0)), below, above)
+        unchanged_from = np.exp2(round((15 - digits) * math.log2(10)))
+    return np.where(size < unchanged_from, np.copysign(nearer, x), x)
 
 
 def zapsmall(values: ArrayLike, digits: int = 7) -> Array:
@@ -165,17 +185,6 @@ def zapsmall(values: ArrayLike, digits: int = 7) -> Array:
     largest = np.nanmax(np.abs(x), initial=0.0)
     decimals = max(0.0, digits - math.log10(largest)) if largest > 0 else digits
     return round_decimals(x, math.floor(decimals + 0.5))
-
-
-def _bound(eps: float, digits: int, widest: int | None) -> str:
-    """Write ``< eps``, shortened to fit the widest of the other p-values."""
-    if widest is None:
-        tight = digits == 1
-    else:
-        if digits > 1 and digits + 6 > widest:
-            digits = max(1, widest - 7)
-        tight = digits == 1 and widest <= 6
-    return ("<" if tight else "< ") + format_number(eps, digits)
 
 
 def _same_width(cells: list[str]) -> list[str]:

@@ -4,7 +4,7 @@ A result with a layout of its own subclasses `PrintedFrame` and defines ``_layou
 ``_constructor`` properties are the hooks that pandas documents for its subclasses.
 """
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,9 +31,9 @@ class PrintedTable(Printable):
             return self._layout()
         return repr(pd.Series(self) if isinstance(self, pd.Series) else pd.DataFrame(self))
 
-    def __deepcopy__(self: Any, memo: Any = None) -> Self:
+    def __deepcopy__(self: Any, memo: Any = None) -> Any:
         """Keep the class, which pandas drops where derived objects have another."""
-        return type(self)(self, copy=True).__finalize__(self)  # type: ignore[no-any-return]
+        return type(self)(self, copy=True).__finalize__(self)
 
     def round(self: Any, decimals: Any = 0, *args: Any, **options: Any) -> Any:
         """Round as R does, which differs from NumPy where a number is nearly halfway."""

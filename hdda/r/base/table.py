@@ -172,7 +172,7 @@ def prop_table(x: Any, margin: int | str | Sequence[int | str] | None = None) ->
     if isinstance(x, ManyWayTable):
         return replace(x, values=shares)
     if isinstance(x, _PrintedAsTable | NamedVector | NamedMatrix):
-        return type(x)(shares, *x.axes)  # type: ignore[union-attr]
+        return type(x)(shares, *x.axes)  # type: ignore[call-arg, union-attr]
     if isinstance(x, pd.Series):
         return pd.Series(shares, x.index)
     return pd.DataFrame(shares, *x.axes) if isinstance(x, pd.DataFrame) else shares

@@ -138,7 +138,10 @@ class CvGlmnet(Printable):
 
     def __str__(self) -> str:
         rows = [[self.lambda_[k], k + 1, self.cvm[k], self.cvsd[k], self.nzero[k]] for k in self.chosen]
-        table = format_anova(rows, ["min", "1se"], ["Lambda", "Index", "Measure", "SE", "Nonzero"], digits=4)
+        names = ["Lambda", "Index", "Measure", "SE", "Nonzero"]
+        table = format_anova(
+            rows, ["min", "1se"], names, ["measure", "count", "measure", "measure", "count"], digits=4
+        )
         return f"\nCall:  {self.call} \n\nMeasure: {self.name} \n\n{table}"
 
 

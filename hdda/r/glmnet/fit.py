@@ -260,7 +260,12 @@ class GlmnetFit(Printable):
 
     def __str__(self) -> str:
         columns = [self.df, round_decimals(100 * self.path.explained, 2), signif(self.path.lambdas, 4)]
-        table = format_anova(np.transpose(columns), range(1, len(self.df) + 1), ["Df", "%Dev", "Lambda"])
+        table = format_anova(
+            np.transpose(columns),
+            range(1, len(self.df) + 1),
+            ["Df", "%Dev", "Lambda"],
+            ["count", "measure", "measure"],
+        )
         return f"\nCall:  {self.call} \n\n{table}"
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,25 @@ import pandas as pd
 from scipy import special
 
 from hdda._typing import Mask, Matrix, Vector
-from hdda.printing.coefficients import format_anova
+from hdda.printing.coefficients import ColumnKind, format_anova
 from hdda.printing.tables import PrintedFrame, PrintedNumbers
+
+# The columns of these tables that are not sums of squares, deviances or criteria. A new test adds its own.
+_KINDS: dict[str, ColumnKind] = {
+    "Df": "count",
+    "Res.Df": "count",
+    "Resid. Df": "count",
+    "F": "statistic",
+    "F value": "statistic",
+    "Cp": "statistic",
+    "Pr(>F)": "p-value",
+    "Pr(>Chi)": "p-value",
+}
+
+
+def column_kinds(names: Iterable[str]) -> list[ColumnKind]:
+    """What each of these columns holds."""
+    return [_KINDS.get(name, "measure") for name in names]
 
 
 class AnovaTable(PrintedNumbers, PrintedFrame):
@@ -26,7 +43,9 @@ class AnovaTable(PrintedNumbers, PrintedFrame):
     def _layout(self) -> str:
         values, names = self.to_numpy(dtype=float), list(map(str, self.columns))
         heading, undefined = self.attrs.get("heading", ()), _undefined(values, names)
-        return format_anova(values, self.index, names, heading=heading, undefined=undefined)
+        return format_anova(
+            values, self.index, names, column_kinds(names), heading=heading, undefined=undefined
+        )
 
 
 def _undefined(values: Matrix, names: list[str]) -> Mask:

@@ -22,7 +22,7 @@ from hdda.printing.coefficients import format_anova
 from hdda.printing.numbers import format_number
 from hdda.printing.tables import PrintedFrame
 from hdda.r.stats.anova import anova
-from hdda.r.stats.anova_table import AnovaTable, after_blank
+from hdda.r.stats.anova_table import AnovaTable, after_blank, column_kinds
 from hdda.r.stats.drop1_add1 import Criterion, check_upper, scope_terms
 from hdda.r.stats.glm_fit import GlmFit
 from hdda.r.stats.one_term_away import (
@@ -117,7 +117,7 @@ class _Search:
         rows = rows[np.argsort(columns["Cp" if "Cp" in columns else "AIC"][rows], kind="stable")]
         if self.trace:
             values = np.column_stack(list(columns.values()))[rows]
-            print(format_anova(values, [labels[row] for row in rows], list(columns)))
+            print(format_anova(values, [labels[row] for row in rows], list(columns), column_kinds(columns)))
         return int(rows[0])
 
     def move(self, fit: AnyFit, terms: Terms) -> AnyFit:
