@@ -2,7 +2,7 @@
 
 from cpython.conversion cimport PyOS_double_to_string
 from cpython.mem cimport PyMem_Free
-from libc.math cimport fabs, floor, isfinite, isnan, log10, pow, rint
+from libc.math cimport fabs, isfinite, isnan, pow
 from libc.stdlib cimport abs, atoi
 from libc.string cimport strchr
 
@@ -68,29 +68,13 @@ cdef Format choose_format(list numbers, int digits, int nsmall, int scipen) exce
 
 cdef int round_significant(double size, int digits, int* exponent) except -1:
     """Round, set the power of ten, and count the digits that are left without trailing zeros."""
-    cdef long long mantissa = quick_mantissa(size, digits, exponent)
     cdef int needed = digits
-    cdef char* text
-    if mantissa:
-        while mantissa % 10 == 0:
-            mantissa, needed = mantissa // 10, needed - 1
-        return needed
-    text = PyOS_double_to_string(size, b"e", digits - 1, 0, NULL)
+    cdef char* text = PyOS_double_to_string(size, b"e", digits - 1, 0, NULL)
     exponent[0] = atoi(strchr(text, ord("e")) + 1)
     while needed > 1 and text[needed] == b"0":
         needed -= 1
     PyMem_Free(text)
     return needed
-
-
-cdef inline long long quick_mantissa(double size, int digits, int* exponent) noexcept:
-    """The rounded digits by floating-point arithmetic; 0 where its error could change them."""
-    if digits > 10 or not 1e-200 < size < 1e200:
-        return 0
-    exponent[0] = <int> floor(log10(size))
-    cdef double scaled = size * pow(10.0, digits - 1 - exponent[0]), least = pow(10.0, digits - 1)
-    cdef double rounded = rint(scaled)
-    return <long long> rounded if fabs(scaled - rounded) < 0.499 and least < rounded < 10 * least else 0
 
 
 cdef inline int whole_digits(double size, int exponent, int digits) noexcept:
