@@ -1,8 +1,14 @@
 """Every way of dealing rows into folds. A fold is an array of the positions that it tests.
 
-hdda's own rules draw from a NumPy generator. The others draw from R's stream exactly as their R
-counterparts do, so that a ported script gets R's folds.
+hdda's own folds, outer and inner, draw from a NumPy generator and keep each subject's rows together. The
+others draw from R's stream exactly as their R counterparts do, so that a ported script gets R's folds.
+
+A fit cannot predict a class that its training rows lack. An estimate of risk counts that class's rows as
+errors. Tuning learns nothing from them, since every candidate errs alike, so `tuning_folds` leaves them in
+the training rows.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +16,30 @@ from hdda._typing import Positions
 from hdda.rng import sample_positions, uniform
 
 Folds = list[Positions]
+
+
+@dataclass(frozen=True, eq=False)
+class Resample:
+    """The rows that one fit is tested on, and those that it learns from.
+
+    Attributes
+    ----------
+    test : positions
+    training : positions, optional
+        With repeats in a bootstrap draw. By default all the other rows, which then need not be stored.
+    """
+
+    test: Positions
+    training: Positions | None = None
+
+    @classmethod
+    def from_training(cls, training: Positions, n: int) -> "Resample":
+        """Learn from ``training``, and test the other positions below ``n``."""
+        return cls(training_rows(training, n), training)
+
+    def training_rows(self, n: int) -> Positions:
+        """The training rows, when there are ``n`` rows in all."""
+        return training_rows(self.test, n) if self.training is None else self.training
 
 
 def training_rows(fold: Positions, n: int) -> Positions:
@@ -25,19 +55,62 @@ def folds_from_ids(ids: Positions) -> Folds:
     return np.split(order, np.flatnonzero(np.diff(ids[order])) + 1)
 
 
-def stratified_folds(labels: Positions, n_folds: int, rng: np.random.Generator) -> Folds:
-    """At most ``n_folds`` folds whose sizes, overall and within each class, differ by one at most."""
-    by_class = np.concatenate(_shuffled_classes(labels, rng))
-    return [np.sort(by_class[f::n_folds]) for f in range(min(n_folds, len(labels)))]
+def stratified_folds(
+    labels: Positions, n_folds: int, rng: np.random.Generator, groups: Positions | None = None
+) -> Folds:
+    """At most ``n_folds`` folds whose sizes, overall and within each class, differ by one at most.
+
+    With ``groups``, each row's subject, the subjects are dealt and counted in place of the rows.
+    """
+    subjects, strata = subject_strata(labels, groups)
+    by_class = np.concatenate(_shuffled_classes(strata, rng))
+    fold_of_subject = np.empty(len(strata), dtype=np.intp)
+    fold_of_subject[by_class] = np.arange(len(strata)) % min(n_folds, len(strata))
+    return folds_from_ids(fold_of_subject[subjects])
 
 
-def stratified_holdout(labels: Positions, share: float, rng: np.random.Generator) -> Positions:
-    """A fold with about ``share`` of each class, but never the whole of one."""
-    classes = _shuffled_classes(labels, rng)
-    ends = np.round(share * np.cumsum([len(rows) for rows in classes])).astype(int)
+def stratified_holdout(
+    labels: Positions, share: float, rng: np.random.Generator, groups: Positions | None = None
+) -> Positions:
+    """A fold with about ``share`` of each class's subjects, but never all of them."""
+    subjects, strata = subject_strata(labels, groups)
+    classes = _shuffled_classes(strata, rng)
+    ends = np.round(share * np.cumsum([len(members) for members in classes])).astype(int)
     taken = np.diff(ends, prepend=0)
-    parts = [rows[: min(size, len(rows) - 1)] for rows, size in zip(classes, taken, strict=True)]
-    return np.sort(np.concatenate(parts))
+    parts = [members[: min(size, len(members) - 1)] for members, size in zip(classes, taken, strict=True)]
+    return np.flatnonzero(np.isin(subjects, np.concatenate(parts)))
+
+
+def subject_strata(labels: Positions, groups: Positions | None) -> tuple[Positions, Positions]:
+    """Each row's subject, from 0, and each subject's class. Without ``groups`` each row is a subject.
+
+    A subject with rows in several classes counts for the rarest, so that the folds share that class out.
+    """
+    if groups is None:
+        return np.arange(len(labels)), labels
+    subjects = np.unique(groups, return_inverse=True)[1]
+    rarest_first = np.lexsort((labels, np.bincount(labels)[labels]))
+    first_rows = np.unique(subjects[rarest_first], return_index=True)[1]
+    return subjects, labels[rarest_first[first_rows]]
+
+
+def lost_classes(fold: Positions, labels: Positions) -> Positions:
+    """The classes whose every row is in ``fold``."""
+    counts = np.bincount(labels)
+    return np.flatnonzero((np.bincount(labels[fold], minlength=len(counts)) >= counts) & (counts > 0))
+
+
+def tuning_folds(folds: Folds, labels: Positions, groups: Positions | None = None) -> Folds:
+    """The folds less the subjects of any class that they hold whole. A fold left empty is dropped."""
+    kept = []
+    for fold in folds:
+        lost = lost_classes(fold, labels)
+        if len(lost):
+            subjects = fold if groups is None else groups[fold]
+            fold = fold[~np.isin(subjects, subjects[np.isin(labels[fold], lost)])]
+        if len(fold):
+            kept.append(fold)
+    return kept
 
 
 def balanced_folds(labels: Positions, n_folds: int) -> Folds:
@@ -80,13 +153,13 @@ def shuffled_fold_ids(n: int, n_folds: int, *, whole_rounds: bool = False) -> Po
     return sample_positions(length, n) % n_folds + 1
 
 
-def _shuffled_classes(labels: Positions, rng: np.random.Generator) -> Folds:
-    return [rng.permutation(rows) for rows in folds_from_ids(labels)]
-
-
 def swapped_folds(n: int, n_folds: int) -> Folds:
     """libsvm's folds: each row in turn is swapped with a random later one, and the order is cut into runs."""
     order = np.arange(n)
     for place, step in enumerate((uniform(n) * np.arange(n, 0, -1)).astype(int)):
         order[place], order[place + step] = order[place + step], order[place]
     return [fold for fold in np.split(order, np.arange(1, n_folds) * n // n_folds) if len(fold)]
+
+
+def _shuffled_classes(labels: Positions, rng: np.random.Generator) -> Folds:
+    return [rng.permutation(rows) for rows in folds_from_ids(labels)]

@@ -232,7 +232,8 @@ def roc_curve(positive: Mask | Vector, scores: Array, weights: Vector | None = N
     column of the curve is padded to the longest with infinite scores of no weight.
     """
     if weights is None and positive.dtype == bool and scores.ndim == 1:
-        return _merged_curve(np.compress(positive, scores), np.compress(positive == 0, scores))
+        is_positive = np.asarray(positive, dtype=bool)
+        return _merged_curve(scores.compress(is_positive), scores.compress(~is_positive))
     return _ranked_curve(positive, *dense_ranks(scores), weights)
 
 

@@ -4,6 +4,8 @@ from hypothesis import given, strategies as st
 
 import hdda.folds as folds
 from hdda import set_seed
+from hdda.classification.class_statistics import ClassStatistics
+from hdda.classification.tuning import inner_folds
 
 sizes = st.lists(st.integers(1, 25), min_size=2, max_size=5)
 
@@ -45,3 +47,32 @@ def test_a_holdout_leaves_every_class_a_training_row(counts, share):
     )
     assert (held < counts).all()
     assert (np.abs(held - share * np.array(counts)) <= 1).all()
+
+
+@given(sizes, st.integers(2, 12), st.integers(2, 20))
+def test_subjects_stay_whole_and_tuning_never_loses_a_class(counts, k, n_subjects):
+    labels, rng = labels_of(counts), np.random.default_rng(0)
+    groups = 7 * rng.integers(0, n_subjects, len(labels))
+    dealt = folds.stratified_folds(labels, k, rng, groups)
+    assert sorted(np.concatenate(dealt)) == list(range(len(labels)))
+    tuning = folds.tuning_folds(dealt, labels, groups)
+    for fold in [*dealt, *tuning, folds.stratified_holdout(labels, 0.4, rng, groups)]:
+        assert set(groups[fold]).isdisjoint(np.delete(groups, fold))
+    assert all(set(np.delete(labels, fold)) == set(labels) for fold in tuning)
+
+
+def test_the_subjects_of_a_rare_class_are_shared_out():
+    groups, labels = np.arange(200) // 4, np.isin(np.arange(200), [3, 23, 43, 63, 83]).astype(int)
+    dealt = folds.stratified_folds(labels, 5, np.random.default_rng(0), groups)
+    assert [labels[fold].sum() for fold in dealt] == [1] * 5
+
+
+def test_inner_folds_keep_subjects_whole_through_subsets():
+    groups = np.arange(60) // 3
+    x = np.column_stack([np.zeros(60), groups])
+    training = ClassStatistics(x, groups % 2, 2, groups).without(np.arange(6)).take_columns(np.array([1]))
+    splits = list(inner_folds(training, np.random.default_rng(0)))
+    assert len(splits) == 5
+    for rest, tested, _ in splits:
+        assert set(tested[:, 0]).isdisjoint(rest.x[:, 0])
+        np.testing.assert_array_equal(rest.groups, rest.x[:, 0])

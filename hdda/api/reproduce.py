@@ -14,8 +14,8 @@ from hdda.api.compare import compare
 from hdda.api.comparison import aligned
 from hdda.api.published import PUBLISHED, SIMULATIONS
 from hdda.evaluation.intervals import wilson_interval
-from hdda.evaluation.study import connect
 from hdda.inputs.arguments import match_arg
+from hdda.parallel import connect
 from hdda.printing.printable import Printable
 
 TABLES = tuple(PUBLISHED)

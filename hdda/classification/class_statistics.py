@@ -10,6 +10,7 @@ import numpy as np
 from hdda._typing import Codes, Matrix, Positions, Vector
 from hdda.classification.moments import ClassMoments, class_moments
 from hdda.classification.residuals import Residuals
+from hdda.folds import training_rows
 
 # A standard deviation below this fraction of the mean is rounding error.
 _ROUNDING = 4 * np.finfo(float).eps
@@ -47,15 +48,21 @@ class ClassStatistics:
     labels : (n,) array
         Classes from 0 to ``n_classes - 1``, none of them empty. A label of -1 leaves its row out.
     n_classes : int
+    groups : (n,) array, optional
+        Each row's subject, as an integer. Inner folds keep a subject's rows together.
     """
 
-    def __init__(self, x: Matrix, labels: Positions | Codes, n_classes: int) -> None:
+    def __init__(
+        self, x: Matrix, labels: Positions | Codes, n_classes: int, groups: Positions | None = None
+    ) -> None:
         usable = x.flags.forc and x.flags.aligned and x.dtype == np.float64
         self._source = x if usable else np.array(x, dtype=np.float64)
         self._source_labels = np.asarray(labels, dtype=np.intp)
+        self._source_groups = groups
         self._rows = np.flatnonzero(self._source_labels >= 0)
         self._shared: dict[Hashable, Any] = {}
         self.labels: Positions = self._source_labels[self._rows]
+        self.groups: Positions | None = None if groups is None else groups[self._rows]
         self.n_samples = len(self._rows)
         self.n_features: int = x.shape[1]
         self.n_classes = n_classes
@@ -126,7 +133,9 @@ class ClassStatistics:
 
     def take_columns(self, columns: Positions) -> "ClassStatistics":
         """Return the training set on a copy of some features; their moments are not recomputed."""
-        subset = ClassStatistics(self._source[:, columns], self._source_labels, self.n_classes)
+        subset = ClassStatistics(
+            self._source[:, columns], self._source_labels, self.n_classes, self._source_groups
+        )
         subset.moments = self.moments.take(columns)
         return subset
 
@@ -134,7 +143,11 @@ class ClassStatistics:
         """Return the training set of some of these rows, in their present order, without a copy."""
         labels = np.full(len(self._source), -1)
         labels[self._rows[rows]] = self.labels[rows]
-        return ClassStatistics(self._source, labels, self.n_classes)
+        return ClassStatistics(self._source, labels, self.n_classes, self._source_groups)
+
+    def without(self, fold: Positions) -> "ClassStatistics":
+        """Return the training set of the rows outside ``fold``, which must leave every class a row."""
+        return self.take_rows(training_rows(fold, self.n_samples))
 
     def copy_rows(self, rows: Positions) -> Matrix:
         """Return ``x[rows]`` without building ``x``."""

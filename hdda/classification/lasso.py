@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_expit
 
-from hdda._typing import Matrix, Positions
+from hdda._typing import Matrix
 from hdda.classification.class_statistics import ClassStatistics
-from hdda.folds import stratified_folds
+from hdda.classification.tuning import deal_folds
 from hdda.regression.lasso.path import Solutions, interpolate, locate
 from hdda.regression.lasso.problem import Settings, make_problem
 from hdda.regression.lasso.validation import fit_folds, losses
@@ -40,7 +40,7 @@ def fit_lasso(training: ClassStatistics, rng: np.random.Generator) -> LassoRule:
     labels, n_classes = training.labels, training.n_classes
     targets = [(labels == k).astype(float) for k in ([1] if n_classes == 2 else range(n_classes))]
     problem = make_problem(training.x, targets[0])
-    folds = _usable_folds(training, rng)
+    folds = deal_folds(training, rng, _N_FOLDS)
     settings = Settings(logistic=True, n_lambdas=_N_LAMBDAS)
     paths, deviance = [], np.zeros(_N_LAMBDAS)
     for y in targets:
@@ -52,10 +52,3 @@ def fit_lasso(training: ClassStatistics, rng: np.random.Generator) -> LassoRule:
         paths.append(path)
     best = int(deviance.argmin()) if folds else _N_LAMBDAS // 2
     return LassoRule([path.solutions.between(np.array([min(best, len(path.lambdas) - 1)])) for path in paths])
-
-
-def _usable_folds(training: ClassStatistics, rng: np.random.Generator) -> list[Positions]:
-    """Stratified folds that never take the only row of a class."""
-    can_leave = training.counts[training.labels] > 1
-    folds = [fold[can_leave[fold]] for fold in stratified_folds(training.labels, _N_FOLDS, rng)]
-    return [fold for fold in folds if len(fold)]

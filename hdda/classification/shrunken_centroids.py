@@ -16,6 +16,7 @@ from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import best_class, log_prior
 from hdda.classification.tuning import inner_folds
+from hdda.metrics import mistakes
 from hdda.selection.order_statistics import sorted_quantile
 
 PATH_LENGTH = 30
@@ -158,11 +159,6 @@ def fit_centroids(
     return Centroids(center, deviations, offset, scales, np.ascontiguousarray(contrasts))
 
 
-def count_errors(scores: Array, labels: Positions) -> Positions:
-    """Return the number of rows misclassified at each threshold, from `Centroids.path_scores`."""
-    return (best_class(scores) != labels[:, None]).sum(axis=0)
-
-
 def tune_threshold(
     training: ClassStatistics,
     thresholds: Vector,
@@ -175,7 +171,7 @@ def tune_threshold(
     for rest, x, labels in inner_folds(training, rng, TUNING_FOLDS):
         centroids = fit_centroids(rest, offset_quantile=offset_quantile)
         scores = centroids.path_scores(x, thresholds, rest.proportions if prior is None else prior)
-        errors += count_errors(scores, labels)
+        errors += mistakes(labels, best_class(scores)).sum(axis=0)
     return float(thresholds[errors == errors.min()].max())
 
 

@@ -8,30 +8,29 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import best_class, softmax
-from hdda.folds import Folds, stratified_folds, training_rows
+from hdda.folds import Folds, stratified_folds, tuning_folds
+from hdda.metrics import brier_losses, mistakes
 
 INNER_FOLDS = 5
+
+
+def deal_folds(training: ClassStatistics, rng: np.random.Generator, n_folds: int = INNER_FOLDS) -> Folds:
+    """Stratified folds of whole subjects, each of which leaves every class a training row."""
+    folds = stratified_folds(training.labels, n_folds, rng, training.groups)
+    return tuning_folds(folds, training.labels, training.groups)
 
 
 def inner_folds(
     training: ClassStatistics, rng: np.random.Generator, n_folds: int = INNER_FOLDS
 ) -> Iterator[tuple[ClassStatistics, Matrix, Positions]]:
-    """Deal stratified folds, and `split_off` each."""
-    return split_off(training, stratified_folds(training.labels, n_folds, rng))
+    """`deal_folds`, and `split_off` each."""
+    return split_off(training, deal_folds(training, rng, n_folds))
 
 
 def split_off(training: ClassStatistics, folds: Folds) -> Iterator[tuple[ClassStatistics, Matrix, Positions]]:
-    """Yield each fold's training set, test rows and test labels.
-
-    A fold that holds the whole of a class does not test it, so every training set has every class.
-    """
+    """Yield the training set, test rows and test labels of each of `tuning_folds`."""
     for fold in folds:
-        labels = training.labels[fold]
-        divided = np.bincount(labels, minlength=training.n_classes) < training.counts
-        tested = fold[divided[labels]]
-        if len(tested):
-            rest = training.take_rows(training_rows(tested, training.n_samples))
-            yield rest, training.copy_rows(tested), training.labels[tested]
+        yield training.without(fold), training.copy_rows(fold), training.labels[fold]
 
 
 def best_candidate(
@@ -54,6 +53,4 @@ def best_candidate(
 
 def _losses(rule: LinearRule, x: Matrix, labels: Positions) -> Vector:
     scores = rule.scores(x)
-    errors = softmax(scores)
-    errors[np.arange(len(labels)), labels] -= 1
-    return np.array([np.count_nonzero(best_class(scores) != labels), np.sum(errors**2)])
+    return np.array([mistakes(labels, best_class(scores)).sum(), brier_losses(labels, softmax(scores)).sum()])

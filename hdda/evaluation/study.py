@@ -1,22 +1,18 @@
 """Run every rule on every fold, on this machine or on a cluster."""
 
-import contextlib
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed, parallel_config
-from joblib.parallel import get_active_backend
-from tqdm.auto import tqdm
 
-from hdda._core.threads import single_blas_thread
 from hdda._typing import Mask, Positions
 from hdda.classification.posterior import best_class
 from hdda.evaluation.rules import Rule
 from hdda.evaluation.sample import Rows, Sample, Split
 from hdda.folds import Folds
+from hdda.parallel import Workers, run_tasks
 
 
 @dataclass(frozen=True)
@@ -48,21 +44,18 @@ def run_study(
     progress: bool = False,
 ) -> dict[str, Outcome]:
     """Each rule's outcome over all the folds. It does not depend on where or in what order they run."""
-    listed = list(rules.values())
-    tasks = (delayed(run_fold)(sample, listed, fold, (seed, number)) for number, fold in enumerate(folds))
-    with _cluster(scheduler, sample) as on_cluster:
-        jobs = -1 if on_cluster and n_jobs is None else n_jobs
-        results = Parallel(jobs, return_as="generator")(tasks)
-        by_fold = list(tqdm(results, total=len(folds), unit="fold", leave=False, disable=not progress))
+    tasks = [(fold, (seed, number)) for number, fold in enumerate(folds)]
+    workers = Workers(n_jobs, scheduler, progress)
+    by_fold = run_tasks(
+        lambda shared, task: run_fold(*shared, *task), (sample, list(rules.values())), tasks, workers
+    )
     return dict(zip(rules, map(_pool, zip(*by_fold, strict=True)), strict=True))
 
 
 def run_fold(sample: Sample, rules: Sequence[Rule], fold: Positions, seed: tuple[int, ...]) -> list[Outcome]:
     """Train each rule without the rows in ``fold`` and test it on them."""
     split, test = Split(sample, fold, seed), sample.rows.take(fold)
-    # BLAS rounds differently on different numbers of threads, and workers get fewer than their parent.
-    with single_blas_thread():
-        return [_try_rule(rule, split, test) for rule in rules]
+    return [_try_rule(rule, split, test) for rule in rules]
 
 
 def _try_rule(rule: Rule, split: Split, test: Rows) -> Outcome:
@@ -86,27 +79,3 @@ def _pool(outcomes: Sequence[Outcome]) -> Outcome:
         sum(outcome.seconds for outcome in outcomes),
         next((outcome.failure for outcome in outcomes if outcome.failure), None),
     )
-
-
-@contextlib.contextmanager
-def _cluster(scheduler: Any, sample: Sample) -> Iterator[bool]:
-    """Point joblib at a Dask cluster, if there is one, with a copy of the sample on every worker."""
-    if scheduler is None:
-        scheduler = getattr(get_active_backend()[0], "client", None)
-    if scheduler is None:
-        yield False
-        return
-    with connect(scheduler) as client, parallel_config(backend="dask", client=client, scatter=[sample]):
-        yield True
-
-
-def connect(scheduler: Any) -> contextlib.AbstractContextManager[Any]:
-    """A Dask client for an address, closed after use. A client, or None, is passed through."""
-    if not isinstance(scheduler, str):
-        return contextlib.nullcontext(scheduler)
-    try:
-        from distributed import Client
-    except ImportError:
-        raise ValueError("scheduler needs Dask: install hdda with its extra, as '.[dask]'") from None
-    client: contextlib.AbstractContextManager[Any] = Client(scheduler, timeout=10)
-    return client

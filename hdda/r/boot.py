@@ -15,6 +15,7 @@ from hdda.folds import folds_from_ids, shuffled_fold_ids, training_rows
 from hdda.formulas.encoding import Encoding
 from hdda.frames.tables import as_frame
 from hdda.inputs.arguments import check_number
+from hdda.metrics import mean_squared_error
 from hdda.printing.layout import format_vector
 from hdda.printing.printable import Printable
 from hdda.r.stats.glm_fit import GlmFit
@@ -43,11 +44,6 @@ class CvGlm(Printable):
 
     def __str__(self) -> str:
         return f"$K\n{format_vector([self.K])}\n\n$delta\n{format_vector(self.delta)}\n"
-
-
-def _squared_error(y: Vector, predicted: Vector) -> float:
-    errors = y - predicted
-    return float(errors.dot(errors)) / len(y)
 
 
 def cv_glm(
@@ -86,7 +82,7 @@ def cv_glm(
         raise TypeError("cost must be a function; give the number of folds by its name, K=")
     table = as_frame(data)
     fit = glmfit if table.equals(glmfit.frame.data) else glmfit.update(data=table)
-    n, loss = fit.frame.n_rows, cost or _squared_error
+    n, loss = fit.frame.n_rows, cost or mean_squared_error
     y = fit.estimate.problem.y.copy()
     y.flags.writeable = False
     n_folds = _number_of_folds(n, n if K is None else K)

@@ -13,7 +13,7 @@ from hdda.classification.covariance.targets import Target, fisher_sun_intensity,
 from hdda.classification.linear import fit_linear
 from hdda.classification.posterior import best_class
 from hdda.classification.tuning import split_off
-from hdda.folds import Folds, sliced_folds
+from hdda.folds import Folds, sliced_folds, tuning_folds
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.vectors import read_numbers
 from hdda.r.hidimda.forms import FactorMatrix, ShrunkenMatrix
@@ -239,7 +239,7 @@ def _factor_risks(pipeline: Pipeline, trials: list[int], folds: Folds, standardi
     """Cross-validate each number of factors, weighting the classes' error rates by their priors."""
     training = pipeline.training
     misses, tests = np.zeros((len(trials), training.n_classes)), np.zeros(training.n_classes)
-    for rest, rows, truth in split_off(training, folds):
+    for rest, rows, truth in split_off(training, tuning_folds(folds, training.labels)):
         kept, part = pipeline.select(rest)
         tests += np.bincount(truth, minlength=training.n_classes)
         for counts, q in zip(misses, trials, strict=True):

@@ -12,6 +12,7 @@ from hdda.folds import sliced_folds, training_rows
 from hdda.frames.columns import factorize
 from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.labels import Labels
+from hdda.metrics import confusion_counts
 from hdda.r.generics import predict
 from hdda.r.hidimda.pipeline import read_group_prior
 from hdda.r.hidimda.select import read_samples
@@ -107,6 +108,8 @@ def _class_errors(prediction: Any, truth: Positions, labels: Labels) -> Array:
     predicted = factorize(getattr(prediction, "class_", prediction), "the predicted classes").recode(
         labels.levels
     )[0]
-    tested = np.bincount(truth, minlength=labels.n_classes)
-    wrong = np.bincount(truth[predicted != truth], minlength=labels.n_classes)
-    return np.column_stack((tested, wrong / np.maximum(tested, 1)))
+    # A prediction that is missing, or is no class, counts in one class more.
+    table = confusion_counts(
+        truth, np.where(predicted < 0, labels.n_classes, predicted), labels.n_classes + 1
+    )
+    return np.column_stack((table.true_totals, np.nan_to_num(table.class_errors)))[:-1]

@@ -12,7 +12,7 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.class_statistics import hold_out
 from hdda.classification.shrunken_centroids import Centroids
 from hdda.conditions import quoted, warn
-from hdda.folds import Folds, balanced_folds
+from hdda.folds import Folds, balanced_folds, lost_classes
 from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.labels import Labels
 from hdda.inputs.vectors import read_folds
@@ -156,7 +156,9 @@ def _read_folds(folds: Any, n: int, nfold: int | None) -> Folds:
 
 
 def _warn_of_lost_classes(folds: Folds, labels: Labels) -> None:
-    counts = np.array([np.bincount(labels.codes[fold], minlength=labels.n_classes) for fold in folds])
-    lost = [labels.levels[k] for k in np.flatnonzero(counts.max(axis=0) == labels.counts)]
+    lost = [
+        labels.levels[k]
+        for k in np.unique(np.concatenate([lost_classes(fold, labels.codes) for fold in folds]))
+    ]
     if lost:
         warn(f"one fold holds every sample of {quoted(lost)}, whose centroid there is the overall one")

@@ -10,6 +10,7 @@ import pandas as pd
 from hdda._typing import Matrix, Positions, Vector
 from hdda.inputs.arguments import check_flag, check_number
 from hdda.inputs.labels import Labels
+from hdda.metrics import confusion_counts
 from hdda.printing.layout import format_matrix
 from hdda.printing.numbers import as_character, format_number, round_decimals
 from hdda.printing.printable import Printable
@@ -71,8 +72,7 @@ def pamr_confusion(fit: PamrFit | PamrCv, threshold: float, extra: bool = True) 
     threshold = check_number(threshold, "threshold", 0, fit.threshold.max())
     column = np.where(fit.threshold >= threshold, fit.threshold, np.inf).argmin()
     labels, n_classes = fit._labels, fit._labels.n_classes
-    cells = n_classes * labels.codes + fit._predicted[:, column]
-    counts = np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)
+    counts = confusion_counts(labels.codes, fit._predicted[:, column], n_classes).counts.T
     table = make_table(counts, [labels.levels] * 2, ["true", "predicted"])
     if not check_flag(extra, "extra"):
         return table

@@ -12,7 +12,7 @@ from hdda._core.threads import single_blas_thread
 from hdda._typing import Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.conditions import quoted
-from hdda.folds import Folds, dealt_folds, training_rows
+from hdda.folds import Folds, dealt_folds, lost_classes
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.labels import Labels
 from hdda.inputs.vectors import read_folds
@@ -166,7 +166,7 @@ def rda_cv(
         for number, fold in enumerate(folds, 1):
             if check_flag(trace, "trace"):
                 print(f"Fold {number} :")
-            rest = training.take_rows(training_rows(fold, n))
+            rest = training.without(fold)
             rules = fit._refit(rest, grid, weights)
             classes[:, :, fold] = rules.classify(training.copy_rows(fold), weights)
             test_errors += np.count_nonzero(classes[:, :, fold] != training.labels[fold], axis=2)
@@ -181,8 +181,7 @@ def rda_cv(
 
 def _check_classes(folds: Folds, training: ClassStatistics, labels: Labels) -> None:
     for number, fold in enumerate(folds, 1):
-        tested = np.bincount(training.labels[fold], minlength=training.n_classes)
-        if lacking := [labels.levels[k] for k in np.flatnonzero(tested >= training.counts)]:
+        if lacking := [labels.levels[k] for k in lost_classes(fold, training.labels)]:
             raise ValueError(
                 f"fold {number} tests every sample of class {quoted(lacking)}, leaving none to train on: "
                 "use more folds, or pass folds that split the class"
