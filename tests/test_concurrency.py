@@ -95,6 +95,7 @@ print(flush=True)
         "hdda.compare(x, y, 'sda+cat+hc', repeats=1000)",
         "hdda.cv_glmnet(x, y, family='binomial', nfolds=1000, lambda_min_ratio=1e-8)",
         "hdda.pamr_fdr(hdda.pamr_train(x, y), x, y, nperms=100_000)",
+        "hdda.svm(x.reshape(90_000, 50), np.arange(90_000) % 2, type='C-classification')",
     ],
 )
 def test_ctrl_c_stops_work_that_would_take_minutes(call):

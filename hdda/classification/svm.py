@@ -1,8 +1,6 @@
 """Support vector machines: libsvm finds the dual weights, and matrix products do the rest."""
 
 import itertools
-import threading
-from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,12 +10,23 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.scaling import standardized
 
-TYPES = ("C-classification", "nu-classification", "one-classification", "eps-regression", "nu-regression")
+C_CLASSIFICATION = "C-classification"
+NU_CLASSIFICATION = "nu-classification"
+ONE_CLASS = "one-classification"
+EPS_REGRESSION = "eps-regression"
+NU_REGRESSION = "nu-regression"
+CLASSIFICATION_TYPES = (C_CLASSIFICATION, NU_CLASSIFICATION)
+REGRESSION_TYPES = (EPS_REGRESSION, NU_REGRESSION)
+# Both are in the order of libsvm's numeric codes.
+TYPES = (*CLASSIFICATION_TYPES, ONE_CLASS, *REGRESSION_TYPES)
 KERNELS = ("linear", "polynomial", "radial", "sigmoid")
-_BLOCK = 1 << 18
-_GRAM_ROWS = 2500  # up to here the kernel matrix is formed whole, and beyond if the data are no smaller
-_SMALL_FIT = 300
-_LONG_START = 1e10  # multiply-adds; a kernel value costs p of them, and about 60 more
+
+_BLOCK_ENTRIES = 1 << 18
+# The kernel matrix is precomputed up to this many rows, and beyond if it is no larger than the data.
+_MAX_PRECOMPUTED_ROWS = 2500
+# In multiply-adds: a kernel value costs one for each feature, and a fixed amount besides.
+_KERNEL_VALUE_OVERHEAD = 60
+_WORK_FOR_SUBPROCESS = 5e10
 
 
 @dataclass(frozen=True)
@@ -52,10 +61,10 @@ class Kernel:
 
 
 @dataclass(frozen=True)
-class Settings:
+class SvmParameters:
     """libsvm's parameters. ``class_weights`` multiply the cost."""
 
-    type: str = TYPES[0]
+    type: str = C_CLASSIFICATION
     kernel: Kernel = Kernel()
     cost: float = 1.0
     nu: float = 0.5
@@ -68,12 +77,12 @@ class Settings:
     @property
     def has_classes(self) -> bool:
         """Whether the response holds classes."""
-        return self.type in TYPES[:2]
+        return self.type in CLASSIFICATION_TYPES
 
     @property
     def has_nu(self) -> bool:
         """Whether ``nu`` bounds the share of support vectors."""
-        return self.type in (*TYPES[1:3], TYPES[4])
+        return self.type in (NU_CLASSIFICATION, ONE_CLASS, NU_REGRESSION)
 
 
 @dataclass(frozen=True)
@@ -86,9 +95,9 @@ class Machine:
     n_support: Positions  # in each class
     dual: Matrix  # libsvm's layout: a vector's weights against each of the other classes
     rho: Vector
-    origin: Vector  # taken from each row, where that leaves the decisions as they are
+    origin: Vector  # subtracted from each row for accuracy, if the kernel is invariant to shifts
     vectors: Matrix  # the support vectors less the origin
-    hyperplanes: Matrix | None  # (p, pairs) for the linear kernel
+    hyperplanes: Matrix | None = None  # (p, pairs) for the linear kernel
 
     @property
     def pairs(self) -> list[tuple[int, int]]:
@@ -98,7 +107,7 @@ class Machine:
     def decisions(self, x: Matrix) -> Matrix:
         """The value of each decision function for each row."""
         out = np.empty((len(x), len(self.rho)))
-        height = max(64, _BLOCK // max(self.vectors.shape))
+        height = max(64, _BLOCK_ENTRIES // max(self.vectors.shape))
         for start in range(0, len(x), height):
             rows = x[start : start + height] - self.origin
             if self.hyperplanes is None:
@@ -130,104 +139,88 @@ class Machine:
         return self.classes[self.votes(decisions).argmax(axis=1)]
 
 
-def fit_machine(x: Matrix, y: Vector | Positions | None, settings: Settings) -> Machine:
+def fit_machine(x: Matrix, y: Vector | Positions | None, parameters: SvmParameters) -> Machine:
     """Fit finite features to class numbers, to a numeric response, or to none."""
-    kernel, (n, p) = settings.kernel, x.shape
+    kernel, (n, p) = parameters.kernel, x.shape
     classes, class_weight = np.empty(0, np.intp), None
-    if settings.has_classes:
+    if parameters.has_classes:
         assert y is not None
         present, first_rows, y = np.unique(y, return_index=True, return_inverse=True)
         order = np.argsort(first_rows)
         classes, y = present[order].astype(np.intp), np.argsort(order)[y]
-        if settings.class_weights is not None:
-            class_weight = dict(enumerate(settings.class_weights[classes]))
-    shift_free = kernel.name == "radial" or (kernel.name == "linear" and settings.type != TYPES[2])
-    origin = x.mean(axis=0) if shift_free else np.zeros(p)
+        if parameters.class_weights is not None:
+            class_weight = dict(enumerate(parameters.class_weights[classes]))
+    shift_invariant = kernel.name == "radial" or (kernel.name == "linear" and parameters.type != ONE_CLASS)
+    origin = x.mean(axis=0) if shift_invariant else np.zeros(p)
     x = np.subtract(x, origin, order="C")
-    whole = n <= max(_GRAM_ROWS, p)
+    precomputed = n <= max(_MAX_PRECOMPUTED_ROWS, p)
     with np.errstate(over="ignore", invalid="ignore"):
-        data = kernel.between(x, x) if whole else x
-        own = data.diagonal() if whole else np.einsum("ij,ij->i", x, x)
-    if not (np.abs(own) < np.finfo(np.float32).max).all():
+        data = kernel.between(x, x) if precomputed else x
+        diagonal = data.diagonal() if precomputed else np.einsum("ij,ij->i", x, x)
+    if not (np.abs(diagonal) < np.finfo(np.float32).max).all():  # libsvm caches in single precision
         raise ValueError("the kernel overflows; scale x")
-    model = _estimator(settings, whole, n, class_weight)
-    if settings.has_nu and not whole and settings.nu * n * n * (p + 60) > _LONG_START:
-        model = _fit_in_process(model, data, y)
+    model = _estimator(parameters, precomputed, n, class_weight)
+    if not precomputed and n * n * (p + _KERNEL_VALUE_OVERHEAD) > _WORK_FOR_SUBPROCESS:
+        from joblib import Parallel, delayed
+
+        # libsvm never checks for signals, so Ctrl-C can stop a long fit only by ending its process.
+        (model,) = Parallel(n_jobs=2, backend="loky", max_nbytes=None)([delayed(_fit)(model, data, y)])
     else:
-        _fit_in_thread(model, data, y)
-    sign = -1 if len(classes) == 2 else 1  # scikit-learn turns libsvm's signs round for two classes
+        _fit(model, data, y)
+    sign = -1 if len(classes) == 2 else 1  # scikit-learn flips libsvm's signs for two classes
     support = model.support_.astype(np.intp)
     n_support = model.n_support_.astype(np.intp)
     dual, rho = sign * model.dual_coef_.T + 0.0, -sign * model.intercept_
-    machine = Machine(kernel, classes, support, n_support, dual, rho, origin, x[support], None)
-    return (
-        replace(machine, hyperplanes=machine.combine(machine.vectors.T))
-        if kernel.name == "linear"
-        else machine
+    machine = Machine(
+        kernel=kernel,
+        classes=classes,
+        support=support,
+        n_support=n_support,
+        dual=dual,
+        rho=rho,
+        origin=origin,
+        vectors=x[support],
     )
+    if kernel.name == "linear":
+        return replace(machine, hyperplanes=machine.combine(machine.vectors.T))
+    return machine
 
 
-def _estimator(settings: Settings, precomputed: bool, n: int, class_weight: dict[int, float] | None) -> Any:
+def _estimator(
+    parameters: SvmParameters, precomputed: bool, n: int, class_weight: dict[int, float] | None
+) -> Any:
     from sklearn import svm
 
-    kernel = settings.kernel
+    kernel = parameters.kernel
+    # No fit here is random, but without random_state scikit-learn draws from NumPy's global stream.
     kinds: dict[str, tuple[Any, dict[str, Any]]] = {
-        "C-classification": (svm.SVC, {"C": settings.cost, "class_weight": class_weight}),
-        "nu-classification": (svm.NuSVC, {"nu": settings.nu}),
-        "one-classification": (svm.OneClassSVM, {"nu": settings.nu}),
-        "eps-regression": (svm.SVR, {"C": settings.cost, "epsilon": settings.epsilon}),
-        "nu-regression": (svm.NuSVR, {"C": settings.cost, "nu": settings.nu}),
+        C_CLASSIFICATION: (svm.SVC, {"C": parameters.cost, "class_weight": class_weight, "random_state": 0}),
+        NU_CLASSIFICATION: (svm.NuSVC, {"nu": parameters.nu, "random_state": 0}),
+        ONE_CLASS: (svm.OneClassSVM, {"nu": parameters.nu}),
+        EPS_REGRESSION: (svm.SVR, {"C": parameters.cost, "epsilon": parameters.epsilon}),
+        NU_REGRESSION: (svm.NuSVR, {"C": parameters.cost, "nu": parameters.nu}),
     }
-    kind, own = kinds[settings.type]
+    kind, arguments = kinds[parameters.type]
     name = {"polynomial": "poly", "radial": "rbf"}.get(kernel.name, kernel.name)
     return kind(
         kernel="precomputed" if precomputed else name,
         gamma=kernel.gamma,
         degree=kernel.degree,
         coef0=kernel.coef0,
-        tol=settings.tolerance,
-        shrinking=settings.shrinking,
-        cache_size=settings.cache_size,
+        tol=parameters.tolerance,
+        shrinking=parameters.shrinking,
+        cache_size=parameters.cache_size,
         max_iter=min(max(10**7, 100 * n), 2**31 - 1),
-        **own,
+        **arguments,
     )
 
 
-def _fit_in_process(model: Any, data: Matrix, y: Vector | Positions | None) -> Any:
-    """A nu machine starts by summing nu n^2 kernel values, which only the end of its process can stop."""
-    from joblib import Parallel, delayed
-
-    return Parallel(n_jobs=2, backend="loky", max_nbytes=None)([delayed(model.fit)(data, y)])[0]
-
-
-def _fit_in_thread(model: Any, data: Matrix, y: Vector | Positions | None) -> None:
-    """libsvm never looks for signals, so a long fit runs on a thread of its own.
-
-    On Ctrl-C ``data`` is overwritten with NaN, which ends the solver at the next kernel value it reads.
-    """
+def _fit(model: Any, data: Matrix, y: Vector | Positions | None) -> Any:
+    """Run libsvm, which releases the GIL, without repeating the checks of the input."""
     import sklearn
 
-    outcome: Future[None] = Future()
-
-    def fit() -> None:
-        try:
-            with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-                model.fit(data, y)
-        except Exception as error:
-            outcome.set_exception(error)
-        else:
-            outcome.set_result(None)
-
-    if len(data) <= _SMALL_FIT:
-        fit()
-    else:
-        # A solver that calls BLAS must end before the interpreter does, which unloads BLAS.
-        threading.Thread(target=fit, daemon=model.kernel == "precomputed").start()
-    try:
-        outcome.result()
-    except KeyboardInterrupt:
-        data.fill(np.nan)
-        raise
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        return model.fit(data, y)
 
 
 @dataclass(frozen=True)
@@ -240,7 +233,7 @@ class SupportVectorRule:
     n_features: int
 
     def scores(self, x: Matrix) -> Matrix:
-        """Each class's votes; its summed decisions, squeezed to less than a vote, break ties."""
+        """Each class's votes. Ties are broken by its summed decision values, mapped into (-1/2, 1/2)."""
         decisions = self.machine.decisions((x - self.centre) * self.inverse_scale)
         first, second = np.eye(len(self.machine.classes))[np.transpose(self.machine.pairs)]
         scores = self.machine.votes(decisions) + np.arctan(decisions @ (first - second)) / 4
@@ -250,5 +243,5 @@ class SupportVectorRule:
 def fit_svm(training: ClassStatistics) -> SupportVectorRule:
     """The linear machine of cost 1 on standardised features, one class against another."""
     standard, centre, inverse_scale = standardized(training.x)
-    machine = fit_machine(standard, training.labels, Settings())
+    machine = fit_machine(standard, training.labels, SvmParameters())
     return SupportVectorRule(machine, centre, inverse_scale, training.n_features)

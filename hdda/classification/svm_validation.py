@@ -4,40 +4,40 @@ import numpy as np
 from scipy.special import expit
 
 from hdda._typing import Matrix, Positions, Vector
-from hdda.classification.svm import Machine, Settings, fit_machine
+from hdda.classification.svm import Machine, SvmParameters, fit_machine
 from hdda.folds import swapped_folds, training_rows
 from hdda.regression.multinomial import fit_multinomial
 
 _PLATT_FOLDS = 5
-_LEAST_PROBABILITY = 1e-7
+_MIN_PROBABILITY = 1e-7
 
 
 def held_out_predictions(
-    x: Matrix, y: Vector | Positions, settings: Settings, folds: list[Positions]
+    x: Matrix, y: Vector | Positions, parameters: SvmParameters, folds: list[Positions]
 ) -> Vector:
     """Each row's class or value from the machine fitted without its fold."""
     out = np.empty(len(x))
     for fold in folds:
         rows = training_rows(fold, len(x))
-        if settings.has_classes and np.ptp(y[rows]) == 0:
+        if parameters.has_classes and np.ptp(y[rows]) == 0:
             out[fold] = y[rows[0]]
             continue
-        machine = fit_machine(x[rows], y[rows], settings)
+        machine = fit_machine(x[rows], y[rows], parameters)
         decisions = machine.decisions(x[fold])
-        out[fold] = machine.classify(decisions) if settings.has_classes else decisions[:, 0]
+        out[fold] = machine.classify(decisions) if parameters.has_classes else decisions[:, 0]
     return out
 
 
-def fit_sigmoids(x: Matrix, y: Positions, settings: Settings, machine: Machine) -> Matrix:
+def fit_sigmoids(x: Matrix, y: Positions, parameters: SvmParameters, machine: Machine) -> Matrix:
     """For each pair of classes, A and B in P(first) = 1 / (1 + exp(A f + B)), after Platt (1999).
 
-    The decisions f are cross-validated, and the targets are drawn in from 0 and 1 by Laplace's rule.
+    The decisions f are cross-validated, and the 0/1 targets are smoothed by Laplace's rule of succession.
     """
     sigmoids = []
     for pair in machine.classes[machine.pairs]:
         first, second = (np.flatnonzero(y == k) for k in pair)
         rows = np.concatenate([first, second])
-        decisions = _held_out_decisions(x[rows], y[rows], settings)
+        decisions = _held_out_decisions(x[rows], y[rows], parameters)
         target = np.where(y[rows] == pair[0], (len(first) + 1) / (len(first) + 2), 1 / (len(second) + 2))
         design, shares = (
             np.column_stack([np.ones(len(rows)), decisions]),
@@ -49,7 +49,7 @@ def fit_sigmoids(x: Matrix, y: Positions, settings: Settings, machine: Machine) 
     return np.transpose(sigmoids)
 
 
-def _held_out_decisions(x: Matrix, y: Positions, settings: Settings) -> Vector:
+def _held_out_decisions(x: Matrix, y: Positions, parameters: SvmParameters) -> Vector:
     """Positive for the class of the first row."""
     out = np.empty(len(x))
     for fold in swapped_folds(len(x), _PLATT_FOLDS):
@@ -57,7 +57,7 @@ def _held_out_decisions(x: Matrix, y: Positions, settings: Settings) -> Vector:
         if np.ptp(y[rows]) == 0:
             out[fold] = 1 if y[rows[0]] == y[0] else -1
             continue
-        machine = fit_machine(x[rows], y[rows], settings)
+        machine = fit_machine(x[rows], y[rows], parameters)
         out[fold] = machine.decisions(x[fold])[:, 0] * (1 if machine.classes[0] == y[0] else -1)
     return out
 
@@ -68,7 +68,7 @@ def class_probabilities(machine: Machine, sigmoids: Matrix, decisions: Matrix) -
     It minimises sum_kl (r_lk p_k - r_kl p_l)^2 over p that sum to 1. Columns follow ``machine.classes``.
     """
     n, size = len(decisions), len(machine.classes)
-    wins = expit(-(sigmoids[0] * decisions + sigmoids[1])).clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    wins = expit(-(sigmoids[0] * decisions + sigmoids[1])).clip(_MIN_PROBABILITY, 1 - _MIN_PROBABILITY)
     if size == 2:
         return np.hstack([wins, 1 - wins])
     first, second = np.transpose(machine.pairs)

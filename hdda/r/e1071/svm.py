@@ -8,7 +8,19 @@ import pandas as pd
 
 from hdda._typing import Mask, Matrix, Positions, Vector
 from hdda.classification.scaling import means_and_deviations
-from hdda.classification.svm import KERNELS, TYPES, Kernel, Machine, Settings, fit_machine
+from hdda.classification.svm import (
+    C_CLASSIFICATION,
+    CLASSIFICATION_TYPES,
+    EPS_REGRESSION,
+    KERNELS,
+    ONE_CLASS,
+    REGRESSION_TYPES,
+    TYPES,
+    Kernel,
+    Machine,
+    SvmParameters,
+    fit_machine,
+)
 from hdda.classification.svm_validation import fit_sigmoids, held_out_predictions
 from hdda.conditions import quoted, warn
 from hdda.folds import swapped_folds
@@ -101,9 +113,9 @@ def svm(
     if given.offset is not None or not given.encoder.width:
         raise ValueError(f"the formula {x} must have features, and no offset")
     kind = _read_type(type, given)
-    classes = _read_classes(given) if kind in TYPES[:2] else None
-    response = read_finite(given.response, given.response_name) if kind in TYPES[3:] else None
-    settings = Settings(
+    classes = _read_classes(given) if kind in CLASSIFICATION_TYPES else None
+    response = read_finite(given.response, given.response_name) if kind in REGRESSION_TYPES else None
+    settings = SvmParameters(
         type=kind,
         kernel=Kernel(
             match_arg(kernel, KERNELS, "kernel"),
@@ -153,12 +165,16 @@ def _training_rows(
 
 def _read_type(kind: Any, given: Supervised) -> str:
     if given.response is None:
-        if kind is not None and match_arg(kind, TYPES, "type") != TYPES[2]:
+        if kind is not None and match_arg(kind, TYPES, "type") != ONE_CLASS:
             raise TypeError(f"type {kind} needs y")
-        return TYPES[2]
+        return ONE_CLASS
     if kind is not None:
         return match_arg(kind, TYPES, "type")
-    return TYPES[0 if isinstance(read_column(given.response, given.response_name), Factor) else 3]
+    return (
+        C_CLASSIFICATION
+        if isinstance(read_column(given.response, given.response_name), Factor)
+        else EPS_REGRESSION
+    )
 
 
 def _read_classes(given: Supervised) -> Labels:
@@ -171,7 +187,7 @@ def _read_classes(given: Supervised) -> Labels:
 def _read_class_weights(weights: Any, kind: str, classes: Labels | None) -> Vector | None:
     if weights is None:
         return None
-    if classes is None or kind != TYPES[0]:
+    if classes is None or kind != C_CLASSIFICATION:
         raise ValueError(f"class_weights is not supported for {kind}")
     if isinstance(weights, str):
         match_arg(weights, ("inverse",), "class_weights")
@@ -188,7 +204,7 @@ def _read_class_weights(weights: Any, kind: str, classes: Labels | None) -> Vect
 
 def _read_cross(cross: Any, kind: str, n: int) -> int:
     n_folds = check_count(cross, "cross", 0, n)
-    if n_folds == 1 or (n_folds and kind == TYPES[2]):
+    if n_folds == 1 or (n_folds and kind == ONE_CLASS):
         raise ValueError("cross must be 0, or at least 2 for a fit with a response")
     return n_folds
 
@@ -226,7 +242,12 @@ def _target(classes: Labels | None, response: Vector | None, scaling: Scaling) -
 
 
 def _cross_validate(
-    x: Matrix, y: Vector | Positions, settings: Settings, scaling: Scaling, n_folds: int, probability: bool
+    x: Matrix,
+    y: Vector | Positions,
+    settings: SvmParameters,
+    scaling: Scaling,
+    n_folds: int,
+    probability: bool,
 ) -> CrossValidation:
     folds = swapped_folds(len(x), n_folds)
     if probability:  # R also fits sigmoids in each fold and never uses them; its random stream moves on

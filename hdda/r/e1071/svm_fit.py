@@ -11,7 +11,17 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Mask, Matrix, Positions, Vector
-from hdda.classification.svm import KERNELS, TYPES, Machine, Settings
+from hdda.classification.svm import (
+    C_CLASSIFICATION,
+    EPS_REGRESSION,
+    KERNELS,
+    NU_CLASSIFICATION,
+    ONE_CLASS,
+    REGRESSION_TYPES,
+    TYPES,
+    Machine,
+    SvmParameters,
+)
 from hdda.classification.svm_validation import class_probabilities
 from hdda.inputs.arguments import check_flag
 from hdda.inputs.labels import Labels
@@ -89,7 +99,7 @@ class Svm(Printable):
     """
 
     machine: Machine
-    settings: Settings
+    settings: SvmParameters
     scaling: Scaling
     encoder: Encoder
     classes: Labels | None
@@ -233,12 +243,12 @@ class Svm(Printable):
     def __str__(self) -> str:
         kind, kernel = self.settings.type, self.settings.kernel.name
         parameters = [
-            ("cost", self.cost, kind in (TYPES[0], *TYPES[3:])),
+            ("cost", self.cost, kind in (C_CLASSIFICATION, *REGRESSION_TYPES)),
             ("degree", self.degree, kernel == "polynomial"),
-            ("gamma", self.gamma, kind in TYPES[1:4]),
+            ("gamma", self.gamma, kind in (NU_CLASSIFICATION, ONE_CLASS, EPS_REGRESSION)),
             ("coef.0", self.coef0, kernel in ("polynomial", "sigmoid")),
             ("nu", self.nu, self.settings.has_nu),
-            ("epsilon", self.epsilon, kind == TYPES[3]),
+            ("epsilon", self.epsilon, kind == EPS_REGRESSION),
         ]
         lines = [
             f"\nCall:\n{self.call}\n\n\nParameters:",
@@ -246,7 +256,7 @@ class Svm(Printable):
             f" SVM-Kernel:  {kernel} ",
         ]
         lines += [f"{name:>11}:  {format_number(value)} " for name, value, shown in parameters if shown]
-        lines += [""] * (1 + (kind == TYPES[3]))
+        lines += [""] * (1 + (kind == EPS_REGRESSION))
         return "\n".join([*lines, f"Number of Support Vectors:  {self.tot_nSV}\n"])
 
 
