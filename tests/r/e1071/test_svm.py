@@ -11,7 +11,7 @@ from hdda.classification import svm as machines
 @pytest.mark.parametrize("kernel", ["linear", "polynomial", "radial", "sigmoid"])
 @pytest.mark.parametrize("gram_rows", [0, 1000])
 def test_decisions_equal_libsvms_own(monkeypatch, kernel, gram_rows):
-    monkeypatch.setattr(machines, "_GRAM_ROWS", gram_rows)
+    monkeypatch.setattr(machines, "_MAX_PRECOMPUTED_ROWS", gram_rows)
     rng = np.random.default_rng(0)
     y = np.arange(320) % 4
     x = rng.standard_normal((320, 5)) + np.eye(5)[y]
@@ -82,10 +82,9 @@ def test_probabilities_are_headed_by_the_classes_as_they_print(dataset):
     assert predict(fit, probability=True).attrs["probabilities"].columns.tolist() == ["TRUE", "FALSE"]
 
 
-def test_a_nu_machine_is_the_same_in_a_process_of_its_own(monkeypatch, dataset):
+def test_a_machine_is_the_same_in_a_process_of_its_own(monkeypatch, dataset):
     x = dataset("iris").iloc[:, :4]
-    monkeypatch.setattr(machines, "_GRAM_ROWS", 0)
+    monkeypatch.setattr(machines, "_MAX_PRECOMPUTED_ROWS", 0)
     expected = svm(x).decision_values
-    monkeypatch.setattr(machines, "_LONG_START", 0)
-    monkeypatch.delattr(machines, "_fit_in_thread")
+    monkeypatch.setattr(machines, "_WORK_FOR_SUBPROCESS", 0)
     np.testing.assert_array_equal(svm(x).decision_values, expected)
