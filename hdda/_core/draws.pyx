@@ -4,11 +4,9 @@ from libc.math cimport fabs, log, sqrt
 from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memset
 
-from hdda._core.simd cimport inline_double, out_ptr, simd_void
 from hdda._core.twister cimport WORDS, Twister, next_uniform
 
 cdef enum:
-    BLOCK = 256
     BINS = 1024
     NEAR = 20
 
@@ -34,43 +32,31 @@ def fill_uniform(uint32_t[::1] state, double[::1] out):
 def fill_normal(uint32_t[::1] state, double[::1] out):
     """Draw standard normals by inverting a uniform of 59 bits, made of two draws."""
     cdef Twister* stream = <Twister*> &state[0]
-    cdef double p[BLOCK]
-    cdef Py_ssize_t tails[BLOCK]
-    cdef Py_ssize_t start = 0, i, count, n_tails
+    cdef Py_ssize_t i
+    cdef double p
     with nogil:
-        while start < out.shape[0]:
-            count, n_tails = min(<Py_ssize_t> BLOCK, out.shape[0] - start), 0
-            for i in range(count):
-                p[i] = <int> (134217728.0 * next_uniform(stream))
-                p[i] = (p[i] + next_uniform(stream)) / 134217728.0
-                tails[n_tails] = i
-                n_tails += fabs(p[i] - 0.5) > 0.425
-            central_quantiles(p, count, &out[start])
-            for i in range(n_tails):
-                out[start + tails[i]] = tail_quantile(p[tails[i]])
-            start += count
+        for i in range(out.shape[0]):
+            p = <int> (134217728.0 * next_uniform(stream))  # the leading 27 bits
+            p = (p + next_uniform(stream)) / 134217728.0
+            out[i] = central_quantile(p - 0.5) if fabs(p - 0.5) <= 0.425 else tail_quantile(p)
 
 
 # The normal quantile function is algorithm AS 241 (Wichura 1988): three ratios of polynomials.
-cdef inline inline_double horner(
+cdef inline double horner(
     double r, double c7, double c6, double c5, double c4, double c3, double c2, double c1, double c0
 ) noexcept nogil:
     return ((((((r * c7 + c6) * r + c5) * r + c4) * r + c3) * r + c2) * r + c1) * r + c0
 
 
-cdef simd_void central_quantiles(const double* p, Py_ssize_t count, out_ptr out) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef double q, r
-    for i in range(count):
-        q = p[i] - 0.5
-        r = 0.180625 - q * q
-        out[i] = q * horner(
-            r, 2509.0809287301226727, 33430.575583588128105, 67265.770927008700853, 45921.953931549871457,
-            13731.693765509461125, 1971.5909503065514427, 133.14166789178437745, 3.387132872796366608,
-        ) / horner(
-            r, 5226.495278852854561, 28729.085735721942674, 39307.89580009271061, 21213.794301586595867,
-            5394.1960214247511077, 687.1870074920579083, 42.313330701600911252, 1.0,
-        )
+cdef inline double central_quantile(double q) noexcept nogil:
+    cdef double r = 0.180625 - q * q
+    return q * horner(
+        r, 2509.0809287301226727, 33430.575583588128105, 67265.770927008700853, 45921.953931549871457,
+        13731.693765509461125, 1971.5909503065514427, 133.14166789178437745, 3.387132872796366608,
+    ) / horner(
+        r, 5226.495278852854561, 28729.085735721942674, 39307.89580009271061, 21213.794301586595867,
+        5394.1960214247511077, 687.1870074920579083, 42.313330701600911252, 1.0,
+    )
 
 
 cdef inline double tail_quantile(double p) noexcept nogil:
@@ -107,8 +93,8 @@ cdef struct Binomial:
     int64_t n
     double p, q, odds, scaled_odds  # f(k) / f(k - 1) = scaled_odds / k - odds, with p <= 1/2
     double at_zero
-    int64_t uses
-    signed char outcome[BINS]  # of inversion, in each bin of u that has only one; else -1
+    int64_t uses  # draws by inversion; the table below is built once it has been wanted BINS times
+    signed char outcome[BINS]  # lookup table: the count for each bin of u, or -1 if the bin spans several
     int64_t mode
     double variance, middle, left, right, height, left_rate, right_rate
     double area[4]  # cumulative: triangle, parallelograms, left tail, right tail
