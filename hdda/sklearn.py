@@ -17,10 +17,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from hdda._typing import Mask, Matrix, Vector
 from hdda.api.discriminant import Settings
 from hdda.classification.class_statistics import ClassStatistics
-from hdda.classification.naive_bayes import VARIANCES, fit_naive_bayes
+from hdda.classification.naive_bayes import VARIANCES
 from hdda.classification.posterior import best_class, softmax
 from hdda.classification.ranking import select_features
 from hdda.classification.shrunken_centroids import fit_centroids, tune_threshold
+from hdda.evaluation.registry import METHODS
 from hdda.frames.columns import Factor, level_name
 from hdda.frames.tables import check_same_index, index_of
 from hdda.inputs.arguments import check_count, check_number, match_arg
@@ -211,7 +212,7 @@ class NaiveBayes(_Classifier):
         self.variance = variance
 
     def _fit(self, training: ClassStatistics) -> Any:
-        return fit_naive_bayes(training, match_arg(self.variance, VARIANCES, "variance"))
+        return METHODS["naive_bayes"].fit(training, match_arg(self.variance, VARIANCES, "variance"))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

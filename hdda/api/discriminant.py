@@ -10,13 +10,13 @@ import pandas as pd
 
 from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.auto.ensemble import LinearEnsemble
-from hdda.classification.auto.rule import fit_auto, fit_sparse
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.classical import diagonal
-from hdda.classification.discriminant import COVARIANCES, Discriminant, fit_discriminant
+from hdda.classification.discriminant import Discriminant
 from hdda.classification.linear import LinearRule, discriminant_axes
 from hdda.classification.posterior import best_class, softmax
 from hdda.classification.ranking import adjusted_scores, feature_scores
+from hdda.evaluation.registry import by_covariance
 from hdda.inputs.arguments import check_count, match_arg
 from hdda.inputs.labels import Labels, read_prior
 from hdda.inputs.training import Encoder, pooled_training, read_training
@@ -44,12 +44,12 @@ class Settings:
     @classmethod
     def read(cls, covariance: Any, score: Any, select: Any, q: Any, seed: Any) -> "Settings":
         """Check the user's options."""
-        covariance = match_arg(covariance, ("auto", *COVARIANCES, "sparse"), "covariance")
+        covariance = match_arg(covariance, tuple(by_covariance()), "covariance")
         if isinstance(select, str):
             select = match_arg(select, ("auto", "hc", "fndr", "fdr"), "select")
         elif select is not None:
             select = check_count(select, "select")
-        if q is not None and covariance != "factor":
+        if q is not None and "q" not in by_covariance()[covariance].grids:
             raise ValueError(f"q is the number of factors, which covariance='{covariance}' does not have")
         if q is not None:
             q = match_arg(q, ("auto",), "q") if isinstance(q, str) else check_count(q, "q", 0, _MOST_FACTORS)
@@ -63,11 +63,9 @@ class Settings:
 
     def fit(self, training: ClassStatistics, prior: Vector | None) -> Discriminant | LinearEnsemble:
         """Fit the rule that these options name."""
-        shared = {"score": self.score, "select": self.select, "prior": prior}
-        rng = np.random.default_rng(self.seed)
-        if self.covariance in COVARIANCES:
-            return fit_discriminant(training, covariance=self.covariance, q=self.q, rng=rng, **shared)
-        return (fit_auto if self.covariance == "auto" else fit_sparse)(training, rng=rng, **shared)
+        options = {"score": self.score, "select": self.select} | ({} if self.q is None else {"q": self.q})
+        fit = by_covariance()[self.covariance].fit
+        return fit(training, prior=prior, rng=np.random.default_rng(self.seed), **options)
 
     def __str__(self) -> str:
         covariance = self.covariance if self.q is None else f"{self.covariance} (q = {self.q})"

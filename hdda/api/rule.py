@@ -26,8 +26,8 @@ class RuleFit:
     def predict(self, newdata: Any, type: str = "class") -> pd.Series | pd.DataFrame:
         """Each row's class or posteriors; missing for an incomplete row, unless the rule can use it."""
         type = match_arg(type, ("class", "posterior"), "type")
-        if type == "posterior" and not self.rule.has_posterior:
-            raise ValueError(f"the rule {self.rule.method} gives no posterior probabilities")
+        if type == "posterior" and not self.rule.method.gives_posteriors:
+            raise ValueError(f"the rule {self.rule.name} gives no posterior probabilities")
         rows, index = self._encoder.encode(newdata, "newdata")
         usable = np.flatnonzero(self.rule.takes_missing | ~np.isnan(rows.x.sum(axis=1)))
         scores = np.full((len(rows.x), self._labels.n_classes), np.nan)

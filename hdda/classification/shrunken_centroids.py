@@ -175,10 +175,17 @@ def tune_threshold(
     return float(thresholds[errors == errors.min()].max())
 
 
-def fit_pam(training: ClassStatistics, rng: np.random.Generator) -> LinearRule:
-    """Fit nearest shrunken centroids, with the threshold tuned within the training data."""
+def fit_pam(
+    training: ClassStatistics,
+    rng: np.random.Generator,
+    prior: Vector | None = None,
+    threshold: float | None = None,
+) -> LinearRule:
+    """Fit nearest shrunken centroids. By default the threshold is tuned within the training data."""
     centroids = fit_centroids(training)
-    return centroids.rule(tune_threshold(training, centroids.default_path(), rng), training.proportions)
+    if threshold is None:
+        threshold = tune_threshold(training, centroids.default_path(), rng, prior)
+    return centroids.rule(threshold, training.proportions if prior is None else prior)
 
 
 def _beyond(by_depth: np.ndarray) -> np.ndarray:

@@ -225,7 +225,7 @@ def _fit(model: Any, data: Matrix, y: Vector | Positions | None) -> Any:
 
 @dataclass(frozen=True)
 class SupportVectorRule:
-    """A linear machine on standardised features. Its scores rank the classes, but are no log posteriors."""
+    """A machine on standardised features. Its scores rank the classes, but are no log posteriors."""
 
     machine: Machine
     centre: Vector
@@ -240,8 +240,20 @@ class SupportVectorRule:
         return scores[:, np.argsort(self.machine.classes)]
 
 
-def fit_svm(training: ClassStatistics) -> SupportVectorRule:
-    """The linear machine of cost 1 on standardised features, one class against another."""
+def fit_svm(
+    training: ClassStatistics,
+    kernel: str = "linear",
+    cost: float = 1.0,
+    gamma: float | None = None,
+    prior: Vector | None = None,
+) -> SupportVectorRule:
+    """A machine on standardised features, one class against another. ``gamma`` is 1 / p by default.
+
+    A ``prior`` weights each class's cost by its ratio to the class's share of the rows.
+    """
     standard, centre, inverse_scale = standardized(training.x)
-    machine = fit_machine(standard, training.labels, SvmParameters())
+    gamma = 1 / training.n_features if gamma is None else gamma
+    weights = None if prior is None else prior / training.proportions
+    parameters = SvmParameters(kernel=Kernel(kernel, gamma), cost=cost, class_weights=weights)
+    machine = fit_machine(standard, training.labels, parameters)
     return SupportVectorRule(machine, centre, inverse_scale, training.n_features)

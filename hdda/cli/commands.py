@@ -65,7 +65,7 @@ def predict(options: argparse.Namespace) -> None:
         gaps = x.columns[x.isna().any()]
         cause = f"lack {quoted(gaps)}" if len(gaps) else "have categories that no training row has"
         note(f"{classes.isna().sum()} of {len(x)} new rows get no class: they {cause}")
-    posterior = fit.predict(x, type="posterior").add_prefix("p_") if rule.has_posterior else None
+    posterior = fit.predict(x, type="posterior").add_prefix("p_") if rule.method.gives_posteriors else None
     table = pd.concat([_row_names(new), classes, posterior], axis=1)
     table.columns = make_unique([str(name) for name in table.columns[::-1]])[::-1]
     if options.out:

@@ -1,6 +1,7 @@
 """The command's arguments and its help."""
 
 import argparse
+import textwrap
 from typing import Any, NoReturn
 
 from hdda import __version__
@@ -11,13 +12,20 @@ _FILE = (
 )
 _RULES = """\
 A rule is METHOD or METHOD+SCORE+SELECT, such as lasso or sda+cat+hc.
-  METHOD  auto logistic linear lasso naive_bayes dlda fisher thomaz rda ledoit_wolf
-          sda factor1 factor2 ... pam svm sparse
+  METHOD  {methods}
   SCORE   t cat
   SELECT  hc fndr fdr, or a number of features"""
 
 
 class _Parser(argparse.ArgumentParser):
+    def format_help(self) -> str:
+        text = super().format_help()
+        if "{methods}" not in text:
+            return text
+        from hdda.evaluation.registry import method_names  # Only now: it loads SciPy.
+
+        return text.replace("{methods}", ("\n" + " " * 10).join(textwrap.wrap(" ".join(method_names()), 70)))
+
     def error(self, message: str) -> NoReturn:
         self.exit(_USAGE_ERROR, f"hdda: error: {message} (see '{self.prog} --help')\n")
 

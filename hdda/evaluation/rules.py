@@ -2,36 +2,16 @@
 
 import difflib
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-import numpy as np
-
 from hdda._typing import Matrix, Positions
-from hdda.classification.auto.rule import fit_auto, fit_sparse
 from hdda.classification.class_statistics import ClassStatistics, shared
-from hdda.classification.covariance.shrinkage import shrink_frequencies
-from hdda.classification.discriminant import fit_discriminant
-from hdda.classification.lasso import fit_lasso
-from hdda.classification.multinomial import fit_multinomial_rule
-from hdda.classification.naive_bayes import fit_mixed_bayes, fit_naive_bayes
 from hdda.classification.ranking import select_features
-from hdda.classification.rda import fit_rda
-from hdda.classification.regression_rules import fit_indicators, fit_logistic
-from hdda.classification.shrunken_centroids import fit_pam
-from hdda.classification.svm import fit_svm
 from hdda.conditions import quoted
+from hdda.evaluation.registry import METHODS, Method, Scorer, method_names
 from hdda.evaluation.sample import Rows, Split
-
-
-class Classifier(Protocol):
-    """A fitted method. The highest of its (n, K) scores names the class."""
-
-    @property
-    def n_features(self) -> int: ...
-
-    def scores(self, x: Matrix, /) -> Matrix: ...
 
 
 class FittedRule(Protocol):
@@ -52,75 +32,49 @@ class Rule(Protocol):
     def fit(self, split: Split, /) -> FittedRule: ...
 
 
-Method = Callable[[ClassStatistics, np.random.Generator], Classifier]
-
-
-def _linear_rule(covariance: str, q: int | None = None) -> Method:
-    return lambda training, rng: fit_discriminant(training, covariance=covariance, q=q, rng=rng)
-
-
-def _sda(training: ClassStatistics, rng: np.random.Generator) -> Classifier:
-    return fit_discriminant(
-        training, covariance="shrinkage", prior=shrink_frequencies(training.counts).values
-    )
-
-
-def _logistic(training: ClassStatistics, rng: np.random.Generator) -> Classifier:
-    return fit_logistic(training) if training.n_classes == 2 else fit_multinomial_rule(training)
-
-
-_METHODS: dict[str, Method] = {
-    "logistic": _logistic,
-    "linear": lambda training, rng: fit_indicators(training),
-    "lasso": fit_lasso,
-    "naive_bayes": lambda training, rng: fit_naive_bayes(training),
-    "dlda": _linear_rule("diagonal"),
-    "fisher": _linear_rule("full"),
-    "thomaz": _linear_rule("thomaz"),
-    "rda": fit_rda,
-    "ledoit_wolf": _linear_rule("ledoit_wolf"),
-    "sda": _sda,
-    "pam": fit_pam,
-    "svm": lambda training, rng: fit_svm(training),
-}
-# These score features against their own covariance, so they are handed the score and the selector.
-_SELF_SELECTING: dict[str, Callable[..., Classifier]] = {"sparse": fit_sparse, "auto": fit_auto}
-METHOD_NAMES = (*_METHODS, "factor1", "factor2", *_SELF_SELECTING)
-_FACTOR = re.compile(r"factor([0-9]{1,3})")
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class NamedRule:
-    """One of hdda's methods, after the selection ``screen`` (a score and a selector) if there is one."""
+    """One of the registry's methods.
 
-    method: str
+    Attributes
+    ----------
+    name : its key in `METHODS`.
+    screen : a score and a selector, which choose the features first.
+    parameters : for the method's ``fit``.
+    path : dicts of parameters to fit at once in their place, if the method has a ``fit_path``.
+    """
+
+    name: str
     screen: tuple[Any, Any] | None = None
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    path: Sequence[Mapping[str, Any]] | None = None
+
+    @property
+    def method(self) -> Method:
+        return METHODS[self.name]
 
     @property
     def takes_missing(self) -> bool:
-        return self.method == "naive_bayes" and self.screen is None
-
-    @property
-    def has_posterior(self) -> bool:
-        """Whether the softmax of its scores estimates the classes' probabilities."""
-        return self.method not in ("linear", "svm")
+        return self.method.fit_mixed is not None and self.screen is None
 
     def fit(self, split: Split) -> "FittedMethod":
-        mixed = split.sample.rows.mixed
-        if mixed is not None and self.takes_missing:
-            return FittedMethod(
-                fit_mixed_bayes(mixed.values, mixed.n_levels, split.labels, len(split.present)), mixed=True
+        method, parameters, mixed = self.method, dict(self.parameters), split.sample.rows.mixed
+        if method.fit_mixed and mixed is not None and self.screen is None:
+            scorer = method.fit_mixed(mixed.values, mixed.n_levels, split.labels, len(split.present))
+            return FittedMethod(scorer, mixed=True)
+        training, columns = split.training, None
+        if self.screen and method.selects_itself:
+            parameters["score"], parameters["select"] = self.screen
+        elif self.screen:
+            training, columns = (
+                _selected(training, *self.screen),
+                select_features(training, *self.screen).kept,
             )
-        training, rng = split.training, split.generator()
-        if self.method in _SELF_SELECTING:
-            score, select = self.screen or ("auto", "auto")
-            return FittedMethod(_SELF_SELECTING[self.method](training, score=score, select=select, rng=rng))
-        factors = _FACTOR.fullmatch(self.method)
-        method = _linear_rule("factor", int(factors[1])) if factors else _METHODS[self.method]
-        if self.screen is None:
-            return FittedMethod(method(training, rng))
-        kept = select_features(training, *self.screen).kept
-        return FittedMethod(method(_selected(training, *self.screen), rng), kept)
+        if method.fit_path and self.path is not None:
+            return FittedMethod(method.fit_path(training, self.path), columns)
+        if "rng" in method.parameters:
+            parameters["rng"] = split.generator()
+        return FittedMethod(method.fit(training, **parameters), columns)
 
 
 @shared
@@ -133,38 +87,43 @@ def _selected(training: ClassStatistics, score: Any, select: Any) -> ClassStatis
 class FittedMethod:
     """A classifier and the form of the rows that it reads: some ``columns``, or the ``mixed`` features."""
 
-    classifier: Classifier
+    scorer: Scorer
     columns: Positions | None = None
     mixed: bool = False
 
     @property
-    def n_features(self) -> int:
-        return self.classifier.n_features
+    def n_features(self) -> Any:
+        return self.scorer.n_features
 
     def scores(self, rows: Rows) -> Matrix:
         x = rows.mixed.values if self.mixed and rows.mixed is not None else rows.x
-        return self.classifier.scores(x if self.columns is None else x[:, self.columns])
+        return self.scorer.scores(x if self.columns is None else x[:, self.columns])
 
 
 def parse_rule(name: str) -> NamedRule:
     """The rule that ``name`` stands for."""
-    method, *screen = (part.strip() for part in name.split("+"))
-    if method not in METHOD_NAMES and not _FACTOR.fullmatch(method):
-        close = difflib.get_close_matches(method.lower(), METHOD_NAMES, 1)
-        hint = f"did you mean {quoted(close)}?" if close else f"the methods are {', '.join(METHOD_NAMES)}"
-        raise ValueError(f"the rule '{name}' has an unknown method: {hint}")
+    first, *screen = (part.strip() for part in name.split("+"))
+    method, parameters = _find_method(first, name)
     if not screen:
-        return NamedRule(method)
-    if (
-        len(screen) != 2
-        or screen[0] not in ("t", "cat")
-        or not re.fullmatch("hc|fndr|fdr|[1-9][0-9]*", screen[1])
-    ):
+        return NamedRule(method, None, parameters)
+    if not re.fullmatch(r"(t|cat)\+(hc|fndr|fdr|[1-9][0-9]*)", "+".join(screen)):
         raise ValueError(
-            f"the rule '{name}' should read {method}+SCORE+SELECT, where SCORE is t or cat and SELECT is "
+            f"the rule '{name}' should read {first}+SCORE+SELECT, where SCORE is t or cat and SELECT is "
             "hc, fndr, fdr or a number of features"
         )
-    return NamedRule(method, (screen[0], int(screen[1]) if screen[1].isdigit() else screen[1]))
+    return NamedRule(method, (screen[0], int(screen[1]) if screen[1].isdigit() else screen[1]), parameters)
+
+
+def _find_method(word: str, rule: str) -> tuple[str, dict[str, int]]:
+    """A method's key, and the parameter that any digits after it set."""
+    if word in METHODS:
+        return word, {}
+    numbered = re.fullmatch(r"([a-z_]+)([0-9]{1,3})", word)
+    if numbered and numbered[1] in METHODS and (parameter := METHODS[numbered[1]].numbered_by):
+        return numbered[1], {parameter: int(numbered[2])}
+    close = difflib.get_close_matches(word.lower(), METHODS, 1)
+    hint = f"did you mean {quoted(close)}?" if close else f"the methods are {', '.join(method_names())}"
+    raise ValueError(f"the rule '{rule}' has an unknown method: {hint}")
 
 
 def default_rules(n: int, p: int) -> list[str]:

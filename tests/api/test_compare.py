@@ -15,7 +15,7 @@ from sklearn.preprocessing import OneHotEncoder
 import hdda
 from hdda import HddaWarning, compare
 from hdda.api.rule import fit_rule
-from hdda.evaluation.rules import METHOD_NAMES
+from hdda.evaluation.registry import METHODS
 
 
 def sample(n=60, p=300, shift=1.5, k=2, seed=0):
@@ -43,7 +43,11 @@ class Recorder(ClassifierMixin, BaseEstimator):
 @pytest.mark.parametrize("k", [2, 3])
 def test_every_method_learns_a_clear_signal(k):
     result = compare(
-        *sample(90, 20, 2.5, k), rules=[*METHOD_NAMES, "svm+cat+5", "auto+t+hc"], folds=3, repeats=1, seed=1
+        *sample(150, 20, 2.5, k),
+        rules=[*METHODS, "factor2", "svm+cat+5", "auto+t+hc"],
+        folds=3,
+        repeats=1,
+        seed=1,
     )
     assert not result.failures
     # Least squares on indicators masks a class that lies between two others.

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import hdda
-from hdda.evaluation.rules import METHOD_NAMES
+from hdda.evaluation.registry import METHODS
 from hdda.io import output
 
 
@@ -113,7 +113,7 @@ def test_reproduce_lists_its_tables(run):
 
 def test_help_names_every_method(run):
     text = run("compare", "--help").out
-    assert [name for name in METHOD_NAMES if name not in text] == []
+    assert [name for name in METHODS if name not in text] == []
 
 
 @pytest.mark.parametrize(
