@@ -14,14 +14,13 @@ from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.classical import diagonal
 from hdda.classification.discriminant import Discriminant
 from hdda.classification.linear import LinearRule, discriminant_axes
-from hdda.classification.posterior import best_class, softmax
 from hdda.classification.ranking import adjusted_scores, feature_scores
 from hdda.evaluation.registry import by_covariance
 from hdda.inputs.arguments import check_count, match_arg
-from hdda.inputs.labels import Labels, read_prior
-from hdda.inputs.training import Encoder, pooled_training, read_training
+from hdda.inputs.labels import read_prior
+from hdda.inputs.model_data import model_data
+from hdda.model import Call, Classifier, TrainingRows
 from hdda.printing.layout import WIDTH, format_vector
-from hdda.printing.printable import Printable
 from hdda.selection.selectors import rank_features
 
 if TYPE_CHECKING:
@@ -74,7 +73,7 @@ class Settings:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class DiscriminantFit(Printable):
+class DiscriminantFit(Classifier[TrainingRows, LinearRule]):
     """A fitted linear discriminant rule.
 
     Attributes
@@ -92,26 +91,21 @@ class DiscriminantFit(Printable):
     selected: Positions
     notes: tuple[str, ...]
     settings: Settings
-    _rule: LinearRule
     _prior: Vector
     _score_name: str
     _feature_scores: Matrix
-    _projections: Matrix
-    _labels: Labels
-    _encoder: Encoder
-    _index: pd.Index | None
 
     @cached_property
     def prior(self) -> pd.Series:
         """The classes' prior probabilities."""
-        return self._labels.by_class(self._prior.copy())
+        return self._classes.by_class(self._prior.copy())
 
     def coef(self) -> pd.DataFrame:
         """Return each class's linear score: the intercept, then a row for each feature it reads."""
         rule = self._rule
         read = np.arange(rule.n_features) if rule.features is None else rule.features
         values = np.vstack([rule.intercepts_at_zero, rule.weights.T])
-        return self._labels.columns_by_class(values, ["(Intercept)", *self._names(read)])
+        return self._classes.columns_by_class(values, ["(Intercept)", *self._names(read)])
 
     def predict(self, newdata: Any = None, type: str = "class") -> pd.Series | pd.DataFrame:
         """Classify rows.
@@ -128,15 +122,7 @@ class DiscriminantFit(Printable):
         Series or DataFrame
             One row for each input row.
         """
-        type = match_arg(type, ("class", "posterior", "scores"), "type")
-        if newdata is None:
-            scores, index = self._projections + self._rule.intercepts, self._index
-        else:
-            rows = self._encoder.encode(newdata)
-            scores, index = self._rule.scores(rows.values), rows.index
-        if type == "class":
-            return self._labels.decode(best_class(scores), index)
-        return self._labels.columns_by_class(softmax(scores) if type == "posterior" else scores, index)
+        return self._predict(newdata, type)
 
     def plot(self, type: str = "scores", *, top: int = 40, ax: Any = None) -> "Axes | list[Axes]":
         """Draw the training rows on the discriminant axes, or the leading features.
@@ -157,40 +143,45 @@ class DiscriminantFit(Printable):
         from hdda.plots.ranking import plot_ranking
         from hdda.plots.scores import plot_scores
 
-        levels = self._labels.levels
+        levels = self._classes.levels
         if match_arg(type, ("scores", "ranking"), "type") == "scores":
-            points = discriminant_axes(self._projections, self._labels.codes)
-            return plot_scores(points, self._labels.codes, levels, ["LD1", "LD2"], ax)
+            points = discriminant_axes(self._kept.values, self._kept.labels.codes)
+            return plot_scores(points, self._kept.labels.codes, levels, ["LD1", "LD2"], ax)
         leading = self._ranked[: check_count(top, "top")]
         return plot_ranking(
             self._feature_scores[:, leading], self._names(leading), levels, self._score_name, axes=ax
         )
 
     def __str__(self) -> str:
-        n, p, kept = len(self._projections), self._encoder.width, len(self.selected)
+        n, p, kept = self._classes.counts.sum(), self._blueprint.width, len(self.selected)
         names = [str(name) for name in self._names(self._ranked[:_NAMES_PRINTED])]
-        where = "" if self._encoder.columns is not None else " (columns from 0)"
+        where = "" if self._blueprint.columns is not None else " (columns from 0)"
         features = f"Features:   {kept} of {p}; leading{where}: {', '.join(names)}"
         return "\n".join(
             [
-                f"Linear discriminant rule for {self._labels.n_classes} classes, from {n} samples\n",
+                f"Linear discriminant rule for {self._classes.n_classes} classes, from {n} samples\n",
                 str(self.settings),
                 textwrap.fill(features, WIDTH, subsequent_indent=" " * 12),
                 *(f"\n{textwrap.fill(note, WIDTH)}" for note in self.notes),
                 "\nPrior probabilities:",
-                format_vector(self._prior, self._labels.levels, digits=4),
+                format_vector(self._prior, self._classes.levels, digits=4),
             ]
         )
+
+    def _training_scores(self) -> tuple[Matrix, pd.Index | None]:
+        return self._kept.rows.pad(self._kept.values + self._rule.intercepts)
 
     @cached_property
     def _ranked(self) -> Positions:
         """The selected features, best first."""
-        if np.array_equal(self.selected, np.arange(self._encoder.width)):
-            return rank_features(self._feature_scores, self._labels.counts / len(self._projections)).order
+        if np.array_equal(self.selected, np.arange(self._blueprint.width)):
+            return rank_features(
+                self._feature_scores, self._classes.counts / self._classes.counts.sum()
+            ).order
         return self.selected
 
     def _names(self, features: Positions) -> list[Any]:
-        columns = self._encoder.columns
+        columns = self._blueprint.columns
         return list((features if columns is None else columns[features]).tolist())
 
 
@@ -253,9 +244,10 @@ def discriminant(
     >>> fit.predict(x[:2]).tolist()
     ['healthy', 'healthy']
     """
+    arguments = dict(locals())
     settings = Settings.read(covariance, score, select, q, seed)
-    read = read_training(x, y, data=data, subset=subset, na_action=na_action)
-    training, probabilities = pooled_training(read), read_prior(prior, read.labels)
+    read = model_data(x, y, data=data, subset=subset, na_action=na_action)
+    training, probabilities = read.class_statistics(), read_prior(prior, read.labels)
     model = settings.fit(training, probabilities)
     screen = model.screen if isinstance(model, Discriminant) else None
     if screen is None:
@@ -264,15 +256,15 @@ def discriminant(
         name, scores = screen[0], feature_scores(training, screen[0])
     projections = replace(model.rule, intercepts=np.zeros(training.n_classes)).scores(read.x)
     return DiscriminantFit(
-        model.selected.copy(),
-        model.notes,
-        settings,
+        Call.of(discriminant, arguments, read),
+        read.blueprint,
+        TrainingRows.of(read, projections),
+        read.labels.without_rows(),
         model.rule,
-        probabilities,
-        name,
-        scores,
-        projections,
-        read.labels,
-        read.encoder,
-        read.index,
+        selected=model.selected.copy(),
+        notes=model.notes,
+        settings=settings,
+        _prior=probabilities,
+        _score_name=name,
+        _feature_scores=scores,
     )

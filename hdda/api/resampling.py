@@ -15,8 +15,8 @@ from hdda.folds import Folds, stratified_folds, stratified_holdout
 from hdda.frames.columns import factorize
 from hdda.frames.tables import index_of
 from hdda.inputs.arguments import check_count, check_number
+from hdda.inputs.features import check_paired
 from hdda.inputs.study import StudyData, stack_rows
-from hdda.inputs.training import check_paired
 
 DEFAULT_FOLDS = 10
 MOST_REPEATS = 1000

@@ -11,7 +11,7 @@ from hdda.evaluation.intervals import normal_interval, wilson_interval
 from hdda.frames.columns import Factor, codes_as_numbers, factorize, read_column
 from hdda.frames.tables import index_of
 from hdda.inputs.arguments import match_arg
-from hdda.inputs.training import check_paired
+from hdda.inputs.features import check_paired
 from hdda.printing.printable import Printable
 
 NAMES = ("y_true", "y_pred")

@@ -6,7 +6,6 @@ Class k scores ``log prior_k + sum_j log f_kj(x_j)``, the sum running over the v
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +14,12 @@ from hdda._core import log_densities as kernel
 from hdda._core.threads import row_batches, thread_count
 from hdda._typing import Array, Matrix, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
+from hdda.classification.mixed import LevelCodes
 from hdda.classification.moments import ClassMoments, class_moments
 
 VARIANCES = ("sample", "mle", "pooled")
 FLOOR = 0.001
 """What stands in for a probability or a standard deviation of zero."""
-
-LevelCodes: TypeAlias = NDArray[np.signedinteger]
-"""(q, n) levels from 0, one feature in each row, in 8, 16 or 32 bits; -1 is missing."""
 
 # Squared distances stop here, so that their sum stays finite.
 _FARTHEST = 1e290

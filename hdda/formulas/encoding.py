@@ -6,22 +6,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from hdda._typing import Matrix, Positions
 from hdda.conditions import warn
 from hdda.formulas.contrasts import Coding, contrast_coding, indicators
-from hdda.formulas.evaluation import Memory, nearest_name, without_rows
+from hdda.formulas.evaluation import Memory, nearest_name
 from hdda.formulas.layout import Part, TermLayout
 from hdda.formulas.terms import Terms
 from hdda.formulas.values import Columns, ContrastedFactor, Variable, check_size
 from hdda.frames.columns import Factor
 from hdda.regression.design import Block, Design
-
-if TYPE_CHECKING:
-    from hdda.formulas.frame import ModelFrame
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +107,7 @@ class Encoding:
     @cached_property
     def column_names(self) -> list[str]:
         """The names of the design's columns."""
-        names = ["(Intercept)"] * self.terms.intercept
+        names = ["(Intercept)"] if self.terms.intercept else []
         for position, label in enumerate(self.terms.labels):
             names += self.layouts[position].names if position in self.layouts else (label,)
         return names
@@ -160,15 +157,6 @@ class Encoding:
             start += layout.width if layout else 1
         return out.T
 
-    def replay(self, newdata: Any, *, lenient: bool = False) -> ModelFrame:
-        """Code new rows as the training rows were; every row is kept, with NaN where it is missing.
-
-        If ``lenient``, an absent column or an unseen level is a warning and counts as missing.
-        """
-        from hdda.formulas.frame import replay_frame
-
-        return replay_frame(self, newdata, lenient)
-
 
 def _coding(text: str, levels: tuple[str, ...], contrast: object) -> Coding:
     try:
@@ -182,7 +170,7 @@ def learn_encoding(
 ) -> Encoding:
     """Note the levels and shapes of the training variables, and check the contrasts asked for."""
     shaped = {text: value for text, value in variables.items() if type(value) is not np.ndarray}
-    factors = {text: without_rows(value) for text, value in shaped.items() if isinstance(value, Factor)}
+    factors = {text: value.without_rows() for text, value in shaped.items() if isinstance(value, Factor)}
     matrices = {text: value.names for text, value in shaped.items() if isinstance(value, Columns)}
     asked = {t: f.contrast for t, f in factors.items() if isinstance(f, ContrastedFactor)}
     if contrasts is not None:

@@ -134,7 +134,7 @@ class Scope:
             if not self.learning:
                 column = self._conform(node, column)
             elif isinstance(column, Factor):
-                self.memory.factors[node.name] = without_rows(column)
+                self.memory.factors[node.name] = column.without_rows()
             self._columns[node.name] = column
         return column
 
@@ -236,11 +236,6 @@ class Scope:
                 # A factor is matched by label, so skip the type check: new data may have "4" for 4.
                 return factorize(self._raw_values(node), node.name)
         return self._evaluate(node)
-
-
-def without_rows(factor: Factor) -> Factor:
-    """Keep a factor's levels, and nothing of its data."""
-    return replace(factor, codes=np.empty(0, dtype=np.int32))
 
 
 def _has_numeric_level(factor: Factor) -> bool:

@@ -26,7 +26,8 @@ from hdda.formulas.values import (
     numbers,
     vector,
 )
-from hdda.frames.columns import Factor, read_column
+from hdda.frames.columns import Factor, factorize, read_column
+from hdda.frames.rows import RowLabels
 from hdda.frames.tables import as_frame, check_same_index, column_names, column_values, snapshot
 from hdda.regression.design import Design
 
@@ -149,14 +150,27 @@ class ModelFrame:
         """Keep the rows and variables, but make other terms of them."""
         return replace(self, encoding=replace(self.encoding, terms=terms))
 
+    @cached_property
+    def row_labels(self) -> RowLabels:
+        """The labels of the rows kept and, under ``na.exclude``, the places of those omitted."""
+        if self.na_action != "na.exclude" or self.rows is None or not len(self.omitted):
+            return RowLabels(self.index)
+        every = np.union1d(self.rows, self.omitted)
+        return RowLabels(self.index, self.data.index[every], np.searchsorted(every, self.rows))
+
     def pad(self, values: Array) -> tuple[Array, pd.Index]:
         """Label results by row; under ``na.exclude``, the omitted rows return as NaN."""
-        if self.na_action != "na.exclude" or self.rows is None or not len(self.omitted):
-            return values, self.index
-        every = np.union1d(self.rows, self.omitted)
-        padded = np.full((len(every), *values.shape[1:]), np.nan)
-        padded[np.searchsorted(every, self.rows)] = values
-        return padded, self.data.index[every]
+        return self.row_labels.pad(values)
+
+    def original(self, given: Any, name: str) -> Any:
+        """Read a further argument on the rows kept, as labels: a plain column keeps its own type."""
+        if isinstance(given, str) and given in (names := column_names(self.data)):
+            return column_values(self.data, names.index(given))[self.kept]
+        if isinstance(given, str):
+            value = _argument(Scope(self.data), given, name)
+            return (vector(value) if isinstance(value, Columns) else value)[self.kept]
+        _check_length(self.data, given, name)
+        return factorize(given, name)[self.kept]
 
     def to_pandas(self) -> pd.DataFrame:
         """Lay the frame out as R's ``model.frame`` does; a matrix gives ``name.column`` columns."""
@@ -198,9 +212,7 @@ def build_frame(
     levels without rows are dropped: the predictors' if ``drop_unused_levels``, and the response's
     too if ``drop_unused_classes``.
     """
-    na_action = "na.pass" if na_action is None else na_action
-    if na_action not in _NA_ACTIONS:
-        raise ValueError(f"na_action must be one of {quoted(_NA_ACTIONS)}, not {na_action!r}")
+    na_action = read_na_action(na_action)
     scope = Scope(snapshot(as_frame(data)))
     terms = expand_formula(formula, scope.names)
     if terms.repeats_response:
@@ -226,8 +238,18 @@ def build_frame(
     return ModelFrame(encoding, scope.data, variables, rows, omitted, na_action)
 
 
-def replay_frame(encoding: Encoding, newdata: Any, lenient: bool) -> ModelFrame:
-    """Evaluate an encoding's predictors and offsets on new rows."""
+def read_na_action(na_action: Any) -> str:
+    """Check the name of a policy for missing values; as in R, None takes no action."""
+    if na_action is not None and na_action not in _NA_ACTIONS:
+        raise ValueError(f"na_action must be one of {quoted(_NA_ACTIONS)}, not {na_action!r}")
+    return na_action or "na.pass"
+
+
+def replay_frame(encoding: Encoding, newdata: Any, *, lenient: bool = False) -> ModelFrame:
+    """Code new rows as the training rows were; every row is kept, with NaN where it is missing.
+
+    If ``lenient``, an absent column or an unseen level is a warning and counts as missing.
+    """
     if encoding.offset is True:
         raise ValueError(
             "the offset was given as an array, so it is unknown for new data: "
@@ -261,10 +283,14 @@ def _argument(scope: Scope, given: Any, name: str) -> Variable:
     if isinstance(given, str):
         return scope.variables([parse(given)], given)[0]
     column = read_column(given, name)
-    if len(column) != scope.n_rows:
-        raise ValueError(f"variable lengths differ: {name} has {len(column)} values for {scope.n_rows} rows")
-    check_same_index(scope.data.index, given, "data", name)
+    _check_length(scope.data, given, name)
     return column if isinstance(column, Factor) else column.copy()
+
+
+def _check_length(data: pd.DataFrame, given: Any, name: str) -> None:
+    if len(given) != len(data):
+        raise ValueError(f"variable lengths differ: {name} has {len(given)} values for {len(data)} rows")
+    check_same_index(data.index, given, "data", name)
 
 
 def _numeric_argument(scope: Scope, given: Any, name: str) -> Vector:

@@ -61,6 +61,10 @@ class Factor:
         levels = tuple(self.levels[k] for k in kept)
         return replace(self, codes=renumbered.take(self.codes), levels=levels, originals=originals)
 
+    def without_rows(self) -> "Factor":
+        """The levels, and nothing of the data."""
+        return replace(self, codes=np.empty(0, dtype=np.int32))
+
     def drop_unused(self) -> "Factor":
         """The same rows, without the levels that none of them has."""
         return self if self.counts.all() else self.with_levels(np.flatnonzero(self.counts))

@@ -1,8 +1,7 @@
-"""A user's features as a checked matrix of numbers, and new rows matched to the training columns."""
+"""A user's features as a checked matrix of numbers, and the checks that pair it with other arguments."""
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from hdda._core.threads import thread_count
 from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted
 from hdda.frames.columns import Factor, codes_as_numbers, read_column
-from hdda.frames.tables import as_frame, column_names, column_values, is_table
+from hdda.frames.tables import as_frame, check_same_index, column_names, column_values, is_table
 
 # Squares of anything larger leave no room to be summed.
 LARGEST_VALUE = 1e152
@@ -36,79 +35,82 @@ class Features:
     index: pd.Index | None = None
 
 
-@dataclass(frozen=True)
-class ColumnEncoder:
-    """The columns that a classifier was trained on; ``columns`` is None if they had no names."""
-
-    width: int
-    columns: pd.Index | None = None
-
-    @cached_property
-    def names(self) -> list[str] | None:
-        """The column names as text, or None."""
-        return None if self.columns is None else [str(name) for name in self.columns.tolist()]
-
-    def encode(self, newdata: Any, name: str = "newdata", *, allow_nan: bool = False) -> Features:
-        """New rows, with columns matched by name where both sides have names and otherwise by position.
-
-        A vector is one row, or one column if there is only one feature.
-        """
-        if isinstance(newdata, pd.Series) and self.width > 1:
-            newdata = newdata.to_frame().T.infer_objects()
-        if not is_table(newdata):
-            rows = _as_matrix(newdata, name, vector_as_row=self.width > 1)
-        else:
-            frame = as_frame(newdata, name)
-            positions = self.find(frame, name)
-            rows = _frame_features(frame if positions is None else frame.iloc[:, positions], name)
-        n, p = rows.values.shape
-        if p != self.width:
-            hint = f": {TRANSPOSED}" if n == self.width else ""
-            raise ValueError(f"{name} has {p} columns, but the fit has {self.width}{hint}")
-        check_values(rows.values, self.columns, name, allow_nan=allow_nan)
-        return rows
-
-    def find(self, frame: pd.DataFrame, name: str) -> Positions | None:
-        """Where the training columns are in ``frame``, or None if position settles it."""
-        if self.names is None or frame.columns.equals(self.columns):
-            return None
-        wanted, given = self.names, column_names(frame)
-        known, place = set(wanted), dict(zip(given, range(len(given)), strict=True))
-        absent = [label for label in wanted if label not in place]
-        if absent:
-            hint = f": {TRANSPOSED}" if frame.index.equals(self.columns) else ""
-            raise ValueError(f"{name} lacks the columns {quoted(absent)}{hint}")
-        used = [j for j, label in enumerate(given) if label in known]
-        if len(used) == len(known) == len(wanted):
-            return np.array([place[label] for label in wanted])
-        found = [given[j] for j in used]
-        if found != wanted:
-            repeated = [label for label, times in (Counter(wanted) | Counter(found)).items() if times > 1]
-            raise ValueError(
-                f"the names {quoted(repeated)} are repeated, so {name} must hold the training "
-                "columns once each and in their order"
-            )
-        return np.array(used)
-
-
-def read_features(x: Any, name: str = "x", *, allow_nan: bool = False) -> Features:
+def read_features(x: Any, name: str = "x", *, allow_nan: bool = False, sparse: bool = False) -> Features:
     """A frame or array of numbers with at least one row and column, without a copy where possible.
 
     Logical columns count as 0 and 1. Text, factors, infinities and (unless allowed) missing values are
     refused, naming the column. A vector is one feature.
     """
-    if isinstance(x, pd.Series):
-        features = Features(_frame_features(x.to_frame(), name).values, None, x.index)
-    else:
-        features = _frame_features(as_frame(x, name), name) if is_table(x) else _as_matrix(x, name)
-    if 0 in features.values.shape:
-        raise ValueError(f"{name} is empty: it has no {'columns' if len(features.values) else 'rows'}")
+    features = read_numeric_rows(x, name, sparse=sparse)
+    n, p = features.values.shape
+    if not n or not p:
+        raise ValueError(f"{name} is empty: it has no {'columns' if n else 'rows'}")
     check_values(features.values, features.columns, name, allow_nan=allow_nan)
     return features
 
 
+def read_numeric_rows(x: Any, name: str, *, vector_as_row: bool = False, sparse: bool = False) -> Features:
+    """As `read_features`, with the size and the values left unchecked."""
+    if isinstance(x, pd.Series):
+        return Features(_frame_features(x.to_frame(), name).values, None, x.index)
+    if is_table(x):
+        return _frame_features(as_frame(x, name), name)
+    if not is_sparse(x):
+        return _as_matrix(x, name, vector_as_row)
+    if not sparse:
+        raise TypeError(f"{name} is a SciPy sparse matrix, but this model is dense: pass {name}.toarray()")
+    return Features(_by_column(x, name))
+
+
+def is_sparse(x: Any) -> bool:
+    """Whether ``x`` is a SciPy sparse matrix, found without importing SciPy's module."""
+    return hasattr(type(x), "tocsc")
+
+
+def find_columns(labels: pd.Index | None, frame: pd.DataFrame, name: str) -> Positions | None:
+    """Where the training columns with these ``labels`` are in ``frame``, or None if position settles it."""
+    if labels is None or frame.columns.equals(labels):
+        return None
+    wanted, given = [str(label) for label in labels.tolist()], column_names(frame)
+    known, place = set(wanted), dict(zip(given, range(len(given)), strict=True))
+    absent = [label for label in wanted if label not in place]
+    if absent:
+        hint = f": {TRANSPOSED}" if frame.index.equals(labels) else ""
+        raise ValueError(f"{name} lacks the columns {quoted(absent)}{hint}")
+    used = [j for j, label in enumerate(given) if label in known]
+    if len(used) == len(known) == len(wanted):
+        return np.array([place[label] for label in wanted])
+    found = [given[j] for j in used]
+    if found != wanted:
+        repeated = [label for label, times in (Counter(wanted) | Counter(found)).items() if times > 1]
+        raise ValueError(
+            f"the names {quoted(repeated)} are repeated, so {name} must hold the training "
+            "columns once each and in their order"
+        )
+    return np.array(used)
+
+
+def check_width(shape: tuple[int, ...], width: int, name: str) -> None:
+    """Refuse new rows that do not have the fit's number of columns."""
+    if shape[1] != width:
+        hint = f": {TRANSPOSED}" if shape[0] == width else ""
+        raise ValueError(f"{name} has {shape[1]} columns, but the fit has {width}{hint}")
+
+
+def check_paired(shape: tuple[int, ...], index: pd.Index | None, y: Any, names: tuple[str, str]) -> None:
+    """Refuse a ``y`` that is not one value for each row of a matrix of this ``shape`` and ``index``."""
+    if y is None or isinstance(y, str) or not hasattr(y, "__len__"):
+        raise TypeError(f"{names[1]} must hold one value for each row of {names[0]}, not {y!r}")
+    if len(y) != shape[0]:
+        hint = f": {TRANSPOSED}" if len(y) == shape[-1] else ""
+        raise ValueError(f"{names[0]} has {shape[0]} rows but {names[1]} has {len(y)} values{hint}")
+    check_same_index(index, y, *names)
+
+
 def check_values(values: Matrix, columns: Any, name: str, *, allow_nan: bool = False) -> None:
     """Refuse NaN (unless allowed), infinities and values too large to square, naming their columns."""
+    if is_sparse(values):
+        values = _extremes(values)
     runs = values.T if values.flags.f_contiguous else values
     if runs.flags.c_contiguous and runs.shape[1] < 256:
         pieces = np.split(runs.reshape(-1), [runs.size - runs.size % 16])
@@ -129,6 +131,14 @@ def check_values(values: Matrix, columns: Any, name: str, *, allow_nan: bool = F
             raise ValueError(f"{name} has {fault} in {describe_columns(np.flatnonzero(found), columns)}")
 
 
+def _extremes(sparse: Any) -> Matrix:
+    """One row with the largest magnitude in each column of a CSC array; NaN where a column has one."""
+    filled = np.flatnonzero(np.diff(sparse.indptr))
+    out = np.zeros((1, sparse.shape[1]))
+    out[0, filled] = np.maximum.reduceat(np.abs(sparse.data), sparse.indptr[filled])
+    return out
+
+
 def describe_columns(positions: Positions, columns: Any) -> str:
     """Columns for a message: by name if ``columns`` has their names, otherwise by position."""
     noun = "column" if len(positions) == 1 else "columns"
@@ -143,9 +153,21 @@ def _largest(runs: Matrix) -> Vector:
     return out
 
 
+def _by_column(x: Any, name: str) -> Any:
+    """A CSC array of float64 with sorted, distinct entries, which shares the user's memory if it can."""
+    from scipy.sparse import csc_array
+
+    if x.ndim != 2 or x.dtype.kind not in "fiub":
+        raise TypeError(f"{name} must be a matrix of real numbers, not of shape {x.shape} and type {x.dtype}")
+    values = csc_array(x, dtype=np.float64)
+    values.check_format()
+    if not values.has_canonical_format:
+        values = values.copy()
+        values.sum_duplicates()
+    return values
+
+
 def _as_matrix(x: Any, name: str, vector_as_row: bool = False) -> Features:
-    if hasattr(x, "tocsr"):
-        raise TypeError(f"{name} is a SciPy sparse matrix, which hdda does not take: pass {name}.toarray()")
     try:
         values = np.asarray(np.ma.filled(x.astype(float), np.nan) if isinstance(x, np.ma.MaskedArray) else x)
     except ValueError:

@@ -13,16 +13,12 @@ from hdda.conditions import quoted, warn
 from hdda.frames.columns import Factor, factorize, level_name
 
 
-@dataclass(frozen=True)
-class Labels:
-    """The classes of the training rows; every class has at least one."""
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """The classes of a fit: a ``factor`` that holds their levels, and the number of rows in each."""
 
     factor: Factor
-
-    @cached_property
-    def codes(self) -> Positions:
-        """Each row's class, from 0; -1 where missing labels were allowed."""
-        return self.factor.codes.astype(np.intp)
+    counts: Positions
 
     @property
     def levels(self) -> tuple[str, ...]:
@@ -32,10 +28,6 @@ class Labels:
     @property
     def n_classes(self) -> int:
         return len(self.factor.levels)
-
-    @property
-    def counts(self) -> Positions:
-        return self.factor.counts
 
     @property
     def classes(self) -> pd.Index:
@@ -65,6 +57,22 @@ class Labels:
         return pd.DataFrame(values, index=index, columns=self.headings, copy=False)
 
 
+class Labels(Classes):
+    """The classes, with that of each training row."""
+
+    def __init__(self, factor: Factor) -> None:
+        super().__init__(factor, factor.counts)
+
+    @cached_property
+    def codes(self) -> Positions:
+        """Each row's class, from 0; -1 where missing labels were allowed."""
+        return self.factor.codes.astype(np.intp)
+
+    def without_rows(self) -> Classes:
+        """The part that prediction needs."""
+        return Classes(self.factor.without_rows(), self.counts)
+
+
 def read_labels(y: Any, name: str = "y", *, allow_missing: bool = False) -> Labels:
     """At least two classes, from labels of any type. A level with no rows is dropped with a warning."""
     factor = factorize(y, name)
@@ -83,7 +91,7 @@ def read_labels(y: Any, name: str = "y", *, allow_missing: bool = False) -> Labe
     return Labels(present)
 
 
-def read_by_class(values: Any, labels: Labels, name: str) -> Vector:
+def read_by_class(values: Any, labels: Classes, name: str) -> Vector:
     """One finite number for each class: matched by name for a dict or a labelled Series, else in order."""
     if isinstance(values, pd.Series) and not _is_unlabelled(values, labels):
         values = values.to_dict()
@@ -101,7 +109,7 @@ def read_by_class(values: Any, labels: Labels, name: str) -> Vector:
     return numbers
 
 
-def read_prior(prior: Any, labels: Labels, name: str = "prior") -> Vector:
+def read_prior(prior: Any, labels: Classes, name: str = "prior") -> Vector:
     """Class probabilities, read as by `read_by_class`. None gives the class proportions."""
     if prior is None:
         return labels.counts / labels.counts.sum()
@@ -111,7 +119,7 @@ def read_prior(prior: Any, labels: Labels, name: str = "prior") -> Vector:
     return numbers
 
 
-def _is_unlabelled(values: pd.Series, labels: Labels) -> bool:
+def _is_unlabelled(values: pd.Series, labels: Classes) -> bool:
     """Whether the index is pandas' default and not the classes 0, 1, ... themselves."""
     return isinstance(values.index, pd.RangeIndex) and set(map(str, values.index)) != set(labels.levels)
 

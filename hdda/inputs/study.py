@@ -6,62 +6,50 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdda._typing import Matrix
+from hdda.classification.mixed import MixedFeatures
 from hdda.conditions import quoted
 from hdda.evaluation.sample import Mixed, Rows, Sample
-from hdda.frames.columns import Factor, codes_as_numbers
+from hdda.frames.columns import codes_as_numbers
 from hdda.frames.tables import as_frame, is_table
-from hdda.inputs.labels import Labels, read_labels
-from hdda.inputs.mixed import MixedEncoder, MixedRows, read_mixed
-from hdda.inputs.training import Encoder, is_formula, read_training
+from hdda.inputs.blueprint import Blueprint, Rows as EncodedRows
+from hdda.inputs.features import find_columns
+from hdda.inputs.labels import Labels
+from hdda.inputs.model_data import Takes, is_formula, model_data
 
 MOST_LEVELS = 1000
 
 
 @dataclass(frozen=True)
 class StudyEncoder:
-    """Prepares rows as the training rows were: by a ``formula``, as ``mixed`` features, or both."""
+    """Prepares rows as the training rows were."""
 
-    formula: Encoder | None
-    mixed: MixedEncoder | None
+    blueprint: Blueprint
 
     def encode(self, newdata: Any, name: str) -> tuple[Rows, pd.Index | None]:
         """New rows and their labels. A missing value, or a level not seen before, becomes NaN."""
-        if self.formula is not None:
-            features = self.formula.encode(newdata, name)
-            parts = None if self.mixed is None else self.mixed.encode(newdata, name)
-            return self.from_formula(features.values, parts), features.index
-        assert self.mixed is not None
-        if is_table(newdata):
+        if self.blueprint.encoding is None and is_table(newdata):
             newdata = as_frame(newdata, name)
-            positions = self.mixed.columns.find(newdata, name)
+            positions = find_columns(self.blueprint.variables.labels, newdata, name)
             newdata = newdata if positions is None else newdata.iloc[:, positions]
-        parts = self.mixed.encode(newdata, name)
-        return self.from_parts(parts, newdata), parts.index
+        encoded = self.blueprint.encode(newdata, name)
+        return self.in_every_form(encoded, newdata), encoded.index
 
-    def from_formula(self, x: Matrix, parts: MixedRows | None) -> Rows:
-        """Rows whose numbers are a model matrix."""
-        table = pd.DataFrame(x, columns=self.formula and self.formula.names, copy=False)
-        return Rows(x, None if parts is None else self._interleave(parts), table)
-
-    def from_parts(self, parts: MixedRows, given: Any) -> Rows:
-        """Rows whose numbers are the numeric columns, then an indicator of each level but the first."""
-        mixed, x = self._interleave(parts), parts.numbers
+    def in_every_form(self, encoded: EncodedRows, given: Any) -> Rows:
+        """The rows as numbers, with their factors, and as a table."""
+        blueprint, x = self.blueprint, encoded.x
+        has_factors = blueprint.is_additive and bool(blueprint.variables.factors)
+        if blueprint.encoding is not None:
+            table = pd.DataFrame(x, columns=blueprint.names, copy=False)
+            return Rows(x, _interleave(encoded.mixed) if has_factors else None, table)
+        mixed = _interleave(encoded.mixed)
         table = as_frame(given) if is_table(given) else mixed.values
-        if len(parts.codes):
-            indicators = [
-                np.where(codes[:, None] < 0, np.nan, codes[:, None] == np.arange(1, max(count, 2)))
-                for codes, count in zip(parts.codes, mixed.n_levels[mixed.n_levels > 0], strict=True)
-            ]
-            return Rows(np.hstack([x, *indicators]), mixed, table)
-        return Rows(x, mixed if np.isnan(x.sum()) else None, table)
+        return Rows(x, mixed if has_factors or np.isnan(x.sum()) else None, table)
 
     def check_complete(self, rows: Rows, name: str) -> None:
         """Refuse missing values, naming their columns."""
         if not np.isnan(rows.x.sum()):
             return
-        source = self.mixed or self.formula
-        assert source is not None
+        source = self.blueprint.variables if rows.mixed else self.blueprint
         gaps = np.isnan((rows.mixed.values if rows.mixed else rows.x).sum(axis=0))
         names = np.array(source.names, dtype=object)
         raise ValueError(
@@ -69,17 +57,17 @@ class StudyEncoder:
             "drop those rows, or fill them inside a scikit-learn pipeline"
         )
 
-    def _interleave(self, parts: MixedRows) -> Mixed:
-        assert self.mixed is not None
-        numeric = self.mixed.is_numeric
-        n_levels = np.zeros(len(numeric), dtype=np.intp)
-        if numeric.all():
-            return Mixed(parts.numbers, n_levels)
-        n_levels[~numeric] = [max(len(factor.levels), 1) for factor in self.mixed.factors]
-        values = np.empty((len(parts.numbers), len(numeric)))
-        values[:, numeric] = parts.numbers
-        values[:, ~numeric] = codes_as_numbers(parts.codes).T
-        return Mixed(values, n_levels)
+
+def _interleave(parts: MixedFeatures) -> Mixed:
+    numeric = parts.is_numeric
+    n_levels = np.zeros(len(numeric), dtype=np.intp)
+    if numeric.all():
+        return Mixed(parts.numbers, n_levels)
+    n_levels[~numeric] = np.maximum(parts.n_levels, 1)
+    values = np.empty((len(parts.numbers), len(numeric)))
+    values[:, numeric] = parts.numbers
+    values[:, ~numeric] = codes_as_numbers(parts.codes).T
+    return Mixed(values, n_levels)
 
 
 @dataclass(frozen=True)
@@ -99,19 +87,16 @@ class StudyData:
 
 def read_study(x: Any, y: Any, data: Any = None) -> StudyData:
     """Check ``(x, y)``, which may hold text and missing values, or a formula and its table."""
-    if is_formula(x):
-        return _read_formula(x, y, data)
-    parts, labels, mixed = read_mixed(x, y, data=data)
-    labels = read_labels(labels.factor, "y")
-    numeric = mixed.is_numeric
-    for position, factor in zip(np.flatnonzero(~numeric), mixed.factors, strict=True):
-        if len(factor.levels) > min(max(len(parts.numbers) // 2, 10), MOST_LEVELS):
+    read = model_data(x, y, data=data, takes=Takes(factors=True, missing=not is_formula(x)))
+    variables = read.blueprint.variables
+    for position, factor in variables.factors.items() if read.frame is None else ():
+        if len(factor.levels) > min(max(len(read) // 2, 10), MOST_LEVELS):
             raise ValueError(
-                f"column '{mixed.names[position]}' holds {len(factor.levels)} different texts "
+                f"column '{variables.names[position]}' holds {len(factor.levels)} different texts "
                 f"({quoted(factor.levels, most=2)}), too many for a factor: drop it, or convert it to numbers"
             )
-    encoder = StudyEncoder(None, mixed)
-    return StudyData(encoder.from_parts(parts, x), labels, encoder)
+    encoder, omitted = StudyEncoder(read.blueprint), 0 if read.frame is None else len(read.frame.omitted)
+    return StudyData(encoder.in_every_form(read, x), read.labels, encoder, omitted)
 
 
 def refuse_giveaways(read: StudyData, x: Any, y: Any) -> None:
@@ -141,18 +126,3 @@ def stack_rows(first: Rows, second: Rows) -> Rows:
         return Rows(x, mixed, mixed.values if mixed else x)
     below = pd.DataFrame(second.table).set_axis(first.table.columns, axis=1)
     return Rows(x, mixed, pd.concat([first.table, below], ignore_index=True))
-
-
-def _read_formula(formula: str, second: Any, data: Any) -> StudyData:
-    read = read_training(formula, second, data=data)
-    assert read.frame is not None
-    variables = read.frame.predictors().values()
-    plain = all(len(members) == 1 for members in read.frame.encoding.terms.members) and all(
-        isinstance(variable, np.ndarray | Factor) for variable in variables
-    )
-    parts = mixed = None
-    if plain and any(isinstance(variable, Factor) for variable in variables):
-        parts, _, mixed = read_mixed(formula, second, data=data, na_action="na.omit")
-    encoder = StudyEncoder(read.encoder, mixed)
-    rows = encoder.from_formula(read.x, parts)
-    return StudyData(rows, read.labels, encoder, len(read.frame.omitted))

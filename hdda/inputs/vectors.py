@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Positions, Vector
-from hdda.frames.columns import Factor, read_column
+from hdda.frames.columns import Factor, codes_as_numbers, read_column
+from hdda.inputs.features import LARGEST_VALUE
 
 
 def read_numbers(values: Any, name: str, low: float = -np.inf, high: float = np.inf) -> Vector:
@@ -24,6 +25,15 @@ def read_numbers(values: Any, name: str, low: float = -np.inf, high: float = np.
         stray = least if least < low else greatest
         raise ValueError(f"{name} must all be in the range {low:g} to {high:g}, but holds {stray:g}")
     return numbers.copy()
+
+
+def read_finite(values: Any, name: str) -> Vector:
+    """A copy of a vector of numbers that can be squared. Logical values count as 0 and 1."""
+    column = values if isinstance(values, Factor) else read_column(values, name)
+    if isinstance(column, Factor) and column.kind != "logical":
+        raise TypeError(f"{name} must be numbers, not {column.kind} values")
+    numbers = codes_as_numbers(column.codes) if isinstance(column, Factor) else column
+    return read_numbers(numbers, name, -LARGEST_VALUE, LARGEST_VALUE)
 
 
 def labelled(values: Vector, index: pd.Index | None) -> Vector | pd.Series:

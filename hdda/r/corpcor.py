@@ -14,9 +14,8 @@ from hdda.classification.covariance.shrinkage import (
     shrunken_covariance,
 )
 from hdda.classification.residuals import Residuals
-from hdda.inputs.features import Features, describe_columns, read_features
+from hdda.inputs.features import Features, check_paired, describe_columns, read_features
 from hdda.inputs.memory import check_fits
-from hdda.inputs.training import check_paired
 from hdda.r.intensities import Intensity, warn_if_singular, warn_of_zero_scales
 
 

@@ -14,11 +14,11 @@ from hdda.frames.tables import index_of
 from hdda.inputs.arguments import check_count, check_number
 from hdda.inputs.features import LARGEST_VALUE
 from hdda.inputs.vectors import labelled, read_numbers
+from hdda.printing.calls import format_call
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_list
 from hdda.printing.numbers import as_character
 from hdda.printing.printable import Printable
-from hdda.r.result import call_text
 from hdda.selection.efron_nulls import (
     BinnedNull,
     Shares,
@@ -234,7 +234,7 @@ def locfdr(
     empirical = BinnedRates(histogram, null, center, margin)
     theoretical = BinnedRates(histogram, nulls["thest"], center, margin)
     multiples = None if mult is None else read_numbers(mult, "mult", 1e-12, 1e12)
-    call = call_text("locfdr", zz=z, df=df, nulltype=nulltype)
+    call = format_call("locfdr", zz=z, df=df, nulltype=nulltype)
     result = Locfdr(
         call=call,
         _z=z,

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
 
 from hdda import HddaWarning
-from hdda.formulas.frame import build_frame
+from hdda.formulas.frame import build_frame, replay_frame
 from tests.formulas.strategies import expressions
 
 DATA = pd.DataFrame(
@@ -38,9 +38,9 @@ DATA = pd.DataFrame(
 def test_each_row_alone_is_coded_as_in_training(right):
     frame = build_frame(f"~ {right}", DATA)
     encoding, as_text = pickle.loads(pickle.dumps(frame.encoding)), DATA.astype({"o": str})
-    rows = [encoding.replay(as_text.iloc[[i]]).design().dense() for i in range(len(DATA))]
+    rows = [replay_frame(encoding, as_text.iloc[[i]]).design().dense() for i in range(len(DATA))]
     assert_allclose(np.vstack(rows), frame.matrix(), atol=1e-12)
-    assert encoding.replay(DATA.iloc[:0]).matrix().shape == (0, len(encoding.column_names))
+    assert replay_frame(encoding, DATA.iloc[:0]).matrix().shape == (0, len(encoding.column_names))
 
 
 def replay_outcome(right):
@@ -52,7 +52,7 @@ def replay_outcome(right):
     assert matrix.shape == (frame.n_rows, len(frame.encoding.column_names))
     assert_array_equal(frame.design().dense(), matrix)
     try:
-        replayed = frame.encoding.replay(DATA.iloc[frame.kept]).matrix()
+        replayed = replay_frame(frame.encoding, DATA.iloc[frame.kept]).matrix()
     except ValueError as error:
         assert "other rows" in str(error) or "lengths" in str(error)
         return "not replayable"
@@ -77,13 +77,13 @@ def test_any_formula_is_refused_or_replays_its_own_rows():
 
 def test_a_missing_value_gives_its_row_nan():
     encoding = build_frame("y ~ poly(x, 2) + ns(x, 2) + x:g", DATA).encoding
-    matrix = encoding.replay({"x": [None, 2, 2], "g": ["a", None, "a"]}).matrix()
+    matrix = replay_frame(encoding, {"x": [None, 2, 2], "g": ["a", None, "a"]}).matrix()
     assert np.isnan(matrix).any(axis=1).tolist() == [True, True, False]
 
 
 def test_a_numeric_term_stays_numeric_for_one_incomplete_row():
     encoding = build_frame("~ 0 + ifelse(flag, m, TRUE)", DATA).encoding
-    assert encoding.replay({"flag": [False], "m": [None]}).matrix().item() == 1
+    assert replay_frame(encoding, {"flag": [False], "m": [None]}).matrix().item() == 1
 
 
 def test_a_removed_column_costs_its_incomplete_rows_and_nothing_else():
@@ -91,7 +91,7 @@ def test_a_removed_column_costs_its_incomplete_rows_and_nothing_else():
     frame = build_frame("y ~ . - when - m", DATA[["y", "x", "m"]].assign(when=when))
     assert frame.omitted.tolist() == [1, 7]
     assert frame.to_pandas().columns.tolist() == ["y", "x", "m", "when"]
-    assert frame.encoding.replay({"x": [2]}).matrix().tolist() == [[1, 2]]
+    assert replay_frame(frame.encoding, {"x": [2]}).matrix().tolist() == [[1, 2]]
 
 
 def test_exclusion_pads_the_incomplete_rows_of_the_subset():
@@ -104,22 +104,24 @@ def test_exclusion_pads_the_incomplete_rows_of_the_subset():
 def test_lenient_replay_counts_the_unknown_as_missing():
     encoding = build_frame("y ~ x + g + o", DATA).encoding
     with pytest.warns(HddaWarning) as caught:
-        found = encoding.replay({"g": ["b", "new"], "o": ["other", "m"]}, lenient=True).predictors()
+        found = replay_frame(encoding, {"g": ["b", "new"], "o": ["other", "m"]}, lenient=True).predictors()
     assert len(caught) == 3
     assert np.isnan(found["x"]).all()
     assert (found["g"].codes.tolist(), found["o"].codes.tolist()) == ([1, -1], [-1, 1])
 
 
 def test_a_new_level_matters_only_where_it_needs_a_column():
-    assert build_frame('~ I(g == "a")', DATA).encoding.replay({"g": ["new"]}).matrix().tolist() == [[1, 0]]
+    assert replay_frame(build_frame('~ I(g == "a")', DATA).encoding, {"g": ["new"]}).matrix().tolist() == [
+        [1, 0]
+    ]
     for right in ["g", "factor(g)", "as.numeric(factor(g))", "factor(g, labels = 1:3)", "relevel(g, 2)"]:
         with pytest.raises(ValueError, match=r"new level.*'new'"):
-            build_frame(f"~ {right}", DATA).encoding.replay({"g": ["new"]})
+            replay_frame(build_frame(f"~ {right}", DATA).encoding, {"g": ["new"]})
 
 
 def test_a_column_hides_a_constant_only_if_it_did_in_training():
     encoding = build_frame("~ 0 + I(x * pi)", DATA).encoding
-    assert encoding.replay({"x": [1], "pi": [7]}).matrix().item() == np.pi
+    assert replay_frame(encoding, {"x": [1], "pi": [7]}).matrix().item() == np.pi
     assert build_frame("~ 0 + I(x * T)", {"x": [2], "T": [7]}).matrix().item() == 14
 
 
@@ -128,7 +130,7 @@ def test_large_whole_numbers_match_whatever_their_type():
     frame = build_frame("~ code + I(code == 100000)", data)
     assert frame.matrix().tolist() == [[1, 0, 1], [1, 1, 0]]
     assert build_frame("~ factor(n)", {"n": [1, 100_000]}).encoding.column_names[1] == "factor(n)100000"
-    assert frame.encoding.replay({"code": [200_000]}).matrix().tolist() == [[1, 1, 0]]
+    assert replay_frame(frame.encoding, {"code": [200_000]}).matrix().tolist() == [[1, 1, 0]]
 
 
 def test_later_edits_do_not_reach_the_frame():
@@ -177,7 +179,7 @@ def test_a_mistake_is_named(formula, options, message):
 )
 def test_what_cannot_be_replayed_is_refused(formula, options, message):
     with pytest.raises(ValueError, match=message):
-        build_frame(formula, DATA, **options).encoding.replay(DATA)
+        replay_frame(build_frame(formula, DATA, **options).encoding, DATA)
 
 
 def test_a_design_past_the_limits_is_refused():

@@ -11,18 +11,20 @@ import pandas as pd
 from hdda._typing import Mask, Matrix
 from hdda.classification.moments import ClassMoments, class_moments
 from hdda.classification.naive_bayes import FLOOR, VARIANCES, NaiveBayes, fit_categorical, fit_normal
-from hdda.classification.posterior import best_class, softmax
 from hdda.conditions import quoted, warn
 from hdda.inputs.arguments import check_number, match_arg
-from hdda.inputs.labels import Labels
-from hdda.inputs.mixed import MixedEncoder, read_mixed
+from hdda.inputs.blueprint import Rows, compound_terms
+from hdda.inputs.labels import Classes, Labels, read_labels
+from hdda.inputs.model_data import Takes, is_formula, model_data
+from hdda.inputs.variables import Variables
+from hdda.model import Call, Classifier
 from hdda.printing.layout import format_matrix, format_table
 from hdda.printing.printable import Printable
 from hdda.r.base.table import ManyWayTable, make_table
-from hdda.r.result import classifier_call
 
 # A threshold of 0 stands for this, whose logarithm and reciprocal are finite.
 _LEAST_THRESHOLD = 1e-300
+_TAKES = Takes(factors=True, missing=True, unused_levels=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +32,8 @@ class ConditionalTables(Printable, Mapping[str, pd.DataFrame]):
     """Each feature's table by name, with a row for each class; each is made when it is asked for."""
 
     _rule: NaiveBayes
-    _labels: Labels
-    _encoder: MixedEncoder
+    _classes: Classes
+    _variables: Variables
     _title: str
 
     __repr__ = Printable.__repr__
@@ -39,8 +41,8 @@ class ConditionalTables(Printable, Mapping[str, pd.DataFrame]):
     def __getitem__(self, name: Any) -> pd.DataFrame:
         values, levels = self._table(self._positions[str(name)])
         if levels is not None:
-            return make_table(values.copy(), [self._labels.levels, levels], [self._title, str(name)])
-        rows = pd.Index(self._labels.levels, name=self._title)
+            return make_table(values.copy(), [self._classes.levels, levels], [self._title, str(name)])
+        rows = pd.Index(self._classes.levels, name=self._title)
         return pd.DataFrame(values, rows, pd.Index(["mean", "sd"], name=name))
 
     def __iter__(self) -> Iterator[str]:
@@ -50,12 +52,12 @@ class ConditionalTables(Printable, Mapping[str, pd.DataFrame]):
         return len(self._positions)
 
     def __str__(self) -> str:
-        return "\n\n".join(self._text(j, name) for j, name in enumerate(self._encoder.names))
+        return "\n\n".join(self._text(j, name) for j, name in enumerate(self._variables.names))
 
     @cached_property
     def _positions(self) -> dict[str, int]:
         positions: dict[str, int] = {}
-        for j, name in enumerate(self._encoder.names):
+        for j, name in enumerate(self._variables.names):
             positions.setdefault(name, j)
         return positions
 
@@ -69,17 +71,17 @@ class ConditionalTables(Printable, Mapping[str, pd.DataFrame]):
         place, normal, categorical = self._places[feature], self._rule.normal, self._rule.categorical
         if categorical is None or self._rule.is_normal[feature]:
             return np.array([normal.means[:, place], normal.deviations[:, place]]).T, None
-        return categorical.table(place), self._encoder.factors[place].levels
+        return categorical.table(place), self._variables.factors[feature].levels
 
     def _text(self, feature: int, name: str) -> str:
         values, levels = self._table(feature)
         if levels is None:
-            return format_matrix(values, self._labels.levels, titles=[self._title, name])
-        return format_table(values, [self._labels.levels, levels], [self._title, name])
+            return format_matrix(values, self._classes.levels, titles=[self._title, name])
+        return format_table(values, [self._classes.levels, levels], [self._title, name])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class NaiveBayesFit(Printable):
+class NaiveBayesFit(Classifier[None, NaiveBayes]):
     """A naive Bayes classifier.
 
     Attributes
@@ -93,31 +95,27 @@ class NaiveBayesFit(Printable):
     call : str
     """
 
-    _rule: NaiveBayes
-    _labels: Labels
-    _encoder: MixedEncoder
     _title: str
-    call: str
 
     @cached_property
     def apriori(self) -> pd.Series:
         """The number of rows in each class."""
-        return make_table(self._labels.counts.copy(), [self.levels], [self._title])
+        return make_table(self._classes.counts.copy(), [self.levels], [self._title])
 
     @cached_property
     def tables(self) -> ConditionalTables:
         """Each feature's distribution within each class."""
-        return ConditionalTables(self._rule, self._labels, self._encoder, self._title)
+        return ConditionalTables(self._rule, self._classes, self._blueprint.variables, self._title)
 
     @property
     def levels(self) -> list[str]:
         """The names of the classes."""
-        return list(self._labels.levels)
+        return list(self._classes.levels)
 
     @cached_property
     def isnumeric(self) -> pd.Series:
         """Whether each feature is taken as normal."""
-        return pd.Series(self._rule.is_normal, self._encoder.names, copy=True)
+        return pd.Series(self._rule.is_normal, self._blueprint.variables.names, copy=True)
 
     def predict(
         self, newdata: Any, type: str = "class", threshold: float = FLOOR, eps: float | None = None
@@ -144,11 +142,11 @@ class NaiveBayesFit(Printable):
         raw = match_arg(type, ("class", "raw"), "type") == "raw"
         floor = max(check_number(threshold, "threshold", 0, 1), _LEAST_THRESHOLD)
         cutoff = None if eps is None else check_number(eps, "eps", 0)
-        rows = self._encoder.encode(newdata)
-        scores = self._rule.scores_of_parts(rows.numbers, rows.codes, floor, cutoff)
-        if raw:
-            return self._labels.columns_by_class(softmax(scores, overwrite=True), rows.index)
-        return self._labels.decode(best_class(scores), rows.index)
+        rows = self._blueprint.encode(newdata)
+        return self._answer(self._scores(rows, floor, cutoff), rows.index, "posterior" if raw else "class")
+
+    def _scores(self, rows: Rows, floor: float = FLOOR, cutoff: float | None = None) -> Matrix:
+        return self._rule.scores_of_parts(rows.mixed.numbers, rows.mixed.codes, floor, cutoff)
 
     def __str__(self) -> str:
         return (
@@ -187,7 +185,7 @@ def naiveBayes(
     data : data frame or table of counts, optional
         The table of a formula.
     subset : str or logical array, optional
-        With a formula, the rows to use.
+        The rows to use.
     na_action : {"na.pass", "na.omit", "na.fail"}
         With a formula, what to do about incomplete rows.
     variance : {"sample", "mle", "pooled"}
@@ -209,22 +207,26 @@ def naiveBayes(
     >>> fit.predict({"link": [True], "size": [2]}).tolist()
     ['yes']
     """
-    if (x is None) == (formula is None):
-        raise TypeError("naiveBayes() takes either the features as x, or a formula")
-    x = formula if x is None else x
-    call = classifier_call("naiveBayes", x, "y", laplace=laplace or None)
     laplace = check_number(laplace, "laplace", 0, 1e300)
     variance = match_arg(variance, VARIANCES, "variance")
-    title = "Y" if isinstance(x, str) else "y"
-    if isinstance(x, str) and (isinstance(y, ManyWayTable) or isinstance(data, ManyWayTable)):
-        y, data, title = _cases(y), _cases(data), x.partition("~")[0].strip()
-    rows, labels, encoder = read_mixed(x, y, data=data, subset=subset, na_action=na_action)
-    moments = class_moments(rows.numbers, labels.codes, labels.n_classes)
-    n_levels = [len(factor.levels) for factor in encoder.factors]
-    categorical = fit_categorical(rows.codes, n_levels, labels.codes, labels.n_classes, laplace)
-    rule = NaiveBayes(moments.proportions, encoder.is_numeric, fit_normal(moments, variance), categorical)
-    _check_estimable(rule, moments, variance, labels, encoder)
-    return NaiveBayesFit(rule, labels, encoder, title, call)
+    first: Any = formula if x is None else x
+    title = "Y" if is_formula(first) else "y"
+    if not is_formula(first) and na_action != "na.pass":
+        raise TypeError("na_action goes with a formula, but x is not one")
+    if is_formula(first) and (isinstance(y, ManyWayTable) or isinstance(data, ManyWayTable)):
+        y, data, title = _cases(y), _cases(data), first.partition("~")[0].strip()
+    given = model_data(x, y, formula=formula, data=data, subset=subset, na_action=na_action, takes=_TAKES)
+    blueprint = given.blueprint
+    if blueprint.encoding is not None and (compound := compound_terms(blueprint.encoding)):
+        raise ValueError(f"naive Bayes cannot handle interaction terms or a matrix: {quoted(compound)}")
+    mixed, labels = given.mixed, read_labels(given.as_factor(), given.response_name, allow_missing=True)
+    moments = class_moments(mixed.numbers, labels.codes, labels.n_classes)
+    categorical = fit_categorical(mixed.codes, mixed.n_levels, labels.codes, labels.n_classes, laplace)
+    rule = NaiveBayes(moments.proportions, mixed.is_numeric, fit_normal(moments, variance), categorical)
+    _check_estimable(rule, moments, variance, labels, blueprint.variables.names)
+    return NaiveBayesFit(
+        Call.of(naiveBayes, locals(), given), blueprint, None, labels.without_rows(), rule, title
+    )
 
 
 def _cases(data: Any) -> Any:
@@ -240,13 +242,13 @@ def _cases(data: Any) -> Any:
 
 
 def _check_estimable(
-    rule: NaiveBayes, moments: ClassMoments, variance: str, labels: Labels, encoder: MixedEncoder
+    rule: NaiveBayes, moments: ClassMoments, variance: str, labels: Labels, features: list[str]
 ) -> None:
     """Name the first class that has too few values of a feature. One that no class has is just skipped."""
 
     def lacking(too_few: Mask, kind: Mask) -> str:
         k = too_few.any(axis=1).argmax()
-        names = quoted(encoder.names[j] for j in np.flatnonzero(kind)[too_few[k]])
+        names = quoted(features[j] for j in np.flatnonzero(kind)[too_few[k]])
         return f"class '{labels.levels[k]}' has too few values of {names}"
 
     too_few = (moments.counts < (1 if variance == "pooled" else 2)) & moments.counts.any(axis=0)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from hdda._typing import Mask, Matrix, Positions, Vector
 from hdda.classification.scaling import means_and_deviations
@@ -17,22 +16,22 @@ from hdda.classification.svm import (
     REGRESSION_TYPES,
     TYPES,
     Kernel,
-    Machine,
     SvmParameters,
     fit_machine,
 )
 from hdda.classification.svm_validation import fit_sigmoids, held_out_predictions
 from hdda.conditions import quoted, warn
 from hdda.folds import swapped_folds
-from hdda.frames.columns import Factor, factorize, level_name, read_column
+from hdda.frames.columns import Factor, level_name, read_column
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.labels import Labels, read_by_class, read_labels
-from hdda.inputs.supervised import Supervised, read_finite, read_supervised
-from hdda.r.e1071.svm_fit import CrossValidation, Scaling, Svm, TrainingRows
-from hdda.r.result import defaults_of, echo_call
+from hdda.inputs.model_data import ModelData, Takes, model_data
+from hdda.model import Call
+from hdda.r.e1071.svm_fit import CrossValidation, Scaling, Svm, SvmRows
 from hdda.rng import uniform
 
 _LARGE = 1e300
+_TAKES = Takes(no_response=True, unused_levels=True, every_level=True)
 
 
 def svm(
@@ -103,23 +102,15 @@ def svm(
     >>> int((predict(fit, x[:44]) != y[:44]).sum())
     0
     """
-    arguments = dict(locals())
-    if (x is None) == (formula is None):
-        raise TypeError("give either the features as x, or a formula")
-    x = arguments["x"] = formula if x is None else x
-    given = read_supervised(
-        x, y, data=data, subset=subset, na_action=na_action, needs_response=False, every_level=True
-    )
-    if given.offset is not None or not given.encoder.width:
-        raise ValueError(f"the formula {x} must have features, and no offset")
+    given = model_data(x, y, formula=formula, data=data, subset=subset, na_action=na_action, takes=_TAKES)
     kind = _read_type(type, given)
     classes = _read_classes(given) if kind in CLASSIFICATION_TYPES else None
-    response = read_finite(given.response, given.response_name) if kind in REGRESSION_TYPES else None
+    response = given.numbers() if kind in REGRESSION_TYPES else None
     settings = SvmParameters(
         type=kind,
         kernel=Kernel(
             match_arg(kernel, KERNELS, "kernel"),
-            1 / given.encoder.width if gamma is None else check_number(gamma, "gamma", 0, _LARGE),
+            1 / given.blueprint.width if gamma is None else check_number(gamma, "gamma", 0, _LARGE),
             check_count(degree, "degree", 0, 2**31 - 1),
             check_number(coef0, "coef0", -_LARGE, _LARGE),
         ),
@@ -144,42 +135,34 @@ def svm(
         else None
     )
     decisions = machine.decisions(scaled) if check_flag(fitted, "fitted") else None
-    call = echo_call("svm", _DEFAULTS, arguments)
-    rows = _training_rows(given, machine, response, decisions)
-    return Svm(machine, settings, scaling, given.encoder, classes, rows, sigmoids, validation, call)
+    return Svm(
+        Call.of(svm, locals(), given),
+        given.blueprint,
+        SvmRows(given.row_labels, response, decisions),
+        _machine=machine,
+        _parameters=settings,
+        _scaling=scaling,
+        _classes=classes and classes.without_rows(),
+        _sigmoids=sigmoids,
+        _cross=validation,
+    )
 
 
-_DEFAULTS = defaults_of(svm)
-
-
-def _training_rows(
-    given: Supervised, machine: Machine, response: Vector | None, decisions: Matrix | None
-) -> TrainingRows:
-    support = pd.Index(machine.support) if given.index is None else given.index[machine.support]
-    if given.frame is None:
-        return TrainingRows(given.index, support, response, decisions)
-    pad = given.frame.pad
-    padded = (None if values is None else pad(values)[0] for values in (response, decisions))
-    return TrainingRows(pad(given.x[:, 0])[1], support, *padded)
-
-
-def _read_type(kind: Any, given: Supervised) -> str:
+def _read_type(kind: Any, given: ModelData) -> str:
     if given.response is None:
         if kind is not None and match_arg(kind, TYPES, "type") != ONE_CLASS:
             raise TypeError(f"type {kind} needs y")
         return ONE_CLASS
     if kind is not None:
         return match_arg(kind, TYPES, "type")
-    return (
-        C_CLASSIFICATION
-        if isinstance(read_column(given.response, given.response_name), Factor)
-        else EPS_REGRESSION
-    )
+    response = given.response
+    is_factor = isinstance(response, Factor) or isinstance(read_column(response, given.response_name), Factor)
+    return C_CLASSIFICATION if is_factor else EPS_REGRESSION
 
 
-def _read_classes(given: Supervised) -> Labels:
+def _read_classes(given: ModelData) -> Labels:
     """As in R, a level without rows stays a level of the predictions."""
-    factor = factorize(given.response, given.response_name)
+    factor = given.as_factor()
     read_labels(factor.drop_unused(), given.response_name)
     return Labels(factor)
 
@@ -209,12 +192,12 @@ def _read_cross(cross: Any, kind: str, n: int) -> int:
     return n_folds
 
 
-def _learn_scaling(given: Supervised, scale: Any, response: Vector | None) -> Scaling:
+def _learn_scaling(given: ModelData, scale: Any, response: Vector | None) -> Scaling:
     columns = _columns_to_scale(given, scale)
     centre, deviations = means_and_deviations(given.x)
     constant = np.flatnonzero(columns & (deviations == 0))
     if len(constant):
-        names = given.encoder.names or [f"X{j + 1}" for j in range(len(columns))]
+        names = given.blueprint.names_or("X")
         warn(f"Variable(s) {quoted(names[j] for j in constant)} constant. Cannot scale data.")
         columns[:] = False
     features = columns, np.where(columns, centre, 0), np.where(columns, deviations, 1)
@@ -223,11 +206,11 @@ def _learn_scaling(given: Supervised, scale: Any, response: Vector | None) -> Sc
     return Scaling(*features, float(response.mean()), float(response.std(ddof=1)) or 1.0)
 
 
-def _columns_to_scale(given: Supervised, scale: Any) -> Mask:
+def _columns_to_scale(given: ModelData, scale: Any) -> Mask:
     flags = [check_flag(flag, "scale") for flag in np.ravel(scale)]
-    if len(flags) not in (1, given.encoder.width):
-        raise ValueError(f"scale has {len(flags)} values, but there are {given.encoder.width} columns")
-    columns: Mask = np.full(given.encoder.width, flags)
+    if len(flags) not in (1, given.blueprint.width):
+        raise ValueError(f"scale has {len(flags)} values, but there are {given.blueprint.width} columns")
+    columns: Mask = np.full(given.blueprint.width, flags)
     if given.frame is not None:
         encoding = given.frame.encoding
         is_factor = np.array([label in encoding.factors for label in encoding.terms.labels])

@@ -23,9 +23,10 @@ from hdda.classification.svm import (
     SvmParameters,
 )
 from hdda.classification.svm_validation import class_probabilities
+from hdda.frames.rows import RowLabels
 from hdda.inputs.arguments import check_flag
-from hdda.inputs.labels import Labels
-from hdda.inputs.training import Encoder
+from hdda.inputs.labels import Classes
+from hdda.model import Model
 from hdda.printing.numbers import format_number
 from hdda.printing.printable import Printable
 
@@ -57,17 +58,16 @@ class CrossValidation:
 
 
 @dataclass(frozen=True)
-class TrainingRows:
-    """Results by row. Under ``na.exclude`` an incomplete row has its place, and NaN."""
+class SvmRows:
+    """The training rows' labels, a regression's response, and the decision values if they were kept."""
 
-    index: pd.Index | None
-    support: pd.Index  # the labels of the support vectors
-    response: Vector | None  # of a regression
+    rows: RowLabels
+    response: Vector | None
     decisions: Matrix | None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Svm(Printable):
+class Svm(Model[SvmRows]):
     """A support vector machine.
 
     Attributes
@@ -98,67 +98,64 @@ class Svm(Printable):
         With ``cross``: the first two for classes, the others for regression.
     """
 
-    machine: Machine
-    settings: SvmParameters
-    scaling: Scaling
-    encoder: Encoder
-    classes: Labels | None
-    rows: TrainingRows
-    sigmoids: Matrix | None
-    cross: CrossValidation | None
-    call: str
+    _machine: Machine
+    _parameters: SvmParameters
+    _scaling: Scaling
+    _classes: Classes | None
+    _sigmoids: Matrix | None
+    _cross: CrossValidation | None
 
-    cost = property(attrgetter("settings.cost"))
-    nu = property(attrgetter("settings.nu"))
-    epsilon = property(attrgetter("settings.epsilon"))
-    degree = property(attrgetter("settings.kernel.degree"))
-    gamma = property(attrgetter("settings.kernel.gamma"))
-    coef0 = property(attrgetter("settings.kernel.coef0"))
-    type = property(lambda fit: TYPES.index(fit.settings.type))
-    kernel = property(lambda fit: KERNELS.index(fit.settings.kernel.name))
-    scaled = property(lambda fit: fit.scaling.columns.copy())
-    nclasses = property(lambda fit: max(len(fit.machine.classes), 2))
-    levels = property(lambda fit: fit.classes and list(fit.classes.levels))
-    labels = property(lambda fit: fit.machine.classes + 1)
-    index = property(lambda fit: fit.machine.support.copy())
-    tot_nSV = property(lambda fit: len(fit.machine.support))
-    nSV = property(lambda fit: fit.machine.n_support.copy())
-    coefs = property(lambda fit: fit.machine.dual.copy())
-    compprob = property(lambda fit: fit.sigmoids is not None)
-    probA = property(lambda fit: fit.sigmoids[0].copy() if fit.compprob else None)
-    probB = property(lambda fit: fit.sigmoids[1].copy() if fit.compprob else None)
-    accuracies = property(lambda fit: fit.cross.by_fold if fit.cross and fit.classes else None)
-    tot_accuracy = property(lambda fit: fit.cross.total if fit.cross and fit.classes else None)
-    MSE = property(lambda fit: fit.cross.by_fold if fit.cross and not fit.classes else None)
-    tot_MSE = property(lambda fit: fit.cross.total if fit.cross and not fit.classes else None)
-    scorrcoeff = property(lambda fit: fit.cross and fit.cross.squared_correlation)
+    cost = property(attrgetter("_parameters.cost"))
+    nu = property(attrgetter("_parameters.nu"))
+    epsilon = property(attrgetter("_parameters.epsilon"))
+    degree = property(attrgetter("_parameters.kernel.degree"))
+    gamma = property(attrgetter("_parameters.kernel.gamma"))
+    coef0 = property(attrgetter("_parameters.kernel.coef0"))
+    type = property(lambda fit: TYPES.index(fit._parameters.type))
+    kernel = property(lambda fit: KERNELS.index(fit._parameters.kernel.name))
+    scaled = property(lambda fit: fit._scaling.columns.copy())
+    nclasses = property(lambda fit: max(len(fit._machine.classes), 2))
+    levels = property(lambda fit: fit._classes and list(fit._classes.levels))
+    labels = property(lambda fit: fit._machine.classes + 1)
+    index = property(lambda fit: fit._machine.support.copy())
+    tot_nSV = property(lambda fit: len(fit._machine.support))
+    nSV = property(lambda fit: fit._machine.n_support.copy())
+    coefs = property(lambda fit: fit._machine.dual.copy())
+    compprob = property(lambda fit: fit._sigmoids is not None)
+    probA = property(lambda fit: fit._sigmoids[0].copy() if fit.compprob else None)
+    probB = property(lambda fit: fit._sigmoids[1].copy() if fit.compprob else None)
+    accuracies = property(lambda fit: fit._cross.by_fold if fit._cross and fit._classes else None)
+    tot_accuracy = property(lambda fit: fit._cross.total if fit._cross and fit._classes else None)
+    MSE = property(lambda fit: fit._cross.by_fold if fit._cross and not fit._classes else None)
+    tot_MSE = property(lambda fit: fit._cross.total if fit._cross and not fit._classes else None)
+    scorrcoeff = property(lambda fit: fit._cross and fit._cross.squared_correlation)
 
     @property
     def rho(self) -> Vector:
-        planes = self.machine.hyperplanes
-        return self.machine.rho + (0.0 if planes is None else self.machine.origin @ planes)
+        planes = self._machine.hyperplanes
+        return self._machine.rho + (0.0 if planes is None else self._machine.origin @ planes)
 
     @cached_property
     def SV(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            self.machine.vectors + self.machine.origin, self.rows.support, self.encoder.columns
-        )
+        support, labels = self._machine.support, None if self._training is None else self._training.rows.index
+        rows = support if labels is None else labels[support]
+        return pd.DataFrame(self._machine.vectors + self._machine.origin, rows, self._blueprint.columns)
 
     @property
     def x_scale(self) -> dict[str, pd.Series] | None:
-        parts = {"scaled:center": self.scaling.centre, "scaled:scale": self.scaling.scale}
-        scale = {name: pd.Series(part, self.encoder.columns)[self.scaled] for name, part in parts.items()}
+        parts = {"scaled:center": self._scaling.centre, "scaled:scale": self._scaling.scale}
+        scale = {name: pd.Series(part, self._blueprint.columns)[self.scaled] for name, part in parts.items()}
         return scale if self.scaled.any() else None
 
     @property
     def y_scale(self) -> dict[str, float] | None:
-        scale = {"scaled:center": self.scaling.y_centre, "scaled:scale": self.scaling.y_scale}
-        return scale if self.rows.response is not None and self.scaled.any() else None
+        scale = {"scaled:center": self._scaling.y_centre, "scaled:scale": self._scaling.y_scale}
+        return scale if self._is_regression and self.scaled.any() else None
 
     @property
     def decision_values(self) -> pd.DataFrame | None:
-        decisions = self.rows.decisions
-        return None if decisions is None else self._decision_table(decisions, self.rows.index)
+        decisions = self._kept.decisions
+        return None if decisions is None else self._decision_table(*self._kept.rows.pad(decisions))
 
     def fitted(self) -> pd.Series:
         """The predictions for the training rows."""
@@ -166,16 +163,16 @@ class Svm(Printable):
 
     def residuals(self) -> pd.Series:
         """A regression's response less its fitted values."""
-        if self.rows.response is None:
+        if self._kept.response is None:
             raise TypeError("only a regression has residuals")
-        return self.rows.response - self.fitted()
+        return self._kept.rows.pad(self._kept.response)[0] - self.fitted()
 
     def coef(self) -> pd.Series:
         """The intercept and weights of a linear machine with one decision function, for scaled data."""
-        planes = self.machine.hyperplanes
+        planes = self._machine.hyperplanes
         if planes is None or planes.shape[1] > 1:
             raise ValueError("Only implemented for regression or binary classification with linear kernel.")
-        names = self.encoder.names or [f"x{j + 1}" for j in range(len(planes))]
+        names = self._blueprint.names_or("x")
         return pd.Series(np.append(-self.rho, planes), ["(Intercept)", *names])
 
     def predict(
@@ -196,44 +193,49 @@ class Svm(Printable):
         -------
         Series
         """
-        decisions, index = self.rows.decisions, self.rows.index
         if newdata is not None:
-            rows = self.encoder.encode(newdata)
-            decisions, index = self.machine.decisions(self.scaling.apply(rows.values)), rows.index
-        if decisions is None:
+            rows = self._blueprint.encode(newdata)
+            decisions, index = self._machine.decisions(self._scaling.apply(rows.x)), rows.index
+        elif self._kept.decisions is not None:
+            decisions, index = self._kept.rows.pad(self._kept.decisions)
+        else:
             raise TypeError("newdata is needed, because the fit was made with fitted=False")
         if check_flag(probability, "probability"):
             result = self._most_probable(decisions, index)
-        elif self.classes:
-            result = self._decode(self.machine.classify(decisions), decisions, index)
-        elif self.rows.response is None:
+        elif self._classes:
+            result = self._decode(self._machine.classify(decisions), decisions, index)
+        elif not self._is_regression:
             result = pd.Series(decisions[:, 0] > 0, index)
             if np.isnan(decisions).any():
                 result = result.astype("boolean").mask(np.isnan(decisions[:, 0]))
         else:
-            result = pd.Series(self.scaling.y_centre + self.scaling.y_scale * decisions[:, 0], index)
+            result = pd.Series(self._scaling.y_centre + self._scaling.y_scale * decisions[:, 0], index)
         if check_flag(decision_values, "decision_values"):
             result.attrs["decision.values"] = self._decision_table(decisions, index)
         return result
 
+    @property
+    def _is_regression(self) -> bool:
+        return self._parameters.type in REGRESSION_TYPES
+
     def _most_probable(self, decisions: Matrix, index: pd.Index | None) -> pd.Series:
-        if self.sigmoids is None or self.classes is None:
+        if self._sigmoids is None or self._classes is None:
             raise ValueError("probability needs a classifier that was fitted with probability=True")
         order, probabilities = (
-            self.machine.classes,
-            class_probabilities(self.machine, self.sigmoids, decisions),
+            self._machine.classes,
+            class_probabilities(self._machine, self._sigmoids, decisions),
         )
         result = self._decode(order[probabilities.argmax(axis=1)], decisions, index)
-        result.attrs["probabilities"] = pd.DataFrame(probabilities, index, self.classes.headings[order])
+        result.attrs["probabilities"] = pd.DataFrame(probabilities, index, self._classes.headings[order])
         return result
 
     def _decode(self, codes: Positions, decisions: Matrix, index: pd.Index | None) -> pd.Series:
-        assert self.classes is not None
-        return self.classes.decode(np.where(np.isnan(decisions[:, 0]), -1, codes), index)
+        assert self._classes is not None
+        return self._classes.decode(np.where(np.isnan(decisions[:, 0]), -1, codes), index)
 
     def _decision_table(self, decisions: Matrix, index: pd.Index | None) -> pd.DataFrame:
-        levels = [self.classes.levels[k] for k in self.machine.classes] if self.classes else []
-        names = [f"{levels[first]}/{levels[second]}" for first, second in self.machine.pairs]
+        levels = [self._classes.levels[k] for k in self._machine.classes] if self._classes else []
+        names = [f"{levels[first]}/{levels[second]}" for first, second in self._machine.pairs]
         return pd.DataFrame(decisions, index, names or ["/"], copy=True)
 
     def summary(self) -> SvmSummary:
@@ -241,13 +243,13 @@ class Svm(Printable):
         return SvmSummary(self)
 
     def __str__(self) -> str:
-        kind, kernel = self.settings.type, self.settings.kernel.name
+        kind, kernel = self._parameters.type, self._parameters.kernel.name
         parameters = [
             ("cost", self.cost, kind in (C_CLASSIFICATION, *REGRESSION_TYPES)),
             ("degree", self.degree, kernel == "polynomial"),
             ("gamma", self.gamma, kind in (NU_CLASSIFICATION, ONE_CLASS, EPS_REGRESSION)),
             ("coef.0", self.coef0, kernel in ("polynomial", "sigmoid")),
-            ("nu", self.nu, self.settings.has_nu),
+            ("nu", self.nu, self._parameters.has_nu),
             ("epsilon", self.epsilon, kind == EPS_REGRESSION),
         ]
         lines = [
@@ -264,27 +266,27 @@ class Svm(Printable):
 class SvmSummary(Printable):
     """The printout of ``summary``. It has the fields of the fit."""
 
-    fit: Svm
+    _fit: Svm
 
     def __getattr__(self, name: str) -> Any:
-        if name == "fit" or name.startswith("_"):
+        if name.startswith("_"):
             raise AttributeError(name)
-        return getattr(self.fit, name)
+        return getattr(self._fit, name)
 
     def __str__(self) -> str:
-        fit, lines = self.fit, [str(self.fit)]
-        if fit.classes:
+        fit, lines = self._fit, [str(self._fit)]
+        if fit._classes:
             lines.append(f" ( {_spaced(fit.nSV)} )\n\n\nNumber of Classes:  {fit.nclasses} \n")
             lines.append(f"Levels: \n {' '.join(fit.levels)}")
-        elif fit.rows.response is None:
+        elif not fit._is_regression:
             lines.append("\n\n\nNumber of Classes: 1\n")
         else:
             lines.append("")
         lines.append("")
-        if fit.cross:
-            lines.append(f"{len(fit.cross.by_fold)}-fold cross-validation on training data:\n")
-            total, by_fold = format_number(fit.cross.total), _spaced(fit.cross.by_fold)
-            if fit.classes:
+        if fit._cross:
+            lines.append(f"{len(fit._cross.by_fold)}-fold cross-validation on training data:\n")
+            total, by_fold = format_number(fit._cross.total), _spaced(fit._cross.by_fold)
+            if fit._classes:
                 lines.append(f"Total Accuracy: {total} \nSingle Accuracies:\n {by_fold} \n")
             else:
                 lines.append(f"Total Mean Squared Error: {total} ")

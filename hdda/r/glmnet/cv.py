@@ -12,14 +12,14 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted, warn
 from hdda.folds import folds_from_ids, shuffled_fold_ids
 from hdda.inputs.arguments import check_count, check_flag, match_arg
-from hdda.inputs.training import check_paired
+from hdda.inputs.features import check_paired
 from hdda.inputs.vectors import read_numbers
+from hdda.model import Call
 from hdda.printing.coefficients import format_anova
 from hdda.printing.printable import Printable
 from hdda.r.glmnet.fit import GlmnetFit, log_axis, report_shortfall
-from hdda.r.glmnet.path import DEFAULTS, read_call
+from hdda.r.glmnet.path import DEFAULTS, glmnet, read_call
 from hdda.r.glmnet.sample import Sample
-from hdda.r.result import echo_call
 from hdda.regression.lasso.path import interpolate, locate
 from hdda.regression.lasso.validation import (
     HeldOut,
@@ -216,15 +216,14 @@ def cv_glmnet(
     _check_folds(sample, ids, folds)
     measure = _read_measure(type_measure, settings.logistic, len(ids) / len(folds))
     path, held_out = fit_folds(sample.x, sample.problem(), settings, folds)
-    fit = GlmnetFit.of(path, sample, settings, echo_call("glmnet", DEFAULTS, arguments))
+    fit = GlmnetFit.of(path, sample, settings, str(Call.of(glmnet, arguments, sample.data)))
     for fold in held_out:
         report_shortfall(fold, settings)
     link = _aligned_links(sample, held_out, path.lambdas, by_step)
     cvm, cvsd = _score(sample, folds, link, measure, check_flag(grouped, "grouped"))
     chosen = best_and_simplest(-cvm if measure == "auc" else cvm, cvsd)
     kept = pd.DataFrame(link, sample.index, fit.steps, copy=False) if check_flag(keep, "keep") else None
-    own = {"type_measure": type_measure, "nfolds": nfolds, "foldid": foldid}
-    call = echo_call("cv_glmnet", DEFAULTS | {"type_measure": "default", "nfolds": 10}, arguments | own)
+    call = str(Call.of(cv_glmnet, locals(), sample.data))
     return CvGlmnet(
         fit, cvm, cvsd, chosen, (_BINOMIAL if settings.logistic else _GAUSSIAN)[measure], ids, kept, call
     )

@@ -14,9 +14,8 @@ from scipy.special import expit
 from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import warn
 from hdda.inputs.arguments import check_flag, check_number, match_arg
+from hdda.inputs.blueprint import Blueprint
 from hdda.inputs.labels import Labels
-from hdda.inputs.supervised import read_new_rows
-from hdda.inputs.training import Encoder
 from hdda.printing.coefficients import format_anova
 from hdda.printing.numbers import format_numbers, round_decimals, signif
 from hdda.printing.printable import Printable
@@ -58,7 +57,7 @@ class GlmnetFit(Printable):
 
     path: Path
     settings: Settings
-    encoder: Encoder
+    blueprint: Blueprint
     labels: Labels | None
     nobs: int
     intercept: bool
@@ -71,7 +70,7 @@ class GlmnetFit(Printable):
         """Keep what prediction needs of the sample."""
         report_shortfall(path, settings)
         flags = sample.intercept, sample.offset is not None, bool((sample.weights != 1).any())
-        return cls(path, settings, sample.encoder, sample.labels, len(sample.x), *flags, call)
+        return cls(path, settings, sample.blueprint, sample.labels, len(sample.x), *flags, call)
 
     @property
     def lambda_(self) -> Vector:
@@ -101,7 +100,7 @@ class GlmnetFit(Printable):
 
     @property
     def dim(self) -> tuple[int, int]:
-        return self.encoder.width, len(self.path.lambdas)
+        return self.blueprint.width, len(self.path.lambdas)
 
     @property
     def classnames(self) -> list[str] | None:
@@ -123,7 +122,7 @@ class GlmnetFit(Printable):
     @cached_property
     def _terms(self) -> pd.Index:
         return pd.Index(
-            ["(Intercept)", *(self.encoder.names or (f"V{j + 1}" for j in range(self.encoder.width)))]
+            ["(Intercept)", *(self.blueprint.names or (f"V{j + 1}" for j in range(self.blueprint.width)))]
         )
 
     def deviance(self) -> Vector:
@@ -179,7 +178,7 @@ class GlmnetFit(Printable):
             is_new = refit and not np.isin(lambdas, self.path.lambdas).all()
             solutions = (self._refit(lambdas, x, y, weights, offset) if is_new else self.path).at(lambdas)
         if kind == "coefficients":
-            return pd.DataFrame(solutions.table(self.encoder.width), self._terms, names, copy=False)
+            return pd.DataFrame(solutions.table(self.blueprint.width), self._terms, names, copy=False)
         if kind == "nonzero":
             columns = zip(names, solutions.coefficients.T, strict=True)
             return {name: np.sort(solutions.features[column != 0]) for name, column in columns}
@@ -192,10 +191,10 @@ class GlmnetFit(Printable):
             raise TypeError("You need to supply a value for 'newx'")
         if newoffset is not None and not self.offset:
             raise TypeError("newoffset was given, but the fit has no offset")
-        rows, offset = read_new_rows(self.encoder, newx, "newx", newoffset)
-        link = solutions.link(rows.values)
-        if offset is not None:
-            link += offset[:, None]
+        rows = self.blueprint.encode(newx, "newx", newoffset)
+        link = solutions.link(rows.x)
+        if rows.offset is not None:
+            link += rows.offset[:, None]
         elif self.offset:
             raise TypeError("No newoffset provided for prediction, yet offset used in fit of glmnet")
         if kind == "class":
@@ -216,7 +215,10 @@ class GlmnetFit(Printable):
         sample = read_sample(x, y, self.settings.logistic, self.intercept, weights=weights, offset=offset)
         if (sample.weights != 1).any() != self.weighted or (sample.offset is not None) != self.offset:
             raise TypeError("exact=True needs the weights and offset of the fit")
-        if sample.x.shape != (self.nobs, self.encoder.width) or sample.encoder.names != self.encoder.names:
+        if (
+            sample.x.shape != (self.nobs, self.blueprint.width)
+            or sample.blueprint.names != self.blueprint.names
+        ):
             raise ValueError("exact=True needs the x of the fit, with its columns in the same order")
         settings = replace(self.settings, lambdas=np.union1d(self.path.lambdas, lambdas)[::-1])
         path = fit_path(sample.problem(), settings)

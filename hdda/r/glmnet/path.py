@@ -1,13 +1,14 @@
 """R's ``glmnet``."""
 
+import inspect
 from collections.abc import Mapping
 from typing import Any
 
 from hdda.inputs.arguments import check_flag, match_arg
+from hdda.model import Call
 from hdda.r.glmnet.fit import GlmnetFit
 from hdda.r.glmnet.sample import Sample, read_sample
 from hdda.r.glmnet.settings import is_logistic, read_settings
-from hdda.r.result import defaults_of, echo_call
 from hdda.regression.lasso.fit import fit_path
 from hdda.regression.lasso.problem import Settings
 
@@ -113,10 +114,10 @@ def glmnet(
     arguments = dict(locals())
     sample, settings = read_call(arguments)
     path = fit_path(sample.problem(), settings)
-    return GlmnetFit.of(path, sample, settings, echo_call("glmnet", DEFAULTS, arguments))
+    return GlmnetFit.of(path, sample, settings, str(Call.of(glmnet, arguments, sample.data)))
 
 
-DEFAULTS = defaults_of(glmnet)
+DEFAULTS = {name: each.default for name, each in inspect.signature(glmnet).parameters.items()}
 
 
 def read_call(arguments: Mapping[str, Any]) -> tuple[Sample, Settings]:
@@ -134,7 +135,7 @@ def read_call(arguments: Mapping[str, Any]) -> tuple[Sample, Settings]:
     sample = read_sample(arguments["x"], arguments["y"], logistic, intercept, **rows)
     control = {name: arguments[name] for name in _IN_CONTROL if arguments[name] is not None}
     return sample, read_settings(
-        sample.encoder,
+        sample.blueprint,
         logistic,
         nlambda=arguments["nlambda" if arguments["nlambda_"] is None else "nlambda_"],
         control={**control, **(arguments["control"] or {})},

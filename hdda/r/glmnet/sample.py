@@ -8,12 +8,13 @@ import pandas as pd
 
 from hdda._typing import Matrix, Vector
 from hdda.conditions import quoted, warn
+from hdda.inputs.blueprint import Blueprint
 from hdda.inputs.labels import Labels, read_labels
-from hdda.inputs.supervised import read_counts, read_finite, read_supervised
-from hdda.inputs.training import Encoder
+from hdda.inputs.model_data import ModelData, Takes, model_data
 from hdda.regression.lasso.problem import Problem, make_problem
 
 _FEW = 8
+_TAKES = Takes(offset=True, no_features=True, unused_levels=True)
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,10 @@ class Sample:
     weights: Vector
     offset: Vector | None
     labels: Labels | None
-    encoder: Encoder
+    blueprint: Blueprint
     index: pd.Index | None
     intercept: bool
+    data: ModelData
 
     def problem(self) -> Problem:
         """A standardised copy."""
@@ -38,22 +40,24 @@ class Sample:
 
 
 def read_sample(x: Any, y: Any, logistic: bool, intercept: bool, **columns: Any) -> Sample:
-    """Read ``(x, y)`` or a formula; ``columns`` are as for `read_supervised`."""
-    given = read_supervised(x, y, **columns)
+    """Read ``(x, y)`` or a formula; ``columns`` are as for `model_data`."""
+    given = model_data(x, y, takes=_TAKES, **columns)
     weights = np.ones(len(given.x)) if given.weights is None else given.weights
     labels = None
     if not logistic:
-        response = read_finite(given.response, given.response_name)
+        response = given.numbers()
     elif isinstance(given.response, pd.DataFrame) and given.response.shape[1] == 2:
-        shares, totals, classes = read_counts(given.response, given.response_name)
-        response, weights, labels = shares[:, 1], weights * totals, Labels(classes)
+        shares, totals, classes = given.counts()
+        response, weights, labels = shares[:, 1], weights * totals, classes
     else:
-        labels = _read_two_classes(given.response, given.response_name)
+        labels = _read_two_classes(given.as_factor(), given.response_name)
         response = labels.codes.astype(float)
-    if not weights.any() or not given.encoder.width:
+    if not weights.any() or not given.blueprint.width:
         raise ValueError("glmnet needs at least one feature, and one row with weight")
-    intercept = intercept and given.intercept
-    return Sample(given.x, response, weights, given.offset, labels, given.encoder, given.index, intercept)
+    intercept = intercept and given.blueprint.intercept
+    return Sample(
+        given.x, response, weights, given.offset, labels, given.blueprint, given.index, intercept, given
+    )
 
 
 def _read_two_classes(y: Any, name: str) -> Labels:

@@ -9,7 +9,7 @@ import pandas as pd
 from hdda._typing import Mask, Vector
 from hdda.conditions import quoted, warn
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
-from hdda.inputs.training import Encoder
+from hdda.inputs.blueprint import Blueprint
 from hdda.inputs.vectors import read_numbers
 from hdda.regression.lasso.problem import Settings
 
@@ -37,7 +37,7 @@ def is_logistic(family: Any) -> bool:
 
 
 def read_settings(
-    encoder: Encoder,
+    blueprint: Blueprint,
     logistic: bool,
     *,
     alpha: Any,
@@ -59,12 +59,12 @@ def read_settings(
             f"control takes {quoted(_CONTROL, most=9)}; {quoted(sorted(unknown))} is not supported"
         )
     control = {**_CONTROL, **control}
-    lower = _by_feature(lower_limits, encoder, "lower_limits", -np.inf)
-    upper = _by_feature(upper_limits, encoder, "upper_limits", np.inf)
+    lower = _by_feature(lower_limits, blueprint, "lower_limits", -np.inf)
+    upper = _by_feature(upper_limits, blueprint, "upper_limits", np.inf)
     if (lower > 0).any() or (upper < 0).any():
         raise ValueError("lower_limits must not be positive, nor upper_limits negative")
-    penalty, excluded = _penalty_factors(penalty_factor, exclude, encoder)
-    dfmax = encoder.width + 1 if control["dfmax"] is None else check_number(control["dfmax"], "dfmax", 0)
+    penalty, excluded = _penalty_factors(penalty_factor, exclude, blueprint)
+    dfmax = blueprint.width + 1 if control["dfmax"] is None else check_number(control["dfmax"], "dfmax", 0)
     if lambda_min_ratio is not None:
         lambda_min_ratio = max(
             1e-6, check_number(lambda_min_ratio, "lambda_min_ratio", 0, np.nextafter(1, 0))
@@ -81,7 +81,7 @@ def read_settings(
         n_lambdas=check_count(nlambda, "nlambda", 1, _MOST_LAMBDAS),
         min_ratio=lambda_min_ratio,
         # Ridge regression has no natural first lambda, and R's algorithms choose it differently.
-        start_at_null=(_is_naive(type_gaussian, encoder.width) or logistic) and alpha == 0,
+        start_at_null=(_is_naive(type_gaussian, blueprint.width) or logistic) and alpha == 0,
         min_length=check_count(control["mnlam"], "mnlam"),
         # Under a sign constraint the fit can stand still for a while before it moves again.
         min_gain=check_number(control["fdev"], "fdev", 0) if lower.all() and upper.all() else 0.0,
@@ -111,48 +111,50 @@ def _read_alpha(value: Any) -> float:
     return min(max(alpha, 0.0), 1.0)
 
 
-def _penalty_factors(factors: Any, exclude: Any, encoder: Encoder) -> tuple[Vector, Mask]:
+def _penalty_factors(factors: Any, exclude: Any, blueprint: Blueprint) -> tuple[Vector, Mask]:
     """Factors that average 1, in which an excluded feature counts as 1, and which features those are."""
-    penalty = _by_feature(factors, encoder, "penalty_factor", 1.0)
+    penalty = _by_feature(factors, blueprint, "penalty_factor", 1.0)
     if (penalty < 0).any():
         raise ValueError("penalty_factor must not be negative")
     excluded = np.isinf(penalty)
     if exclude is not None:
-        excluded[_positions(exclude, encoder)] = True
+        excluded[_positions(exclude, blueprint)] = True
     if not penalty[~excluded].any():
         raise ValueError("exclude and penalty_factor leave no column with a penalty")
     penalty[excluded] = 1
     return penalty / penalty.mean(), excluded
 
 
-def _positions(exclude: Any, encoder: Encoder) -> Any:
-    chosen, p = np.ravel(exclude), encoder.width
+def _positions(exclude: Any, blueprint: Blueprint) -> Any:
+    chosen, p = np.ravel(exclude), blueprint.width
     if chosen.dtype == bool and len(chosen) == p:
         return chosen
     if all(isinstance(name, str) for name in chosen):
-        return _named(chosen.tolist(), encoder, "exclude")
+        return _named(chosen.tolist(), blueprint, "exclude")
     if chosen.dtype.kind not in "iu" or chosen.min() < 0 or chosen.max() >= p:
         raise ValueError(f"exclude must hold names of columns, or positions from 0 to {p - 1}")
     return chosen
 
 
-def _named(names: list[Any], encoder: Encoder, argument: str) -> list[int]:
-    places = {name: j for j, name in enumerate(encoder.names or [])}
+def _named(names: list[Any], blueprint: Blueprint, argument: str) -> list[int]:
+    places = {name: j for j, name in enumerate(blueprint.names or [])}
     unknown = [name for name in names if str(name) not in places]
     if unknown:
         raise ValueError(f"{argument} names {quoted(unknown)}, which x lacks")
-    if names and len(places) < encoder.width:
+    if names and len(places) < blueprint.width:
         raise ValueError(f"{argument} cannot go by name, because the names of x's columns repeat")
     return [places[str(name)] for name in names]
 
 
-def _by_feature(values: Any, encoder: Encoder, name: str, default: float) -> Vector:
+def _by_feature(values: Any, blueprint: Blueprint, name: str, default: float) -> Vector:
     """One number for all features, one for each in order, or some by name."""
-    out = np.full(encoder.width, default)
-    if isinstance(values, pd.Series) and encoder.names and not isinstance(values.index, pd.RangeIndex):
-        values = values.to_numpy() if values.index.astype(str).tolist() == encoder.names else values.to_dict()
+    out = np.full(blueprint.width, default)
+    if isinstance(values, pd.Series) and blueprint.names and not isinstance(values.index, pd.RangeIndex):
+        values = (
+            values.to_numpy() if values.index.astype(str).tolist() == blueprint.names else values.to_dict()
+        )
     if isinstance(values, Mapping):
-        out[_named(list(values), encoder, name)] = _numbers(list(values.values()) or default, name)
+        out[_named(list(values), blueprint, name)] = _numbers(list(values.values()) or default, name)
     elif values is not None:
         numbers = _numbers(values, name)
         if len(numbers) not in (1, len(out)):

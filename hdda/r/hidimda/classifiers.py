@@ -31,6 +31,8 @@ def Dlda(
     ldafun: str = "canonical",
     *,
     data: Any = None,
+    subset: Any = None,
+    na_action: str = "na.omit",
     **selection: Any,
 ) -> Fit:
     """Fit diagonal linear discriminant analysis to selected features.
@@ -46,6 +48,10 @@ def Dlda(
         The form of the result. Both classify alike.
     data : matrix or DataFrame, optional
         R's name for ``x``, or the table of a formula.
+    subset : str or logical array, optional
+        The rows to use.
+    na_action : {"na.omit", "na.exclude", "na.fail"}
+        With a formula, what to do about incomplete rows.
     **selection
         Arguments of ``VSelfunct``, such as `SelectV`'s ``Selmethod`` and ``maxp``.
 
@@ -61,7 +67,7 @@ def Dlda(
     >>> fit.nvkpt, len(fit.predict(x).class_)
     (50, 102)
     """
-    pipeline = Pipeline.read("Dlda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
+    pipeline = Pipeline.read(Dlda, locals())
     return pipeline.fit(lambda part: (diagonal(part), {}))
 
 
@@ -75,6 +81,8 @@ def Mlda(
     PCAstep: bool = False,
     *,
     data: Any = None,
+    subset: Any = None,
+    na_action: str = "na.omit",
     **selection: Any,
 ) -> Fit:
     """Fit maximum uncertainty discriminant analysis (Thomaz, Kitani and Gillies 2006).
@@ -83,7 +91,7 @@ def Mlda(
 
     Parameters
     ----------
-    x, grouping, prior, VSelfunct, ldafun, data, **selection
+    x, grouping, prior, VSelfunct, ldafun, data, subset, na_action, **selection
         As for `Dlda`.
     StddzData : bool
         Whether to work on the correlations.
@@ -102,7 +110,7 @@ def Mlda(
     """
     if check_flag(PCAstep, "PCAstep"):
         raise ValueError("PCAstep=True is not supported: Mlda fits any number of features without it")
-    pipeline = Pipeline.read("Mlda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
+    pipeline = Pipeline.read(Mlda, locals())
     return pipeline.fit(lambda part: (thomaz(part, check_flag(StddzData, "StddzData")), {}))
 
 
@@ -117,13 +125,15 @@ def Slda(
     ldafun: str = "canonical",
     *,
     data: Any = None,
+    subset: Any = None,
+    na_action: str = "na.omit",
     **selection: Any,
 ) -> Fit:
     """Fit discriminant analysis with Fisher and Sun's (2011) shrunken covariance.
 
     Parameters
     ----------
-    x, grouping, prior, VSelfunct, ldafun, data, **selection
+    x, grouping, prior, VSelfunct, ldafun, data, subset, na_action, **selection
         As for `Dlda`.
     StddzData : bool
         Whether to work on the correlations.
@@ -145,7 +155,7 @@ def Slda(
     """
     target = _TARGETS[match_arg(Trgt, list(_TARGETS), "Trgt")]
     standardize, fewest = check_flag(StddzData, "StddzData"), check_count(minp, "minp", 0)
-    pipeline = Pipeline.read("Slda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
+    pipeline = Pipeline.read(Slda, locals())
     return pipeline.fit(lambda part: _shrunken(part, target, standardize, fewest))
 
 
@@ -165,13 +175,15 @@ def RFlda(
     CVqStrt: bool = True,
     *,
     data: Any = None,
+    subset: Any = None,
+    na_action: str = "na.omit",
     **selection: Any,
 ) -> Fit:
     """Fit discriminant analysis with the nearest q-factor covariance (Duarte Silva 2011).
 
     Parameters
     ----------
-    x, grouping, prior, VSelfunct, ldafun, data, **selection
+    x, grouping, prior, VSelfunct, ldafun, data, subset, na_action, **selection
         As for `Dlda`.
     q : int or "CVq"
         The number of factors, or ``"CVq"`` to choose it by cross-validation, with the features
@@ -203,7 +215,7 @@ def RFlda(
     if check_count(nstarts, "nstarts") > 1:
         raise ValueError("nstarts above 1 is not supported: the factors start from the principal components")
     standardize, most = check_flag(CorrAp, "CorrAp"), check_count(maxq, "maxq", 0, 1000)
-    pipeline = Pipeline.read("RFlda", (x, grouping, data), prior, VSelfunct, ldafun, selection)
+    pipeline = Pipeline.read(RFlda, locals())
     if isinstance(q, str):
         match_arg(q, ["CVq"], "q, if not a number,")
         trials = [check_count(each, "CVqtrials", 0) for each in read_numbers(CVqtrials, "CVqtrials", 0, most)]

@@ -71,14 +71,14 @@ def DACrossVal(
     """
     if not callable(TrainAlg):
         raise TypeError(f"TrainAlg must be a training function such as RFlda, not {TrainAlg!r}")
-    given, _ = read_samples(x, grouping, data)
+    given = read_samples(x, grouping, data)
     labels, n = given.labels, len(given.x)
     n_folds, stratified = check_count(kfold, "kfold", 2, n), check_flag(Strfolds, "Strfolds")
     weights = labels.by_class(read_group_prior(prior, labels))
     wants_prior = not isinstance(prior, str) or _takes_prior(TrainAlg)
 
     def features(rows: Positions) -> Any:
-        columns = given.encoder.columns
+        columns = given.blueprint.columns
         return given.x[rows] if columns is None else pd.DataFrame(given.x[rows], columns=columns, copy=False)
 
     def evaluate(fold: Positions) -> Array:

@@ -12,8 +12,9 @@ from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import best_class, log_prior
 from hdda.frames.columns import factorize
 from hdda.inputs.arguments import check_count
-from hdda.inputs.labels import Labels, read_prior
-from hdda.inputs.training import Encoder
+from hdda.inputs.blueprint import Rows
+from hdda.inputs.labels import read_prior
+from hdda.model import Classifier
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_factor, format_list
 from hdda.printing.numbers import round_decimals
@@ -67,7 +68,7 @@ class CanonicalPrediction(Printable):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class HiDimFit(Printable):
+class HiDimFit(Classifier[None, LinearRule]):
     """What both forms hold.
 
     Attributes
@@ -88,22 +89,18 @@ class HiDimFit(Printable):
     call : str
     """
 
-    call: str
-    _rule: LinearRule
     _means: Matrix
     _prior: Vector
-    _labels: Labels
-    _encoder: Encoder
     SSig: ShrunkenMatrix | None = None
     SigFq: FactorMatrix | None = None
 
     @cached_property
     def prior(self) -> pd.Series:
-        return self._labels.by_class(self._prior)
+        return self._classes.by_class(self._prior)
 
     @cached_property
     def means(self) -> pd.DataFrame:
-        return pd.DataFrame(self._means, self._labels.classes, self._names)
+        return pd.DataFrame(self._means, self._classes.classes, self._names)
 
     @property
     def vkpt(self) -> Positions:
@@ -115,7 +112,7 @@ class HiDimFit(Printable):
 
     @property
     def N(self) -> int:
-        return len(self._labels.codes)
+        return int(self._classes.counts.sum())
 
     @property
     def q(self) -> int | None:
@@ -123,30 +120,35 @@ class HiDimFit(Printable):
 
     @cached_property
     def _names(self) -> pd.Index:
-        columns = self._encoder.columns
+        columns = self._blueprint.columns
         return pd.Index([f"X{j + 1}" for j in self.vkpt]) if columns is None else columns[self.vkpt]
 
+    def _scores(self, rows: Rows) -> Matrix:
+        # The rule was fitted at the sample's proportions.
+        counts = self._classes.counts
+        return self._rule.scores(rows.x) + log_prior(self._prior) - log_prior(counts / counts.sum())
+
     def _read_prior(self, prior: Any) -> Vector:
-        return self._prior if prior is None else read_prior(prior, self._labels)
+        return self._prior if prior is None else read_prior(prior, self._classes)
 
     def _decode(self, scores: Matrix, grpcodes: Any, index: pd.Index | None) -> pd.Series:
         if grpcodes is None:
-            return self._labels.decode(best_class(scores), index)
+            return self._classes.decode(best_class(scores), index)
         codes = factorize(grpcodes, "grpcodes")
-        if sorted(codes.codes) != sorted(set(codes.codes) - {-1}) or len(codes) != self._labels.n_classes:
+        if sorted(codes.codes) != sorted(set(codes.codes) - {-1}) or len(codes) != self._classes.n_classes:
             raise ValueError(
-                f"grpcodes must be {self._labels.n_classes} different labels, one for each class"
+                f"grpcodes must be {self._classes.n_classes} different labels, one for each class"
             )
         return pd.Series(pd.Categorical.from_codes(best_class(scores), pd.Index(list(grpcodes))), index)
 
     def _format(self, sections: dict[str, str]) -> str:
         parts = {
             "Call": self.call,
-            "Prior probabilities of groups": format_vector(self._prior, self._labels.levels),
-            "Group means": format_matrix(self._means, self._labels.levels, list(self._names)),
+            "Prior probabilities of groups": format_vector(self._prior, self._classes.levels),
+            "Group means": format_matrix(self._means, self._classes.levels, list(self._names)),
             **sections,
         }
-        if self.nvkpt < self._encoder.width:
+        if self.nvkpt < self._blueprint.width:
             names = format_vector([str(name) for name in self._names], quote=True)
             parts["Variables kept in discriminant rule"] = f"{names}\nNumber of variables kept: {self.nvkpt} "
         return "\n\n".join(f"{title}:\n{text}" for title, text in parts.items())
@@ -188,9 +190,9 @@ class ClassificationFit(HiDimFit):
         -------
         ClassificationPrediction
         """
-        new = self._encoder.encode(newdata)
-        scores = np.zeros((len(new.values), self._labels.n_classes))
-        scores[:, 1:] = self._against_first.scores(new.values)
+        new = self._blueprint.encode(newdata)
+        scores = np.zeros((len(new), self._classes.n_classes))
+        scores[:, 1:] = self._against_first.scores(new.x)
         scores += log_prior(self._read_prior(prior))
         with np.errstate(invalid="ignore"):
             odds = pd.DataFrame(scores[:, 1:] - scores[:, :1], new.index, self._functions, copy=False)
@@ -206,7 +208,7 @@ class ClassificationFit(HiDimFit):
 
     @cached_property
     def _functions(self) -> pd.Index:
-        return pd.Index([f"CF{k}" for k in range(1, self._labels.n_classes)])
+        return pd.Index([f"CF{k}" for k in range(1, self._classes.n_classes)])
 
     def __str__(self) -> str:
         return self._format({"Coefficients of classification functions": _format_field(self.coef)})
@@ -257,10 +259,10 @@ class CanonicalFit(HiDimFit):
         -------
         CanonicalPrediction
         """
-        rule, labels, weights = self._axes[1], self._labels, self._read_prior(prior)
+        rule, labels, weights = self._axes[1], self._classes, self._read_prior(prior)
         used = slice(None if nbvrs is None else check_count(nbvrs, "nbvrs", 1, len(self._variates)))
-        new = self._encoder.encode(newdata)
-        z, means = rule.scores(new.values)[:, used], self._centroids[:, used]
+        new = self._blueprint.encode(newdata)
+        z, means = rule.scores(new.x)[:, used], self._centroids[:, used]
         distances = np.column_stack([np.einsum("ir,ir->i", gap := z - mean, gap) for mean in means])
         adjustment, origin = -2 * log_prior(weights), rule.weights[used] @ rule.center
         return CanonicalPrediction(
@@ -281,7 +283,7 @@ class CanonicalFit(HiDimFit):
         values = np.where(values > 1e-14 * abs(values[0]), values, 0)
         vectors = vectors * np.where(vectors[:, :1] > 0, -1, 1)
         weights = vectors @ rule.weights / np.sqrt(np.where(values > 0, values, np.inf))[:, None]
-        degrees = max(self.N - self._labels.n_classes, 1)
+        degrees = max(self.N - self._classes.n_classes, 1)
         return np.sqrt(values / degrees), replace(rule, weights=weights, intercepts=np.zeros(count))
 
     @cached_property
@@ -290,7 +292,7 @@ class CanonicalFit(HiDimFit):
 
     @cached_property
     def _variates(self) -> pd.Index:
-        return pd.Index([f"LD{k + 1}" for k in range(min(self.nvkpt, self._labels.n_classes - 1))])
+        return pd.Index([f"LD{k + 1}" for k in range(min(self.nvkpt, self._classes.n_classes - 1))])
 
     def __str__(self) -> str:
         sections = {"Coefficients of linear discriminants": _format_field(self.scaling)}

@@ -14,11 +14,11 @@ from hdda.classification.linear import fit_linear
 from hdda.conditions import quoted
 from hdda.inputs.arguments import match_arg
 from hdda.inputs.labels import Labels, read_prior
-from hdda.inputs.training import TrainingData
+from hdda.inputs.model_data import ModelData
 from hdda.inputs.vectors import read_positions
+from hdda.model import Call
 from hdda.r.hidimda.forms import CanonicalFit, ClassificationFit
 from hdda.r.hidimda.select import SelectV, read_samples
-from hdda.r.result import classifier_call
 
 Fit = CanonicalFit | ClassificationFit
 Selector = Callable[..., Any] | str
@@ -35,8 +35,8 @@ def read_group_prior(prior: Any, labels: Labels) -> Vector:
 class Pipeline:
     """The checked arguments that the four classifiers share."""
 
-    call: str
-    given: TrainingData
+    call: Call
+    given: ModelData
     training: ClassStatistics
     prior: Vector
     selector: Callable[..., Any] | None
@@ -44,28 +44,25 @@ class Pipeline:
     form: type[Fit]
 
     @classmethod
-    def read(
-        cls,
-        name: str,
-        inputs: tuple[Any, Any, Any],
-        prior: Any,
-        selector: Selector,
-        ldafun: str,
-        options: Any,
-    ) -> "Pipeline":
-        """Check the arguments of the classifier ``name``; ``inputs`` are its x, grouping and data."""
+    def read(cls, classifier: Callable[..., Any], arguments: Mapping[str, Any]) -> "Pipeline":
+        """Check the ``arguments`` that a ``classifier`` shares with the others."""
+        selector, options = arguments["VSelfunct"], arguments["selection"]
         if isinstance(selector, str) and selector == "none":
             if options:
-                raise TypeError(f'{name}() with VSelfunct="none" has no use for {quoted(options)}')
+                raise TypeError(
+                    f'{classifier.__name__}() with VSelfunct="none" has no use for {quoted(options)}'
+                )
         elif not callable(selector):
             raise TypeError(f'VSelfunct must be a function or "none", not {selector!r}')
-        canonical = match_arg(ldafun, ["canonical", "classification"], "ldafun") == "canonical"
-        given, training = read_samples(*inputs)
+        canonical = match_arg(arguments["ldafun"], ["canonical", "classification"], "ldafun") == "canonical"
+        given = read_samples(
+            **{name: arguments[name] for name in ("x", "grouping", "data", "subset", "na_action")}
+        )
         return cls(
-            classifier_call(name, inputs[0], "grouping", ldafun=ldafun, **options),
+            Call.of(classifier, arguments, given),
             given,
-            training,
-            read_group_prior(prior, given.labels),
+            given.class_statistics(pooled=False),
+            read_group_prior(arguments["prior"], given.labels),
             selector if callable(selector) else None,
             options,
             CanonicalFit if canonical else ClassificationFit,
@@ -78,8 +75,8 @@ class Pipeline:
         if self.selector is SelectV:
             kept = SelectV(training, **self.options).vkptInd
         else:
-            features = pd.DataFrame(training.x, columns=self.given.encoder.columns)
-            rows = features.to_numpy() if self.given.encoder.columns is None else features
+            features = pd.DataFrame(training.x, columns=self.given.blueprint.columns)
+            rows = features.to_numpy() if self.given.blueprint.columns is None else features
             chosen = self.selector(rows, self.given.labels.decode(training.labels), **self.options)
             positions = (
                 chosen.get("vkptInd") if isinstance(chosen, Mapping) else getattr(chosen, "vkptInd", [])
@@ -93,5 +90,5 @@ class Pipeline:
         with single_blas_thread(part.n_samples * part.n_features * min(part.n_samples, part.n_features)):
             covariance, fields = estimate(part)
             rule = fit_linear(part, covariance).on_features(kept)
-        given = self.given
-        return self.form(self.call, rule, part.means, self.prior, given.labels, given.encoder, **fields)
+        blueprint, classes = self.given.blueprint, self.given.labels.without_rows()
+        return self.form(self.call, blueprint, None, classes, rule, part.means, self.prior, **fields)

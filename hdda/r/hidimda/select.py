@@ -10,7 +10,7 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.conditions import warn
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
-from hdda.inputs.training import TrainingData, read_training
+from hdda.inputs.model_data import ModelData, model_data
 from hdda.printing.layout import format_vector
 from hdda.printing.lists import format_list
 from hdda.printing.printable import Printable
@@ -104,7 +104,11 @@ def SelectV(
     first_level = check_number(ExpHCalpha, "ExpHCalpha", 0, 1)
     share = check_number(HCalpha0, "HCalpha0", 0, 1)
     margin = check_number(tol, "tol", 0, 0.5, strict=True)
-    training = x if isinstance(x, ClassStatistics) else read_samples(x, grouping, data)[1]
+    training = (
+        x
+        if isinstance(x, ClassStatistics)
+        else read_samples(x, grouping, data).class_statistics(pooled=False)
+    )
     p = training.n_features
     most = p if maxp is None else min(check_count(maxp, "maxp"), p)
 
@@ -127,11 +131,10 @@ def SelectV(
     return SelectedVariables(np.sort(tests.order[:count]))
 
 
-def read_samples(x: Any, grouping: Any, data: Any) -> tuple[TrainingData, ClassStatistics]:
+def read_samples(x: Any, grouping: Any, data: Any, **rows: Any) -> ModelData:
     """Check a classifier's input, where ``data`` is R's name for ``x`` as well as a formula's table."""
     x, data = (data, None) if x is None else (x, data)
-    given = read_training(x, grouping, data=data, names=("data", "grouping"))
-    return given, ClassStatistics(given.x, given.labels.codes, given.labels.n_classes)
+    return model_data(x, grouping, data=data, names=("data", "grouping"), **rows)
 
 
 def _tests(training: ClassStatistics, pooled: bool) -> FTests:

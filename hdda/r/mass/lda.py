@@ -11,20 +11,21 @@ from hdda._typing import Matrix, Vector
 from hdda.classification.canonical import Discriminants, fit_discriminants, leave_one_out_scores
 from hdda.conditions import warn
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
+from hdda.inputs.blueprint import Rows
 from hdda.inputs.features import describe_columns
 from hdda.inputs.labels import read_prior
-from hdda.inputs.training import pooled_training
+from hdda.inputs.model_data import model_data
+from hdda.model import Call, TrainingRows
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.numbers import round_decimals
-from hdda.r.mass.groups import GroupFit, Prediction, discriminant_names, is_unbiased, read_groups, repeat_call
-from hdda.r.result import classifier_call
+from hdda.r.mass.groups import GroupFit, Prediction, discriminant_names, is_unbiased
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class LdaFit(GroupFit):
+class LdaFit(GroupFit[Discriminants]):
     """Linear discriminants.
 
     Attributes
@@ -40,18 +41,15 @@ class LdaFit(GroupFit):
     call : str
     """
 
-    _found: Discriminants
-    _points: Matrix
-
     @cached_property
     def scaling(self) -> pd.DataFrame:
         """The coefficients of the discriminants."""
-        return pd.DataFrame(self._found.axes.T, self._encoder.columns, self._names, copy=True)
+        return pd.DataFrame(self._rule.axes.T, self._blueprint.columns, self._names, copy=True)
 
     @property
     def svd(self) -> Vector:
         """Each discriminant's ratio of the standard deviations between and within classes."""
-        return self._found.separations.copy()
+        return self._rule.separations.copy()
 
     def coef(self) -> pd.DataFrame:
         """The same as ``scaling``."""
@@ -78,12 +76,13 @@ class LdaFit(GroupFit):
         Prediction
         """
         method = match_arg(method, ("plug-in", "predictive", "debiased"), "method")
-        weights, found = self._read_prior(prior), self._found
+        weights, found = self._read_prior(prior), self._rule
         kept = slice(None if dimen is None else check_count(dimen, "dimen"))
-        points, index = self._points, self._index
-        if newdata is not None:
-            rows = self._encoder.encode(newdata)
-            points, index = found.project(rows.values), rows.index
+        if newdata is None:
+            points, index = self._kept.values, self._kept.rows.index
+        else:
+            rows = self._blueprint.encode(newdata)
+            points, index = found.project(rows.x), rows.index
         if prior is not None:
             shift = weights @ found.class_points
             points, found = points - shift, found.shifted(shift)
@@ -93,7 +92,7 @@ class LdaFit(GroupFit):
             scores = found.debiased_scores(points[:, kept], weights)
         else:
             scores = found.plug_in_scores(points[:, kept], weights)
-        return Prediction(scores, self._labels, index, points[:, kept])
+        return Prediction(scores, self._classes, index, points[:, kept])
 
     def plot(self, dimen: int = 2, ax: "Axes | None" = None) -> "Axes":
         """Draw the training rows on the first two discriminants, or histograms of the first.
@@ -109,20 +108,23 @@ class LdaFit(GroupFit):
         """
         from hdda.plots.scores import plot_scores
 
-        points = self._points[:, : check_count(dimen, "dimen", 1, 2)]
-        return plot_scores(points, self._labels.codes, self.lev, self._names, ax)
+        points = self._kept.values[:, : check_count(dimen, "dimen", 1, 2)]
+        return plot_scores(points, self._kept.labels.codes, self.lev, self._names, ax)
 
     def __str__(self) -> str:
-        scaling = format_matrix(self._found.axes.T, self._encoder.names, self._names)
+        scaling = format_matrix(self._rule.axes.T, self._blueprint.names, self._names)
         text = f"{super().__str__()}\n\nCoefficients of linear discriminants:\n{scaling}"
         if len(self._names) == 1:
             return text
         shares = round_decimals(self.svd**2 / np.sum(self.svd**2), 4)
         return f"{text}\n\nProportion of trace:\n{format_vector(shares, self._names)}"
 
+    def _scores(self, rows: Rows) -> Matrix:
+        return self._rule.plug_in_scores(self._rule.project(rows.x), self._prior)
+
     @property
     def _names(self) -> list[str]:
-        return discriminant_names(len(self._found.axes))
+        return discriminant_names(len(self._rule.axes))
 
 
 def lda(
@@ -181,11 +183,13 @@ def lda(
     0.113
     """
     unbiased, tol = is_unbiased(method), check_number(tol, "tol", 0, 1)
-    given = read_groups(x, grouping, formula, data, subset, na_action)
-    training, weights = pooled_training(given), read_prior(prior, given.labels)
+    given = model_data(
+        x, grouping, formula=formula, data=data, subset=subset, na_action=na_action, names=("x", "grouping")
+    )
+    training, weights = given.class_statistics(), read_prior(prior, given.labels)
     flat = np.flatnonzero(training.variances == 0)
     if len(flat):
-        raise ValueError(f"no variation within groups in {describe_columns(flat, given.encoder.columns)}")
+        raise ValueError(f"no variation within groups in {describe_columns(flat, given.blueprint.columns)}")
     found = fit_discriminants(training, weights, tol, unbiased)
     if found.rank < training.n_features:
         warn("variables are collinear")
@@ -193,7 +197,12 @@ def lda(
         raise ValueError("the group means, weighted by the prior, are numerically identical")
     if check_flag(CV, "CV"):
         return Prediction(leave_one_out_scores(training, weights, tol, unbiased), given.labels, given.index)
-    call = classifier_call("lda", formula or x, "grouping", prior=prior, subset=subset)
-    refit = repeat_call(lda, given, prior=prior, tol=tol, method=method, subset=subset)
-    shared = call, weights, training.means, given.labels, given.encoder, given.index, refit
-    return LdaFit(*shared, found, found.project(given.x))
+    return LdaFit(
+        Call.of(lda, locals(), given),
+        given.blueprint,
+        TrainingRows.of(given, found.project(given.x)),
+        given.labels.without_rows(),
+        found,
+        _prior=weights,
+        _means=training.means,
+    )

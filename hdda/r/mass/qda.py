@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from hdda._typing import Array, Matrix, Vector
-from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.quadratic import Quadratic, SingularClassError, fit_quadratic
 from hdda.conditions import quoted
 from hdda.inputs.arguments import check_flag, match_arg
+from hdda.inputs.blueprint import Rows
 from hdda.inputs.features import describe_columns
 from hdda.inputs.labels import Labels, read_prior
-from hdda.inputs.training import TrainingData
-from hdda.r.mass.groups import GroupFit, Prediction, is_unbiased, read_groups, repeat_call
-from hdda.r.result import classifier_call
+from hdda.inputs.model_data import ModelData, model_data
+from hdda.model import Call, TrainingRows
+from hdda.r.mass.groups import GroupFit, Prediction, is_unbiased
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class QdaFit(GroupFit):
+class QdaFit(GroupFit[Quadratic]):
     """Normal classes, each with its own covariance.
 
     Attributes
@@ -33,9 +33,6 @@ class QdaFit(GroupFit):
     N : int
     call : str
     """
-
-    _rule: Quadratic
-    _x: Matrix
 
     @property
     def scaling(self) -> Array:
@@ -69,17 +66,21 @@ class QdaFit(GroupFit):
         if method == "looCV":
             if newdata is not None:
                 raise ValueError('method="looCV" is for the training rows, and takes no newdata')
-            return _leave_one_out(rule, self._x, self._labels, weights, self._index)
-        x, index = self._x, self._index
-        if newdata is not None:
-            rows = self._encoder.encode(newdata)
-            x, index = rows.values, rows.index
+            return _leave_one_out(rule, self._kept, weights)
+        if newdata is None:
+            x, index = self._kept.values, self._kept.rows.index
+        else:
+            rows = self._blueprint.encode(newdata)
+            x, index = rows.x, rows.index
         score = {
             "plug-in": rule.plug_in_scores,
             "predictive": rule.predictive_scores,
             "debiased": rule.debiased_scores,
         }[method]
-        return Prediction(score(rule.distances(x), weights), self._labels, index)
+        return Prediction(score(rule.distances(x), weights), self._classes, index)
+
+    def _scores(self, rows: Rows) -> Matrix:
+        return self._rule.plug_in_scores(self._rule.distances(rows.x), self._prior)
 
 
 def qda(
@@ -128,33 +129,42 @@ def qda(
     ['wide', 'narrow', 'wide']
     """
     unbiased = is_unbiased(method)
-    given = read_groups(x, grouping, formula, data, subset, na_action)
+    given = model_data(
+        x, grouping, formula=formula, data=data, subset=subset, na_action=na_action, names=("x", "grouping")
+    )
     weights = read_prior(prior, given.labels)
     rule = _fit(given, unbiased)
     if check_flag(CV, "CV"):
-        return _leave_one_out(rule, given.x, given.labels, weights, given.index)
-    call = classifier_call("qda", formula or x, "grouping", prior=prior, subset=subset)
-    kept = given.x if given.frame is not None or subset is not None else given.x.copy(order="K")
-    refit = repeat_call(qda, given, prior=prior, method=method, subset=subset)
-    return QdaFit(call, weights, rule.means, given.labels, given.encoder, given.index, refit, rule, kept)
+        return _leave_one_out(rule, TrainingRows.of(given, given.x), weights)
+    return QdaFit(
+        Call.of(qda, locals(), given),
+        given.blueprint,
+        TrainingRows.of(given, given.x.copy(order="K")),
+        given.labels.without_rows(),
+        rule,
+        _prior=weights,
+        _means=rule.means,
+    )
 
 
-def _fit(given: TrainingData, unbiased: bool) -> Quadratic:
+def _fit(given: ModelData, unbiased: bool) -> Quadratic:
     labels = given.labels
     _check_sizes(labels, given.x.shape[1] + 1)
     try:
-        return fit_quadratic(ClassStatistics(given.x, labels.codes, labels.n_classes), unbiased)
+        return fit_quadratic(given.class_statistics(pooled=False), unbiased)
     except SingularClassError as error:
         k, feature = error.args
-        column = describe_columns(np.array([feature]), given.encoder.columns)
+        column = describe_columns(np.array([feature]), given.blueprint.columns)
         raise ValueError(
             f"rank deficiency in group {labels.levels[k]}: {column} is constant there, or depends on others"
         ) from None
 
 
-def _leave_one_out(rule: Quadratic, x: Matrix, labels: Labels, prior: Vector, index: Any) -> Prediction:
+def _leave_one_out(rule: Quadratic, training: TrainingRows, prior: Vector) -> Prediction:
+    x, labels = training.values, training.labels
     _check_sizes(labels, x.shape[1] + 2)
-    return Prediction(rule.leave_one_out_scores(rule.distances(x), labels.codes, prior), labels, index)
+    scores = rule.leave_one_out_scores(rule.distances(x), labels.codes, prior)
+    return Prediction(scores, labels, training.rows.index)
 
 
 def _check_sizes(labels: Labels, least: int) -> None:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from copy import deepcopy
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,13 @@ import pandas as pd
 from hdda._typing import Matrix, Vector
 from hdda.conditions import warn
 from hdda.inputs.arguments import check_count, check_flag, check_number
-from hdda.inputs.labels import Labels, read_labels
-from hdda.inputs.supervised import Supervised, read_counts, read_supervised
-from hdda.r.nnet.fit import Multinom
-from hdda.r.result import defaults_of, echo_call
+from hdda.inputs.labels import Labels
+from hdda.inputs.model_data import ModelData, Takes, model_data
+from hdda.model import Call
+from hdda.r.nnet.fit import Multinom, MultinomRows
 from hdda.regression.multinomial import fit_multinomial
+
+_TAKES = Takes(offset=True, no_features=True, unused_levels=True)
 
 
 def multinom(
@@ -75,20 +76,19 @@ def multinom(
     b       -1.683  0.436
     c       -7.038  1.562
     """
-    arguments = dict(locals())
     check_flag(Hess, "Hess")
     check_flag(model, "model")
-    given = read_supervised(
-        formula, data, weights=weights, subset=subset, na_action=na_action, contrasts=contrasts
+    given = model_data(
+        formula, data, weights=weights, subset=subset, na_action=na_action, contrasts=contrasts, takes=_TAKES
     )
     observed, totals, labels = _read_response(given)
-    x = np.column_stack([np.ones(len(given.x)), given.x]) if given.intercept else given.x
+    x = np.column_stack([np.ones(len(given.x)), given.x]) if given.blueprint.intercept else given.x
     _check_size(x.shape[1], labels.n_classes, given.offset, MaxNWts)
     estimate = fit_multinomial(
         x,
         observed,
         totals,
-        intercept=given.intercept,
+        intercept=given.blueprint.intercept,
         offset=0.0 if given.offset is None else given.offset,
         decay=check_number(decay, "decay", 0, 1e100),
         max_iterations=check_count(maxit, "maxit"),
@@ -105,40 +105,27 @@ def multinom(
     if check_flag(trace, "trace"):
         ending = "converged" if estimate.converged else f"stopped after {maxit} iterations"
         print(f"final  value {estimate.objective:f} \n{ending}")
-    is_binary = labels.n_classes == 2 and not isinstance(given.response, pd.DataFrame)
-    refit = None
-    if given.frame is not None:
-        model_data = {"formula": given.frame.encoding.terms.formula, "data": given.frame.data}
-        options = {name: deepcopy(value) for name, value in arguments.items() if name not in model_data}
-        refit = partial(multinom, **model_data, **options)
+    no_rows = np.empty((0, labels.n_classes))
     return Multinom(
-        estimate,
-        observed,
-        totals,
-        labels,
-        given.encoder,
-        given.intercept,
-        given.index,
-        given.frame,
-        is_binary,
-        echo_call("multinom", _DEFAULTS, arguments),
-        refit,
+        Call.of(multinom, locals(), given),
+        given.blueprint,
+        MultinomRows(given.row_labels, given.frame, observed, totals, estimate.probabilities),
+        labels.without_rows(),
+        replace(estimate, probabilities=no_rows),
+        _is_binary=labels.n_classes == 2 and not isinstance(given.response, pd.DataFrame),
     )
 
 
-_DEFAULTS = defaults_of(multinom)
-
-
-def _read_response(given: Supervised) -> tuple[Matrix, Vector, Labels]:
+def _read_response(given: ModelData) -> tuple[Matrix, Vector, Labels]:
     """Each row's proportions and its whole weight, and the classes."""
     weights = np.ones(len(given.x)) if given.weights is None else given.weights
     if not isinstance(given.response, pd.DataFrame):
-        labels = read_labels(given.response, given.response_name)
+        labels = given.labels
         return (labels.codes[:, None] == np.arange(labels.n_classes)).astype(float), weights, labels
-    proportions, totals, classes = read_counts(given.response, given.response_name)
+    proportions, totals, classes = given.counts()
     if not totals.all():
         raise ValueError(f"some case has no observations in {given.response_name}")
-    return proportions, weights * totals, Labels(classes)
+    return proportions, weights * totals, classes
 
 
 def _check_size(n_columns: int, n_classes: int, offset: Vector | None, most: Any) -> None:

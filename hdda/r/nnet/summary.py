@@ -1,9 +1,9 @@
-"""The summary, printout and analysis of deviance of a multinomial fit."""
+"""The summary and printout of a multinomial fit."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,53 +12,33 @@ from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.numbers import format_number, format_numbers
 from hdda.printing.printable import Printable
 
-if TYPE_CHECKING:
-    from hdda.r.nnet.fit import Multinom
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class MultinomSummary(Printable):
     """``coefficients``, ``standard_errors`` and ``Wald_ratios`` are laid out alike."""
 
-    fit: Multinom
+    coefficients: pd.DataFrame | pd.Series
     standard_errors: pd.DataFrame | pd.Series
     Wald_ratios: pd.DataFrame | pd.Series | None
     correlation: pd.DataFrame | None
+    deviance: float
+    AIC: float
+    edf: int
     digits: int
-
-    @property
-    def coefficients(self) -> pd.DataFrame | pd.Series:
-        return self.fit.coef()
-
-    @property
-    def deviance(self) -> float:
-        return self.fit.deviance()
-
-    @property
-    def AIC(self) -> float:
-        return float(self.fit.AIC())
-
-    @property
-    def edf(self) -> int:
-        return self.fit.edf
+    call: str
 
     def coef(self) -> pd.DataFrame | pd.Series:
         """The coefficients."""
         return self.coefficients
 
     def __str__(self) -> str:
-        parts = [
-            self.coefficients,
-            self.standard_errors,
-            *([] if self.Wald_ratios is None else [self.Wald_ratios]),
-        ]
-        if self.fit.is_binary:
-            parts = [pd.concat(parts, axis=1, keys=["Values", "Std. Err.", "Value/SE"][: len(parts)])]
-        titles = ("Coefficients", "Std. Errors", "Value/SE (Wald statistics)")
-        text = _report(
-            self.fit,
-            [f"{title}:\n{_layout(part, self.digits)}" for title, part in zip(titles, parts, strict=False)],
-        )
+        tables = {"Coefficients": self.coefficients, "Std. Errors": self.standard_errors}
+        if self.Wald_ratios is not None:
+            tables["Value/SE (Wald statistics)"] = self.Wald_ratios
+        if isinstance(self.coefficients, pd.Series):
+            headings = ["Values", "Std. Err.", "Value/SE"][: len(tables)]
+            tables = {"Coefficients": pd.concat(tables.values(), axis=1, keys=headings)}
+        text = format_fit(self.call, tables, self.deviance, self.AIC, self.digits)
         if self.correlation is None or len(self.correlation) < 2:
             return text
         names, lower = self.correlation.index, np.tri(len(self.correlation), k=-1, dtype=bool)
@@ -74,11 +54,8 @@ def _layout(values: pd.DataFrame | pd.Series, digits: int) -> str:
     return format_matrix(values, values.index, values.columns, digits=digits)
 
 
-def _report(fit: Multinom, tables: list[str]) -> str:
-    ending = f"Residual Deviance: {format_number(fit.deviance())} \nAIC: {format_number(fit.AIC())} "
-    return "\n\n".join([f"Call:\n{fit.call}", *tables, ending])
-
-
-def fit_text(fit: Multinom) -> str:
-    """The call, the coefficients, the deviance and the AIC."""
-    return _report(fit, [f"Coefficients:\n{_layout(fit.coef(), 7)}"])
+def format_fit(call: str, tables: dict[str, Any], deviance: float, aic: float, digits: int = 7) -> str:
+    """The call, some titled tables, the deviance and the AIC."""
+    shown = (f"{title}:\n{_layout(table, digits)}" for title, table in tables.items())
+    ending = f"Residual Deviance: {format_number(deviance)} \nAIC: {format_number(aic)} "
+    return "\n\n".join([f"Call:\n{call}", *shown, ending])

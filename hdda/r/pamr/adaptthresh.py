@@ -81,7 +81,7 @@ def pamr_adaptthresh(
     x, labels = fit._data()
     x = distances_from(fit._origin, x)
     thresholds = fit.threshold[np.argmax(fit.errors > 0) :]
-    scale = fit._settings.threshold_scale.copy()
+    scale = fit._options.threshold_scale.copy()
     scales, errors, areas = [], [], []
     for attempt in range(ntries + 1):
         scales.append(scale / scale.min() if attempt else scale.copy())
@@ -98,9 +98,9 @@ def pamr_adaptthresh(
 
 def _judge(fit: PamrFit, x: Matrix, scale: Vector, thresholds: Vector) -> tuple[Vector, float]:
     """Each class's mean number of errors along the path under ``scale``, and the area under all errors."""
-    codes = fit._labels.codes
-    centroids = fit._centroids.rescaled(scale * fit._settings.se_scale)
-    misses = best_class(centroids.path_scores(x, thresholds, fit._settings.prior)) != codes[:, None]
+    codes = fit._scored.labels.codes
+    centroids = fit._rule.rescaled(scale * fit._options.se_scale)
+    misses = best_class(centroids.path_scores(x, thresholds, fit._options.prior)) != codes[:, None]
     area = _area(centroids.path_sizes(thresholds), misses.sum(axis=0))
     return np.bincount(codes, misses.sum(axis=1)) / len(thresholds), area
 

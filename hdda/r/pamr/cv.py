@@ -16,10 +16,11 @@ from hdda.folds import Folds, balanced_folds, lost_classes
 from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.labels import Labels
 from hdda.inputs.vectors import read_folds
+from hdda.model import TrainingRows
+from hdda.printing.calls import format_call
 from hdda.r.pamr.fit import PamrFit, check_fit
 from hdda.r.pamr.path import PathResult
-from hdda.r.pamr.settings import Settings, distances_from
-from hdda.r.result import call_text
+from hdda.r.pamr.settings import PamrOptions, distances_from
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,7 +46,11 @@ class PamrCv(PathResult):
     call : str
     """
 
+    threshold: Vector
     folds: Folds
+    call: str
+    _sizes: Positions
+    _held_out: TrainingRows
 
     @property
     def size(self) -> Positions:
@@ -55,13 +60,13 @@ class PamrCv(PathResult):
     @property
     def error(self) -> Vector:
         """The share of the samples that is misclassified at each threshold."""
-        return self.errors / len(self._scores)
+        return self.errors / len(self._scored.values)
 
     @cached_property
     def loglik(self) -> Vector:
         """The mean log posterior of the true class at each threshold."""
-        logs = log_softmax(self._scores, axis=2)
-        return logs[np.arange(len(logs)), :, self._labels.codes].mean(axis=0)
+        logs = log_softmax(self._scored.values, axis=2)
+        return logs[np.arange(len(logs)), :, self._scored.labels.codes].mean(axis=0)
 
     def plot(self, by_class: bool = False, ax: "Axes | None" = None) -> "Axes":
         """Draw the error along the path, with its standard error over the folds.
@@ -89,6 +94,13 @@ class PamrCv(PathResult):
             sizes=self.size,
             ax=ax,
         )
+
+    def __str__(self) -> str:
+        return self._format(self.call)
+
+    @property
+    def _scored(self) -> TrainingRows:
+        return self._held_out
 
 
 def pamr_cv(
@@ -129,14 +141,15 @@ def pamr_cv(
         tested = _read_folds(folds, len(values), nfold)
     _warn_of_lost_classes(tested, labels)
     scores = np.empty((len(values), len(fit.threshold), labels.n_classes))
-    for fold, (centroids, rows) in zip(tested, fold_fits(fit._settings, values, labels, tested), strict=True):
-        scores[fold] = centroids.path_scores(rows, fit.threshold, fit._settings.prior)
-    call = call_text("pamr_cv", fit=fit, x=x, y=y, nfold=nfold)
-    return PamrCv(fit.threshold.copy(), call, fit.nonzero.copy(), scores, labels, fit._index, tested)
+    for fold, (centroids, rows) in zip(tested, fold_fits(fit._options, values, labels, tested), strict=True):
+        scores[fold] = centroids.path_scores(rows, fit.threshold, fit._options.prior)
+    call = format_call("pamr_cv", fit=fit, x=x, y=y, nfold=nfold)
+    held_out = TrainingRows(fit._scored.rows, labels, scores)
+    return PamrCv(fit.threshold.copy(), tested, call, fit.nonzero.copy(), held_out)
 
 
 def fold_fits(
-    settings: Settings, x: Matrix, labels: Labels, folds: Folds
+    settings: PamrOptions, x: Matrix, labels: Labels, folds: Folds
 ) -> Iterator[tuple[Centroids, Matrix]]:
     """Yield the centroids of the samples outside each fold, and the fold's own rows."""
     for fold in folds:

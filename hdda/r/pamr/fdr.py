@@ -67,15 +67,15 @@ def pamr_fdr(trained_obj: PamrFit, x: Any = None, y: Any = None, nperms: int = 1
     values, labels = fit._data(x, y)
     nperms = check_count(nperms, "nperms")
     check_fits(nperms, len(fit.threshold), "the permuted counts", "lower nperms")
-    contrasts = np.sort(fit._centroids.contrasts, axis=None)
+    contrasts = np.sort(fit._rule.contrasts, axis=None)
     from_below, from_above = Ranks(contrasts), Ranks(-contrasts[::-1])
     null_sizes = np.empty((nperms, len(fit.threshold)))
     for row in range(nperms):
         codes = labels.codes[sample_positions(len(values))]
         training = ClassStatistics(
-            distances_from(fit._settings.origin(values, codes), values), codes, labels.n_classes
+            distances_from(fit._options.origin(values, codes), values), codes, labels.n_classes
         )
-        centroids = fit._settings.centroids(training, offset=fit.offset)
+        centroids = fit._options.centroids(training, offset=fit.offset)
         null_sizes[row] = centroids.path_sizes(fit.threshold)
         null = np.sort(centroids.contrasts, axis=None)
         from_below.add(null)

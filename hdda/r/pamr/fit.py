@@ -7,22 +7,29 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from hdda._typing import Matrix, Positions, Vector
+from hdda._typing import Array, Matrix, Positions, Vector
 from hdda.classification.moments import class_moments
-from hdda.classification.posterior import best_class, softmax
 from hdda.classification.shrunken_centroids import Centroids
 from hdda.inputs.arguments import check_number, match_arg
-from hdda.inputs.features import ColumnEncoder
 from hdda.inputs.labels import Labels
+from hdda.model import Classifier, TrainingRows
 from hdda.r.pamr.path import PathResult
-from hdda.r.pamr.settings import Settings, Subsets, distances_from, read_scales, read_weights
+from hdda.r.pamr.settings import Genes, PamrOptions, Samples, distances_from, read_scales, read_weights
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+@dataclass(frozen=True, eq=False)
+class PamrRows:
+    """The training samples, kept for refitting, and their scores along the path."""
+
+    samples: Samples
+    scores: Array
+
+
 @dataclass(frozen=True, repr=False, eq=False)
-class PamrFit(PathResult):
+class PamrFit(Classifier[PamrRows, Centroids], PathResult):
     """Nearest shrunken centroids along a path of thresholds.
 
     Attributes
@@ -41,12 +48,12 @@ class PamrFit(PathResult):
     gene_subset, sample_subset : arrays of positions
     """
 
-    _centroids: Centroids
+    threshold: Vector
+    _sizes: Positions
     _means: Matrix
     _origin: Vector | None
-    _settings: Settings
-    _subsets: Subsets
-    _x: Matrix
+    _options: PamrOptions
+    _gene_subset: Positions | None
 
     @property
     def nonzero(self) -> Positions:
@@ -56,52 +63,52 @@ class PamrFit(PathResult):
     @cached_property
     def centroids(self) -> pd.DataFrame:
         """The class means, before shrinkage."""
-        return self._labels.columns_by_class(self._means.T.copy(), self._subsets.columns)
+        return self._classes.columns_by_class(self._means.T.copy(), self._genes.columns)
 
     @cached_property
     def centroid_overall(self) -> pd.Series:
         """The mean of each gene."""
-        return self._by_gene(self._centroids.center)
+        return self._by_gene(self._rule.center)
 
     @cached_property
     def sd(self) -> pd.Series:
         """Each gene's pooled standard deviation, plus the offset."""
-        return self._by_gene(self._centroids.deviations)
+        return self._by_gene(self._rule.deviations)
 
     @property
     def offset(self) -> float:
         """What is added to each standard deviation."""
-        return self._centroids.offset
+        return self._rule.offset
 
     @property
     def prior(self) -> pd.Series:
         """The prior probabilities."""
-        return self._labels.by_class(self._settings.prior.copy())
+        return self._classes.by_class(self._options.prior.copy())
 
     @property
     def se_scale(self) -> pd.Series:
         """The standard error of each class's contrast, for a gene of variance 1."""
-        return self._labels.by_class(self._settings.se_scale.copy())
+        return self._classes.by_class(self._options.se_scale.copy())
 
     @property
     def threshold_scale(self) -> pd.Series:
         """What the threshold is multiplied by in each class."""
-        return self._labels.by_class(self._settings.threshold_scale.copy())
+        return self._classes.by_class(self._options.threshold_scale.copy())
 
     @property
     def scale_sd(self) -> bool:
         """Whether the genes are standardised."""
-        return self._settings.scale_sd
+        return self._options.scale_sd
 
     @property
     def sign_contrast(self) -> str:
         """The signs that a contrast may have."""
-        return self._settings.sign_contrast
+        return self._options.sign_contrast
 
     @property
     def hetero(self) -> str | None:
         """The class from whose centroid distances are taken, if any."""
-        return None if self._settings.normal is None else self._labels.levels[self._settings.normal]
+        return None if self._options.normal is None else self._classes.levels[self._options.normal]
 
     @property
     def norm_cent(self) -> pd.Series | None:
@@ -111,14 +118,13 @@ class PamrFit(PathResult):
     @property
     def gene_subset(self) -> Positions:
         """The positions of the genes in use."""
-        genes = self._subsets.genes
-        return np.arange(self._x.shape[1]) if genes is None else genes.copy()
+        return np.arange(self._rule.center.size) if self._gene_subset is None else self._gene_subset.copy()
 
     @property
     def sample_subset(self) -> Positions:
         """The positions of the samples in use."""
-        samples = self._subsets.samples
-        return np.arange(len(self._x)) if samples is None else samples.copy()
+        samples = self._kept.samples
+        return np.arange(len(samples.x)) if samples.positions is None else samples.positions.copy()
 
     def predict(
         self,
@@ -131,25 +137,23 @@ class PamrFit(PathResult):
         """The same as `pamr_predict`."""
         kind = match_arg(type, ("class", "posterior", "centroid", "nonzero"), "type")
         threshold = check_number(threshold, "threshold", 0)
-        centroids = self._centroids
+        centroids = self._rule
         if threshold_scale is not None:
-            scales = read_scales(threshold_scale, self._labels, "threshold_scale")
-            centroids = centroids.rescaled(scales * self._settings.se_scale)
+            scales = read_scales(threshold_scale, self._classes, "threshold_scale")
+            centroids = centroids.rescaled(scales * self._options.se_scale)
         if kind == "nonzero":
             return centroids.surviving(threshold)
         if kind == "centroid":
             shrunk = centroids.center + centroids.deviations * centroids.shrunk(threshold)
-            return self._labels.columns_by_class(shrunk.T, self._subsets.columns)
+            return self._classes.columns_by_class(shrunk.T, self._genes.columns)
         rule = centroids.rule(
-            threshold, self._settings.prior if prior is None else read_weights(prior, self._labels)
+            threshold, self._options.prior if prior is None else read_weights(prior, self._classes)
         )
-        rows = self._subsets.encode(newx, "newx")
+        rows = self._genes.encode(newx, "newx")
         scores = rule.scores(distances_from(self._origin, rows.values))
-        if not isinstance(self._subsets.encoder, ColumnEncoder):
-            scores[np.isnan(rows.values).any(axis=1)] = np.nan
-        if kind == "class":
-            return self._labels.decode(best_class(scores), rows.index)
-        return self._labels.columns_by_class(softmax(scores, overwrite=True), rows.index)
+        if self._blueprint.encoding is not None:  # the rule may read no gene of an incomplete row
+            scores[np.isnan(rows.values[:, 0])] = np.nan
+        return self._answer(scores, rows.index, kind)
 
     def plot(self, threshold: float | None = None, ax: Any = None) -> "Axes | list[Axes]":
         """Draw the shrunken centroids at a threshold, or without one the training errors along the path.
@@ -175,34 +179,49 @@ class PamrFit(PathResult):
         genes, shrunk = self._ranked_genes(threshold)
         if not len(genes):
             raise ValueError(f"no gene survives the threshold {threshold}")
-        return plot_centroids(shrunk, [str(name) for name in self._gene_ids(genes)], self._labels.levels, ax)
+        return plot_centroids(shrunk, [str(name) for name in self._gene_ids(genes)], self._classes.levels, ax)
+
+    def __str__(self) -> str:
+        return self._format(self.call)
+
+    @cached_property
+    def _scored(self) -> TrainingRows:
+        samples = self._kept.samples
+        return TrainingRows(samples.rows, samples.labels, self._kept.scores)
+
+    @property
+    def _genes(self) -> Genes:
+        return Genes(self._blueprint, self._gene_subset)
 
     def _by_gene(self, values: Vector) -> pd.Series:
-        return pd.Series(values, self._subsets.columns, copy=True)
+        return pd.Series(values, self._genes.columns, copy=True)
 
     def _ranked_genes(self, threshold: float) -> tuple[Positions, Matrix]:
         """The surviving genes, the largest shrunken contrast first, and their (K, genes) contrasts."""
         threshold = check_number(threshold, "threshold", 0)
-        genes = self._centroids.surviving(threshold)
-        shrunk = self._centroids.shrunk(threshold, genes)
+        genes = self._rule.surviving(threshold)
+        shrunk = self._rule.shrunk(threshold, genes)
         order = np.argsort(-np.abs(shrunk).max(axis=0), kind="stable")
         return genes[order], shrunk[:, order]
 
     def _gene_ids(self, genes: Positions) -> Any:
         """The genes' column names, or their positions in the user's matrix if it had none."""
-        columns = self._subsets.columns
+        columns = self._genes.columns
         return self.gene_subset[genes] if columns is None else columns[genes]
 
     def _data(self, x: Any = None, y: Any = None) -> tuple[Matrix, Labels]:
         """The data to refit: those given, or else the training data, which may be the user's own."""
+        samples = self._kept.samples
         if x is not None:
-            return self._subsets.reread(x, y, self._labels)
+            return samples.reread(self._genes.encode(x, "x"), y, self._genes.columns)
         if y is not None:
             raise TypeError("y was given without x")
-        values = distances_from(self._origin, self._x)
-        if not np.array_equal(class_moments(values, self._labels.codes, len(self._means)).means, self._means):
+        values = distances_from(self._origin, samples.x)
+        if not np.array_equal(
+            class_moments(values, samples.labels.codes, len(self._means)).means, self._means
+        ):
             raise ValueError("x has been changed since pamr_train was given it; train again")
-        return self._x, self._labels
+        return samples.x, samples.labels
 
 
 def check_fit(fit: Any) -> PamrFit:

@@ -71,7 +71,7 @@ def pamr_confusion(fit: PamrFit | PamrCv, threshold: float, extra: bool = True) 
         raise TypeError(f"fit must come from pamr_train or pamr_cv, not be a {type(fit).__name__}")
     threshold = check_number(threshold, "threshold", 0, fit.threshold.max())
     column = np.where(fit.threshold >= threshold, fit.threshold, np.inf).argmin()
-    labels, n_classes = fit._labels, fit._labels.n_classes
+    labels, n_classes = fit._scored.labels, fit._scored.labels.n_classes
     counts = confusion_counts(labels.codes, fit._predicted[:, column], n_classes).counts.T
     table = make_table(counts, [labels.levels] * 2, ["true", "predicted"])
     if not check_flag(extra, "extra"):
@@ -132,17 +132,13 @@ def pamr_listgenes(
     genes, shrunk = check_fit(fit)._ranked_genes(threshold)
     given = None if x is None and y is None and fitcv is None else fit._data(x, y)
     columns = {"id": fit._gene_ids(genes)}
-    if (
-        fit._subsets.columns is None
-        and isinstance(x, pd.DataFrame)
-        and x.shape[1] == fit._subsets.encoder.width
-    ):
+    if fit._genes.columns is None and isinstance(x, pd.DataFrame) and x.shape[1] == fit._blueprint.width:
         columns["id"] = x.columns[columns["id"]]
     if genenames is not False:
-        if np.shape(genenames) != (fit._subsets.encoder.width,):
-            raise ValueError(f"genenames must hold a name for each of the {fit._subsets.encoder.width} genes")
+        if np.shape(genenames) != (fit._blueprint.width,):
+            raise ValueError(f"genenames must hold a name for each of the {fit._blueprint.width} genes")
         columns["name"] = np.asarray(genenames)[fit.gene_subset[genes]]
-    for level, scores in zip(fit._labels.levels, round_decimals(shrunk, 4), strict=True):
+    for level, scores in zip(fit._classes.levels, round_decimals(shrunk, 4), strict=True):
         columns[f"{level}-score"] = scores + 0.0
     if given is not None and fitcv is not None:
         columns["av-rank-in-CV"], columns["prop-selected-in-CV"] = _stability(
@@ -158,7 +154,7 @@ def _stability(
     if not isinstance(fitcv, PamrCv) or len(fitcv.y) != len(x):
         raise TypeError("fitcv must come from pamr_cv of this fit")
     ranks, kept = [], []
-    for centroids, _ in fold_fits(fit._settings, x, labels, fitcv.folds):
+    for centroids, _ in fold_fits(fit._options, x, labels, fitcv.folds):
         sizes = np.abs(centroids.shrunk(0)).max(axis=0)
         ascending = np.sort(sizes)
         below, up_to = (np.searchsorted(ascending, sizes[genes], side) for side in ("left", "right"))

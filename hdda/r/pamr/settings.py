@@ -12,17 +12,20 @@ from hdda.classification.moments import class_moments
 from hdda.classification.shrunken_centroids import Centroids, fit_centroids
 from hdda.conditions import quoted
 from hdda.frames.columns import factorize
+from hdda.frames.rows import RowLabels
 from hdda.frames.tables import check_same_index
-from hdda.inputs.features import ColumnEncoder, Features, check_values
-from hdda.inputs.labels import Labels, read_by_class, read_labels
-from hdda.inputs.training import Encoder, TrainingData, check_paired
+from hdda.inputs.blueprint import Blueprint, ColumnBlueprint
+from hdda.inputs.features import Features, check_paired, check_values
+from hdda.inputs.labels import Classes, Labels, read_by_class, read_labels
+from hdda.inputs.model_data import ModelData
+from hdda.inputs.variables import Variables
 from hdda.inputs.vectors import read_numbers
 
 SIGNS = {"both": 0, "positive": 1, "negative": -1}
 
 
 @dataclass(frozen=True, eq=False)
-class Settings:
+class PamrOptions:
     """pamr's options, which every refit keeps. ``normal`` is the class that ``hetero`` names."""
 
     threshold_scale: Vector
@@ -74,43 +77,48 @@ def distances_from(origin: Vector | None, x: Matrix) -> Matrix:
 
 
 @dataclass(frozen=True, eq=False)
-class Subsets:
-    """The user's columns and rows, of which a fit uses ``genes`` and ``samples``; None stands for all."""
+class Genes:
+    """The user's columns, of which a fit uses those at ``positions``; None stands for all."""
 
-    encoder: Encoder
-    genes: Positions | None
-    samples: Positions | None
-    n_given: int
+    blueprint: Blueprint
+    positions: Positions | None
 
     @property
     def columns(self) -> pd.Index | None:
         """The labels of the genes in use, if they have any."""
-        columns = self.encoder.columns
-        return columns if columns is None or self.genes is None else columns[self.genes]
+        columns = self.blueprint.columns
+        return columns if columns is None or self.positions is None else columns[self.positions]
 
     def encode(self, x: Any, name: str) -> Features:
         """The genes in use, from rows that hold all the genes or just those."""
-        if self.genes is None:
-            return self.encoder.encode(x, name)
-        if isinstance(self.encoder, ColumnEncoder) and np.shape(x)[-1:] == self.genes.shape != (
-            self.encoder.width,
-        ):
-            return ColumnEncoder(len(self.genes), self.columns).encode(x, name)
-        rows = self.encoder.encode(x, name)
-        return Features(rows.values[:, self.genes], None, rows.index)
+        blueprint, positions = self.blueprint, self.positions
+        is_cut = positions is not None and np.shape(x)[-1:] == positions.shape != (blueprint.width,)
+        if is_cut and blueprint.encoding is None:
+            blueprint, positions = ColumnBlueprint(Variables(np.shape(x)[-1], self.columns)), None
+        rows = blueprint.encode(x, name)
+        return Features(rows.x if positions is None else rows.x[:, positions], None, rows.index)
 
-    def reread(self, x: Any, y: Any, fitted: Labels) -> tuple[Matrix, Labels]:
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """The training rows of the genes in use, and their ``positions`` among the ``n_given`` (None for all)."""
+
+    x: Matrix
+    labels: Labels
+    rows: RowLabels
+    positions: Positions | None
+    n_given: int
+
+    def reread(self, given: Features, y: Any, columns: pd.Index | None) -> tuple[Matrix, Labels]:
         """The training data when they are given again. Without ``y`` the classes are the fit's."""
-        rows = self.encode(x, "x")
-        if len(rows.values) != self.n_given:
-            raise ValueError(f"x has {len(rows.values)} rows, but the fit was given {self.n_given}")
-        kept = slice(None) if self.samples is None else self.samples
-        values = rows.values[kept]
-        if not isinstance(self.encoder, ColumnEncoder):
-            check_values(values, self.columns, "x")
+        if len(given.values) != self.n_given:
+            raise ValueError(f"x has {len(given.values)} rows, but the fit was given {self.n_given}")
+        kept = slice(None) if self.positions is None else self.positions
+        values, fitted = given.values[kept], self.labels
+        check_values(values, columns, "x")
         if y is None:
             return values, fitted
-        check_paired(rows.values.shape, rows.index, y, ("x", "y"))
+        check_paired(given.values.shape, given.index, y, ("x", "y"))
         codes, unseen = factorize(y, "y")[kept].recode(fitted.levels)
         labels = Labels(replace(fitted.factor, codes=codes))
         if unseen or (codes < 0).any() or not labels.counts.all():
@@ -118,23 +126,26 @@ class Subsets:
         return values, labels
 
 
-def take_subsets(data: TrainingData, gene_subset: Any, sample_subset: Any) -> tuple[TrainingData, Subsets]:
+def take_subsets(
+    data: ModelData, n_given: int, gene_subset: Any, sample_subset: Any
+) -> tuple[Genes, Samples]:
     """Keep the chosen genes and samples, and drop the classes that this leaves empty."""
     n, p = data.x.shape
-    if data.frame is not None and sample_subset is not None:
-        raise TypeError("sample_subset goes with x and y; with a formula, use subset")
-    check_same_index(data.index, sample_subset if _is_mask(sample_subset) else None, "x", "sample_subset")
     genes = None if gene_subset is None else _read_subset(gene_subset, p, "gene_subset")
-    samples = None if sample_subset is None else _read_subset(sample_subset, n, "sample_subset")
-    if genes is not None:
-        data = replace(data, x=data.x[:, genes])
-    if samples is not None:
-        labels = read_labels(data.labels.factor[samples].drop_unused(), "y within sample_subset")
-        index = None if data.index is None else data.index[samples]
-        data = replace(data, x=data.x[samples], labels=labels, index=index)
-    if data.frame is not None:
-        samples, n = data.frame.rows, len(data.frame.data)
-    return data, Subsets(data.encoder, genes, samples, n)
+    samples = Samples(
+        data.x if genes is None else data.x[:, genes], data.labels, data.row_labels, data.kept, n_given
+    )
+    if sample_subset is not None:
+        if data.frame is not None or data.kept is not None:
+            raise TypeError(
+                "sample_subset goes with x and y, and in place of subset; with a formula, use subset"
+            )
+        check_same_index(data.index, sample_subset if _is_mask(sample_subset) else None, "x", "sample_subset")
+        chosen = _read_subset(sample_subset, n, "sample_subset")
+        labels = read_labels(data.labels.factor[chosen].drop_unused(), "y within sample_subset")
+        rows = RowLabels(None if data.index is None else data.index[chosen])
+        samples = Samples(samples.x[chosen], labels, rows, chosen, n)
+    return Genes(data.blueprint, genes), samples
 
 
 def _read_subset(chosen: Any, length: int, name: str) -> Positions:
@@ -147,7 +158,7 @@ def _read_subset(chosen: Any, length: int, name: str) -> Positions:
     return numbers.astype(np.intp)
 
 
-def read_scales(values: Any, labels: Labels, name: str) -> Vector:
+def read_scales(values: Any, labels: Classes, name: str) -> Vector:
     """One positive number for each class."""
     scales = read_by_class(values, labels, name)
     if scales.min() < 1e-100 or scales.max() > 1e100:
@@ -155,7 +166,7 @@ def read_scales(values: Any, labels: Labels, name: str) -> Vector:
     return scales
 
 
-def read_weights(values: Any, labels: Labels) -> Vector:
+def read_weights(values: Any, labels: Classes) -> Vector:
     """A prior. As in R only the ratios matter, so the sum need not be 1."""
     prior = read_by_class(values, labels, "prior")
     if (prior < 0).any() or not prior.any():

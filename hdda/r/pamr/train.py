@@ -5,28 +5,29 @@ from typing import Any
 
 import numpy as np
 
+from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.shrunken_centroids import PATH_LENGTH, standard_errors
 from hdda.conditions import quoted
 from hdda.frames.columns import level_name
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.labels import Labels
 from hdda.inputs.memory import check_fits
-from hdda.inputs.training import pooled_training, read_training
+from hdda.inputs.model_data import check_poolable, model_data
 from hdda.inputs.vectors import read_numbers
-from hdda.r.pamr.fit import PamrFit, check_fit
+from hdda.model import Call
+from hdda.r.pamr.fit import PamrFit, PamrRows, check_fit
 from hdda.r.pamr.settings import (
     SIGNS,
-    Settings,
+    PamrOptions,
     distances_from,
     read_scales,
     read_weights,
     take_subsets,
 )
-from hdda.r.result import classifier_call
 
-MOST_THRESHOLDS = 100_000
+MAX_THRESHOLDS = 100_000
 # A fit keeps its data for refitting. Larger data are only referred to, and checked for edits when used.
-MOST_BYTES_COPIED = 2**23
+MAX_BYTES_COPIED = 2**23
 
 
 def pamr_train(
@@ -47,6 +48,7 @@ def pamr_train(
     *,
     data: Any = None,
     subset: Any = None,
+    na_action: str = "na.omit",
 ) -> PamrFit:
     """Fit nearest shrunken centroids (Tibshirani and others, 2002), as R's ``pamr.train`` does.
 
@@ -83,7 +85,9 @@ def pamr_train(
     data : data frame, optional
         The table of a formula.
     subset : str or logical array, optional
-        With a formula, the rows to use.
+        The rows to use.
+    na_action : {"na.omit", "na.exclude", "na.fail"}
+        With a formula, what to do about incomplete rows.
 
     Returns
     -------
@@ -99,46 +103,47 @@ def pamr_train(
     """
     if isinstance(x, dict) and y is None and {"x", "y"} <= x.keys():
         raise TypeError("in place of R's list of data, pass x and y apart, with the samples in rows")
-    if subset is not None and not isinstance(x, str):
-        raise TypeError("subset goes with a formula; with x and y, use sample_subset")
-    given, subsets = take_subsets(read_training(x, y, data=data, subset=subset), gene_subset, sample_subset)
-    labels = given.labels
+    given = model_data(x, y, data=data, subset=subset, na_action=na_action)
+    n_given = len(y if given.frame is None else given.frame.data)
+    genes, samples = take_subsets(given, n_given, gene_subset, sample_subset)
+    labels = samples.labels
+    check_poolable(labels)
     ones = np.ones(labels.n_classes)
-    settings = Settings(
+    options = PamrOptions(
         ones if threshold_scale is None else read_scales(threshold_scale, labels, "threshold_scale"),
         standard_errors(labels.counts) if se_scale is None else read_scales(se_scale, labels, "se_scale"),
-        labels.counts / len(given.x) if prior is None else read_weights(prior, labels),
+        labels.counts / len(samples.x) if prior is None else read_weights(prior, labels),
         check_number(offset_percent, "offset_percent", 0, 100),
         check_flag(scale_sd, "scale_sd"),
         match_arg(sign_contrast, tuple(SIGNS), "sign_contrast"),
         None if hetero is None else _read_class(hetero, labels),
     )
-    origin = settings.origin(given.x, labels.codes)
-    training = pooled_training(replace(given, x=distances_from(origin, given.x)))
-    centroids = settings.centroids(training)
+    origin = options.origin(samples.x, labels.codes)
+    training = ClassStatistics(distances_from(origin, samples.x), labels.codes, labels.n_classes)
+    centroids = options.centroids(training)
     if threshold is None:
-        path = centroids.default_path(check_count(n_threshold, "n_threshold", 1, MOST_THRESHOLDS))
+        path = centroids.default_path(check_count(n_threshold, "n_threshold", 1, MAX_THRESHOLDS))
     else:
         path = read_numbers(threshold, "threshold", 0, 1e300)
     sizes = centroids.path_sizes(path)
     if check_flag(remove_zeros, "remove_zeros") and not sizes.all():
         path, sizes = path[: sizes.argmin() + 1], sizes[: sizes.argmin() + 1]
-    check_fits(len(given.x), labels.n_classes * len(path), "the class scores", "use fewer thresholds")
-    scores = centroids.path_scores(training.x, path, settings.prior)
-    call = classifier_call("pamr_train", x, "y")
+    check_fits(len(samples.x), labels.n_classes * len(path), "the class scores", "use fewer thresholds")
+    scores = centroids.path_scores(training.x, path, options.prior)
+    if samples.x.nbytes <= MAX_BYTES_COPIED:
+        samples = replace(samples, x=samples.x.copy(order="K"))
     return PamrFit(
-        path,
-        call,
-        sizes,
-        scores,
-        labels,
-        given.index,
+        Call.of(pamr_train, locals(), given),
+        given.blueprint,
+        PamrRows(samples, scores),
+        labels.without_rows(),
         centroids,
-        training.means,
-        origin,
-        settings,
-        subsets,
-        given.x.copy(order="K") if given.x.nbytes <= MOST_BYTES_COPIED else given.x,
+        threshold=path,
+        _sizes=sizes,
+        _means=training.means,
+        _origin=origin,
+        _options=options,
+        _gene_subset=genes.positions,
     )
 
 

@@ -14,12 +14,12 @@ from hdda.classification.class_statistics import ClassStatistics
 from hdda.conditions import quoted
 from hdda.folds import Folds, dealt_folds, lost_classes
 from hdda.inputs.arguments import check_count, check_flag, match_arg
-from hdda.inputs.labels import Labels
+from hdda.inputs.labels import Classes
 from hdda.inputs.vectors import read_folds
+from hdda.printing.calls import format_call
 from hdda.printing.printable import Printable
 from hdda.r.rda.fit import Rda
 from hdda.r.rda.grids import decode_array, format_grids
-from hdda.r.result import call_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -55,7 +55,7 @@ class RdaCv(Printable):
     err: pd.DataFrame
     ngene: pd.DataFrame
     _classes: Positions
-    _labels: Labels
+    _labels: Classes
 
     @property
     def nfold(self) -> int:
@@ -151,8 +151,8 @@ def rda_cv(
     """
     if not isinstance(fit, Rda):
         raise TypeError(f"fit must be the result of rda(), not {type(fit).__name__}")
-    grid, weights, labels = fit._grid.changed(alpha, delta), fit._read_prior(prior), fit._labels
-    training = fit._training(x, y)
+    grid, weights, labels = fit._grid.changed(alpha, delta), fit._read_prior(prior), fit._classes
+    training = fit._reread(x, y)
     n = training.n_samples
     if folds is None:
         usual = int(np.clip(training.counts.min(), 2, 10))
@@ -174,12 +174,12 @@ def rda_cv(
             sizes += rules.path.sizes
     mean_sizes = np.rint(sizes / len(folds)).astype(np.intp)
     tables = grid.frame(test_errors), grid.frame(errors), grid.frame(mean_sizes)
-    call = call_text("rda.cv", fit=fit, x=x, y=y, prior=prior, alpha=alpha, delta=delta, nfold=nfold)
+    call = format_call("rda.cv", fit=fit, x=x, y=y, prior=prior, alpha=alpha, delta=delta, nfold=nfold)
     values = grid.alpha.copy(), grid.delta.copy()
     return RdaCv(call, fit.reg, *values, labels.by_class(weights), folds, *tables, classes, labels)
 
 
-def _check_classes(folds: Folds, training: ClassStatistics, labels: Labels) -> None:
+def _check_classes(folds: Folds, training: ClassStatistics, labels: Classes) -> None:
     for number, fold in enumerate(folds, 1):
         if lacking := [labels.levels[k] for k in lost_classes(fold, training.labels)]:
             raise ValueError(

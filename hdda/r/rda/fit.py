@@ -16,19 +16,29 @@ from hdda.classification.rda import RdaGrid, fit_rda_grid
 from hdda.conditions import quoted
 from hdda.frames.columns import factorize
 from hdda.inputs.arguments import check_flag, match_arg
-from hdda.inputs.features import Features
-from hdda.inputs.labels import Labels, read_prior
-from hdda.inputs.training import Encoder, check_paired, read_training
-from hdda.printing.printable import Printable
+from hdda.inputs.blueprint import Rows
+from hdda.inputs.features import check_paired
+from hdda.inputs.labels import read_prior
+from hdda.inputs.model_data import model_data
+from hdda.model import Call, Classifier
 from hdda.r.rda.grids import Grid, decode_array, format_grids
-from hdda.r.result import classifier_call
 
 # Beyond this total variance, rounding error in b'Cb outweighs the identity's part of b'Sigma b.
 _LARGEST_VARIANCE = 1e26
 
 
+@dataclass(frozen=True, eq=False)
+class RdaRows:
+    """The training samples' true and fitted classes, and the results for any test samples."""
+
+    codes: Positions
+    fitted: Positions
+    new_posterior: Array | None = None
+    new_errors: Positions | None = None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Rda(Printable):
+class Rda(Classifier[RdaRows, RdaGrid]):
     """The result of `rda`. Arrays run over alpha, delta, then samples or features, then classes.
 
     Attributes
@@ -51,19 +61,11 @@ class Rda(Printable):
     reg, call : str
     """
 
-    call: str
     reg: str
     _grid: Grid
-    _rules: RdaGrid
     _prior: Vector
     _contrasts: Matrix
-    _labels: Labels
-    _encoder: Encoder
-    _formula: str | None
     _genelist: bool
-    posterior: Array | None = None
-    _new_classes: Positions | None = None
-    testerror: pd.DataFrame | None = None
 
     @property
     def alpha(self) -> Vector:
@@ -75,35 +77,43 @@ class Rda(Printable):
 
     @cached_property
     def prior(self) -> pd.Series:
-        return self._labels.by_class(self._prior)
+        return self._classes.by_class(self._prior)
 
     @cached_property
     def error(self) -> pd.DataFrame:
-        return self._grid.frame(np.count_nonzero(self._rules.fitted != self._labels.codes, axis=2))
+        return self._grid.frame(np.count_nonzero(self._kept.fitted != self._kept.codes, axis=2))
 
     @cached_property
     def ngene(self) -> pd.DataFrame:
-        return self._grid.frame(self._rules.path.sizes)
+        return self._grid.frame(self._rule.path.sizes)
 
     @cached_property
     def yhat(self) -> NDArray[Any]:
-        return decode_array(self._rules.fitted, self._labels)
+        return decode_array(self._kept.fitted, self._classes)
 
     @cached_property
     def yhat_new(self) -> NDArray[Any] | None:
-        return None if self._new_classes is None else decode_array(self._new_classes, self._labels)
+        return None if self.posterior is None else decode_array(best_class(self.posterior), self._classes)
+
+    @property
+    def posterior(self) -> Array | None:
+        return self._kept.new_posterior
+
+    @cached_property
+    def testerror(self) -> pd.DataFrame | None:
+        return None if self._kept.new_errors is None else self._grid.frame(self._kept.new_errors)
 
     @cached_property
     def centroids(self) -> pd.DataFrame:
-        return self._labels.columns_by_class(self._contrasts.T, self._encoder.columns)
+        return self._classes.columns_by_class(self._contrasts.T, self._blueprint.columns)
 
     @cached_property
     def centroid_overall(self) -> pd.Series:
-        return pd.Series(self._rules.path.center, self._encoder.columns)
+        return pd.Series(self._rule.path.center, self._blueprint.columns)
 
     @cached_property
     def gene_list(self) -> NDArray[np.int8] | None:
-        return self._rules.path.kept.view(np.int8) if self._genelist else None
+        return self._rule.path.kept.view(np.int8) if self._genelist else None
 
     def predict(
         self,
@@ -140,35 +150,43 @@ class Rda(Printable):
             x, xnew = None, x
         grid = self._grid.changed(alpha, delta)
         weights = self._read_prior(prior)
-        rules = self._rules_on(grid) if x is None else self._refit(self._training(x, y), grid, weights)
+        rules = self._rules_on(grid) if x is None else self._refit(self._reread(x, y), grid, weights)
         single = tuple(0 if len(values) == 1 else slice(None) for values in (grid.alpha, grid.delta))
         if kind == "nonzero":
             kept = rules.path.kept[single].astype(int)
-            return pd.Series(kept, self._encoder.columns) if kept.ndim == 1 else kept
+            return pd.Series(kept, self._blueprint.columns) if kept.ndim == 1 else kept
         if xnew is None:
             raise TypeError("xnew must hold the samples to classify")
-        new = self._encoder.encode(xnew, "xnew")
+        new = self._blueprint.encode(xnew, "xnew")
         if kind == "posterior":
-            posterior = rules.posterior(new.values, weights)[single]
-            return self._labels.columns_by_class(posterior, new.index) if posterior.ndim == 2 else posterior
-        codes = rules.classify(new.values, weights)[single]
-        return self._labels.decode(codes, new.index) if codes.ndim == 1 else decode_array(codes, self._labels)
+            posterior = rules.posterior(new.x, weights)[single]
+            return self._classes.columns_by_class(posterior, new.index) if posterior.ndim == 2 else posterior
+        codes = rules.classify(new.x, weights)[single]
+        return (
+            self._classes.decode(codes, new.index) if codes.ndim == 1 else decode_array(codes, self._classes)
+        )
 
     def _read_prior(self, prior: Any) -> Vector:
         """Check a user's class probabilities; None gives the fit's."""
-        return self._prior if prior is None else read_prior(prior, self._labels)
+        return self._prior if prior is None else read_prior(prior, self._classes)
 
-    def _training(self, x: Any, y: Any) -> ClassStatistics:
+    def _reread(self, x: Any, y: Any) -> ClassStatistics:
         """Check training data that are passed again, and put their columns and classes in the fit's order."""
-        given = read_training(x, y) if self._formula is None else read_training(self._formula, x)
-        values = given.x if self._formula is not None else self._encoder.encode(x, "x").values
-        if self._formula is not None and given.encoder.names != self._encoder.names:
-            raise ValueError(f"x does not give {self._formula} the columns that the fit has")
-        if set(given.labels.levels) != set(self._labels.levels):
-            found, wanted = quoted(given.labels.levels), quoted(self._labels.levels)
+        called = self._call.arguments
+        rows = {name: called[name] for name in ("subset", "na_action") if name in called}
+        if "formula" not in called:
+            given = model_data(x, y, **rows)
+            values = self._blueprint.encode(x, "x").x[slice(None) if given.kept is None else given.kept]
+        else:
+            given = model_data(called["formula"], x, **rows)
+            values = given.x
+            if given.blueprint.names != self._blueprint.names:
+                raise ValueError(f"x does not give {called['formula']} the columns that the fit has")
+        if set(given.labels.levels) != set(self._classes.levels):
+            found, wanted = quoted(given.labels.levels), quoted(self._classes.levels)
             raise ValueError(f"y has the classes {found}, but the fit has {wanted}")
         return ClassStatistics(
-            values, given.labels.factor.recode(self._labels.levels)[0], self._labels.n_classes
+            values, given.labels.factor.recode(self._classes.levels)[0], self._classes.n_classes
         )
 
     def _refit(self, training: ClassStatistics, grid: Grid, prior: Vector) -> RdaGrid:
@@ -187,7 +205,7 @@ class Rda(Printable):
                     f"{name} = {absent:g} is not on the fit's grid: pass the training x and y too"
                 )
             positions.append(found.argmax(axis=1))
-        return self._rules.take(*positions)
+        return self._rule.take(*positions)
 
     def __str__(self) -> str:
         return format_grids(self.call, {"nonzero": self.ngene, "errors": self.error})
@@ -205,6 +223,8 @@ def rda(
     genelist: bool = False,
     *,
     data: Any = None,
+    subset: Any = None,
+    na_action: str = "na.omit",
 ) -> Rda:
     """Fit shrunken-centroids regularised discriminant analysis (Guo, Hastie and Tibshirani 2007).
 
@@ -226,6 +246,10 @@ def rda(
         Whether to report which features each rule uses.
     data : DataFrame, optional
         The table of a formula.
+    subset : str or logical array, optional
+        The rows to use.
+    na_action : {"na.omit", "na.exclude", "na.fail"}
+        With a formula, what to do about incomplete rows.
 
     Returns
     -------
@@ -241,18 +265,25 @@ def rda(
     """
     reg = match_arg(regularization, ["S", "R"], "regularization")
     grid = Grid(np.linspace(0, 0.99, 10), np.linspace(0, 3, 10)).changed(alpha, delta)
-    given = read_training(x, y, data=data)
+    given = model_data(x, y, data=data, subset=subset, na_action=na_action)
     labels, weights = given.labels, read_prior(prior, given.labels)
-    training = ClassStatistics(given.x, labels.codes, labels.n_classes)
+    training = given.class_statistics(pooled=False)
     rules = _fit_rules(training, grid, weights, reg)
-    contrasts = training.centred_means(training.proportions)[1]
-    call = classifier_call("rda", x, "y", xnew=xnew, ynew=ynew, prior=prior, alpha=alpha, delta=delta)
-    formula = None if given.frame is None else x
-    genelist = check_flag(genelist, "genelist")
-    fit = Rda(call, reg, grid, rules, weights, contrasts, labels, given.encoder, formula, genelist)
+    fit = Rda(
+        Call.of(rda, locals(), given),
+        given.blueprint,
+        RdaRows(labels.codes, rules.fitted),
+        labels.without_rows(),
+        replace(rules, fitted=rules.fitted[:, :, :0]),
+        reg=reg,
+        _grid=grid,
+        _prior=weights,
+        _contrasts=training.centred_means(training.proportions)[1],
+        _genelist=check_flag(genelist, "genelist"),
+    )
     if xnew is None and ynew is not None:
         raise TypeError("ynew needs xnew")
-    return fit if xnew is None else _tested(fit, given.encoder.encode(xnew, "xnew"), ynew)
+    return fit if xnew is None else _tested(fit, given.blueprint.encode(xnew, "xnew"), ynew)
 
 
 def _fit_rules(training: ClassStatistics, grid: Grid, prior: Vector, reg: str) -> RdaGrid:
@@ -263,15 +294,14 @@ def _fit_rules(training: ClassStatistics, grid: Grid, prior: Vector, reg: str) -
         return fit_rda_grid(training, grid.alpha, grid.delta, prior, correlation=reg == "R")
 
 
-def _tested(fit: Rda, new: Features, ynew: Any) -> Rda:
+def _tested(fit: Rda, new: Rows, ynew: Any) -> Rda:
     """Add the predictions for test samples, and count their errors."""
-    posterior = fit._rules.posterior(new.values, fit._prior)
-    classes = best_class(posterior)
+    posterior = fit._rule.posterior(new.x, fit._prior)
     errors = None
     if ynew is not None:
-        check_paired(new.values.shape, new.index, ynew, ("xnew", "ynew"))
-        truth = factorize(ynew, "ynew").recode(fit._labels.levels)[0]
+        check_paired(new.x.shape, new.index, ynew, ("xnew", "ynew"))
+        truth = factorize(ynew, "ynew").recode(fit._classes.levels)[0]
         if (truth < 0).any():
-            raise ValueError(f"ynew must hold only the training classes {quoted(fit._labels.levels)}")
-        errors = fit._grid.frame(np.count_nonzero(classes != truth, axis=2))
-    return replace(fit, posterior=posterior, _new_classes=classes, testerror=errors)
+            raise ValueError(f"ynew must hold only the training classes {quoted(fit._classes.levels)}")
+        errors = np.count_nonzero(best_class(posterior) != truth, axis=2)
+    return replace(fit, _training=replace(fit._kept, new_posterior=posterior, new_errors=errors))

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hdda._typing import Positions, Vector
-from hdda.inputs.labels import Labels
+from hdda.inputs.labels import Classes
 from hdda.inputs.vectors import read_numbers
 from hdda.printing.layout import format_matrix
 from hdda.printing.lists import format_list
@@ -36,7 +36,7 @@ class Grid:
         return pd.DataFrame(counts, index, pd.Index(round_decimals(self.delta, 3), name="delta"))
 
 
-def decode_array(codes: Positions, labels: Labels) -> NDArray[Any]:
+def decode_array(codes: Positions, labels: Classes) -> NDArray[Any]:
     """Turn an array of class numbers into the user's labels; -1 becomes None."""
     classes = labels.classes.to_numpy()
     return classes[codes] if (codes >= 0).all() else np.append(classes.astype(object), [None])[codes]

@@ -9,7 +9,7 @@ import pandas as pd
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.shrinkage import Shrunk, shrink_frequencies, shrink_variances
 from hdda.inputs.arguments import check_flag
-from hdda.inputs.training import TrainingData, pooled_training, read_training
+from hdda.inputs.model_data import ModelData, model_data
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_list, with_attributes
 from hdda.printing.printable import Printable
@@ -100,8 +100,8 @@ def centroids(
         check_flag(centered_data, "centered_data"),
     )
     frequencies = Intensity.read("lambda.freqs", lambda_freqs, verbose)
-    read = read_training(x, L, data=data, names=("x", "L"))
-    training, labels, columns = pooled_training(read), read.labels, read.encoder.columns
+    read = model_data(x, L, data=data, names=("x", "L"))
+    training, labels, columns = read.class_statistics(), read.labels, read.blueprint.columns
 
     prior = shrink_frequencies(training.counts, frequencies.given)
     freqs = labels.by_class(prior.values)
@@ -116,7 +116,7 @@ def centroids(
 
 
 def _variances(
-    read: TrainingData, training: ClassStatistics, given: Any, by_class: bool, verbose: Any
+    read: ModelData, training: ClassStatistics, given: Any, by_class: bool, verbose: Any
 ) -> pd.DataFrame:
     names = [*read.labels.classes, _POOLED] if by_class else [_POOLED]
     listed = [given] * len(names) if np.ndim(given) == 0 else list(given)
@@ -132,7 +132,7 @@ def _variances(
             raise ValueError(f"class '{name}' has one row, and so no variance of its own")
         estimates.append(shrink_variances(part.residuals(), part.variances, intensity.given))
         attributes = intensity.report(estimates[-1].intensity)
-    out = pd.DataFrame(np.array([each.values for each in estimates]).T, read.encoder.columns, names)
+    out = pd.DataFrame(np.array([each.values for each in estimates]).T, read.blueprint.columns, names)
     out.attrs = attributes | ({"lambda.var": [each.intensity for each in estimates]} if by_class else {})
     return out
 

@@ -8,7 +8,7 @@ from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.shrinkage import shrink_frequencies, shrinkage
 from hdda.classification.covariance.woodbury import Covariance
 from hdda.inputs.arguments import check_flag
-from hdda.inputs.training import TrainingData, pooled_training, read_training
+from hdda.inputs.model_data import ModelData, model_data
 from hdda.r.intensities import Intensity, warn_if_singular, warn_of_zero_scales
 
 
@@ -16,7 +16,7 @@ from hdda.r.intensities import Intensity, warn_if_singular, warn_of_zero_scales
 class Estimates:
     """The input, the shrunken priors and covariance, and R's attributes for the intensities."""
 
-    data: TrainingData
+    data: ModelData
     training: ClassStatistics
     prior: Vector
     covariance: Covariance
@@ -24,15 +24,25 @@ class Estimates:
 
 
 def estimate(
-    x: Any, y: Any, data: Any, lambda_: Any, lambda_var: Any, lambda_freqs: Any, diagonal: Any, verbose: Any
+    x: Any,
+    y: Any,
+    rows: dict[str, Any],
+    lambda_: Any,
+    lambda_var: Any,
+    lambda_freqs: Any,
+    diagonal: Any,
+    verbose: Any,
 ) -> Estimates:
-    """Check sda's arguments and shrink the frequencies, variances and correlations."""
+    """Check sda's arguments and shrink the frequencies, variances and correlations.
+
+    ``rows`` holds the further arguments of `model_data`.
+    """
     correlations = Intensity.read("lambda", lambda_, verbose)
     variances = Intensity.read("lambda.var", lambda_var, verbose)
     frequencies = Intensity.read("lambda.freqs", lambda_freqs, verbose)
     diagonal = check_flag(diagonal, "diagonal")
-    read = read_training(x, y, data=data, names=("Xtrain", "L"))
-    training = pooled_training(read)
+    read = model_data(x, y, names=("Xtrain", "L"), **rows)
+    training = read.class_statistics()
 
     prior = shrink_frequencies(training.counts, frequencies.given)
     shrunk = shrinkage(training, 1.0 if diagonal else correlations.given, variances.given)

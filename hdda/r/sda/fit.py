@@ -10,12 +10,10 @@ import pandas as pd
 from hdda._typing import Vector
 from hdda.classification.linear import LinearRule, fit_linear
 from hdda.inputs.arguments import check_flag
-from hdda.inputs.labels import Labels
-from hdda.inputs.training import Encoder
+from hdda.model import Call, Classifier
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_list, with_attributes
 from hdda.printing.numbers import zapsmall
-from hdda.printing.printable import Printable
 from hdda.r.prediction import ClassPrediction
 from hdda.r.sda.estimates import estimate
 
@@ -35,11 +33,11 @@ class SdaPrediction(ClassPrediction):
 
     def __str__(self) -> str:
         rows = None if isinstance(self._index, pd.RangeIndex) else self._index
-        return self._format(posterior=format_matrix(zapsmall(self.posterior), rows, self._labels.levels))
+        return self._format(posterior=format_matrix(zapsmall(self.posterior), rows, self._classes.levels))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SdaFit(Printable):
+class SdaFit(Classifier[None, LinearRule]):
     """A shrinkage discriminant rule: class k scores ``alpha[k] + beta[k] @ x``.
 
     Attributes
@@ -52,12 +50,9 @@ class SdaFit(Printable):
     beta : DataFrame of shape (classes, features)
     """
 
-    _rule: LinearRule
     _prior: Vector
     _intensities: tuple[float, ...]
     _diagonal: bool
-    _labels: Labels
-    _encoder: Encoder
 
     @cached_property
     def regularization(self) -> pd.Series:
@@ -67,17 +62,17 @@ class SdaFit(Printable):
     @cached_property
     def freqs(self) -> pd.Series:
         """The shrunken class frequencies."""
-        return self._labels.by_class(self._prior)
+        return self._classes.by_class(self._prior)
 
     @cached_property
     def alpha(self) -> pd.Series:
         """The intercepts."""
-        return self._labels.by_class(self._rule.intercepts_at_zero.copy())
+        return self._classes.by_class(self._rule.intercepts_at_zero.copy())
 
     @cached_property
     def beta(self) -> pd.DataFrame:
         """The coefficients, with a row for each class."""
-        return pd.DataFrame(self._rule.weights, self._labels.classes, self._encoder.columns, copy=True)
+        return pd.DataFrame(self._rule.weights, self._classes.classes, self._blueprint.columns, copy=True)
 
     def predict(self, Xtest: Any = None, verbose: bool = False, *, newdata: Any = None) -> SdaPrediction:
         """Classify new rows.
@@ -97,14 +92,14 @@ class SdaFit(Printable):
         """
         if (Xtest is None) == (newdata is None):
             raise TypeError("predict() of an sda fit takes the new rows once, as Xtest")
-        rows = self._encoder.encode(newdata if Xtest is None else Xtest, "Xtest")
+        rows = self._blueprint.encode(newdata if Xtest is None else Xtest, "Xtest")
         if check_flag(verbose, "verbose"):
             print(f"Prediction uses {self._rule.n_features} features.")
-        return SdaPrediction(self._rule.scores(rows.values), self._labels, rows.index)
+        return SdaPrediction(self._scores(rows), self._classes, rows.index)
 
     def __str__(self) -> str:
-        levels = self._labels.levels
-        beta = format_matrix(self._rule.weights, levels, self._encoder.names)
+        levels = self._classes.levels
+        beta = format_matrix(self._rule.weights, levels, self._blueprint.names)
         fields = {
             "regularization": format_vector(self._intensities, _INTENSITIES),
             "freqs": format_vector(self._prior, levels),
@@ -124,6 +119,8 @@ def sda(
     verbose: bool = False,
     *,
     data: Any = None,
+    subset: Any = None,
+    na_action: str = "na.omit",
 ) -> SdaFit:
     """Fit Ahdesmäki and Strimmer's (2010) shrinkage discriminant, as R's ``sda`` does.
 
@@ -145,6 +142,10 @@ def sda(
         Print the intensities.
     data : data frame, optional
         The table of a formula.
+    subset : str or logical array, optional
+        The rows to use.
+    na_action : {"na.omit", "na.exclude", "na.fail"}
+        With a formula, what to do about incomplete rows.
 
     Returns
     -------
@@ -160,7 +161,17 @@ def sda(
     >>> bool((fit.predict(x).class_ == y).all())
     True
     """
-    found = estimate(Xtrain, L, data, lambda_, lambda_var, lambda_freqs, diagonal, verbose)
+    rows = {"data": data, "subset": subset, "na_action": na_action}
+    found = estimate(Xtrain, L, rows, lambda_, lambda_var, lambda_freqs, diagonal, verbose)
     rule = fit_linear(found.training, found.covariance, found.prior)
     intensities = tuple(found.attributes.get(name, 1.0) for name in _INTENSITIES)
-    return SdaFit(rule, found.prior, intensities, bool(diagonal), found.data.labels, found.data.encoder)
+    return SdaFit(
+        Call.of(sda, locals(), found.data),
+        found.data.blueprint,
+        None,
+        found.data.labels.without_rows(),
+        rule,
+        _prior=found.prior,
+        _intensities=intensities,
+        _diagonal=bool(diagonal),
+    )

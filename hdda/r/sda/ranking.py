@@ -104,9 +104,9 @@ def catscore(
     >>> list(catscore(*datasets.singh2002()).columns)
     ['cat.cancer', 'cat.healthy']
     """
-    found = estimate(Xtrain, L, data, lambda_, lambda_var, lambda_freqs, diagonal, verbose)
+    found = estimate(Xtrain, L, {"data": data}, lambda_, lambda_var, lambda_freqs, diagonal, verbose)
     scores = adjusted_scores(found.training, found.covariance, found.prior)
-    out = pd.DataFrame(scores.T, found.data.encoder.columns, _score_names(found, diagonal), copy=False)
+    out = pd.DataFrame(scores.T, found.data.blueprint.columns, _score_names(found, diagonal), copy=False)
     out.attrs = {
         **found.attributes,
         "freqs": dict(zip(found.data.labels.levels, found.prior.tolist(), strict=True)),
@@ -163,14 +163,14 @@ def sda_ranking(
     """
     summary = cast(Summary, match_arg(ranking_score, ("entropy", "avg", "max"), "ranking_score"))
     fdr, plot_fdr = check_flag(fdr, "fdr"), check_flag(plot_fdr, "plot_fdr")
-    found = estimate(Xtrain, L, data, lambda_, lambda_var, lambda_freqs, diagonal, verbose)
+    found = estimate(Xtrain, L, {"data": data}, lambda_, lambda_var, lambda_freqs, diagonal, verbose)
     scores = adjusted_scores(found.training, found.covariance, found.prior)
     ranking = rank_features(scores, found.prior, summary)
     columns: dict[str, Vector | Positions] = {"idx": ranking.order, "score": ranking.score}
     columns.update(zip(_score_names(found, diagonal), scores.take(ranking.order, axis=1), strict=True))
     if fdr:
         columns["lfdr"], columns["HC"] = _rates(ranking, scores, found.prior, plot_fdr)
-    labels = found.data.encoder.columns
+    labels = found.data.blueprint.columns
     out = SdaRanking(columns, index=None if labels is None else labels[ranking.order], copy=False)
     out.attrs = {"diagonal": bool(diagonal), "cl.count": len(scores)}
     return out

@@ -12,7 +12,7 @@ import pandas as pd
 
 from hdda._typing import Vector
 from hdda.inputs.arguments import check_flag, check_number, match_arg
-from hdda.r.result import call_text
+from hdda.printing.calls import format_call
 from hdda.r.stats import influence, intervals, prediction, printouts, to_statsmodels
 from hdda.r.stats.families import as_family
 from hdda.r.stats.likelihood import LogLik
@@ -40,8 +40,8 @@ class GlmFit(RegressionFit[GlmEstimate]):
         name, link = self.family.family, self.family.link
         family = name if self.family == as_family(name) else f'{name}(link = "{link}")'
         shown = ("data", "weights", "subset", "offset")
-        rest = call_text("", **{name: self.arguments.get(name) for name in shown})
-        first = call_text("glm", formula=self.arguments["formula"])
+        rest = format_call("", **{name: self.arguments.get(name) for name in shown})
+        first = format_call("glm", formula=self.arguments["formula"])
         return f"{first[:-1]}, family = {family}, {rest[1:]}"
 
     @property

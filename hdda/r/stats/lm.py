@@ -13,7 +13,7 @@ from scipy import special
 
 from hdda._typing import Vector
 from hdda.inputs.arguments import check_flag, check_number, match_arg
-from hdda.r.result import call_text
+from hdda.printing.calls import format_call
 from hdda.r.stats import influence, intervals, prediction, printouts, to_statsmodels
 from hdda.r.stats.families import gaussian
 from hdda.r.stats.likelihood import LogLik
@@ -92,7 +92,7 @@ class LmFit(RegressionFit[LeastSquaresEstimate]):
     def call(self) -> str:
         """The call, as it is echoed in print."""
         shown = ("formula", "data", "subset", "weights", "offset")
-        return call_text("lm", **{name: self.arguments.get(name) for name in shown})
+        return format_call("lm", **{name: self.arguments.get(name) for name in shown})
 
     @property
     def weights(self) -> pd.Series | None:

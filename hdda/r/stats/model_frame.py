@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from hdda.formulas.encoding import Encoding
-from hdda.formulas.frame import ModelFrame, build_frame
+from hdda.formulas.frame import ModelFrame, build_frame, replay_frame
 from hdda.formulas.parser import formula_text, parse_formula
 from hdda.formulas.terms import update_formula
 from hdda.inputs.arguments import check_flag
@@ -27,8 +27,7 @@ class Formula(str):
 
 
 def _encoding_of(fit: Any, function: str) -> Encoding:
-    """A regression keeps its encoding in its frame, and a classifier in its encoder."""
-    for holder in ("frame", "encoder", "_encoder"):
+    for holder in ("_blueprint", "blueprint", "frame"):
         if isinstance(encoding := getattr(getattr(fit, holder, None), "encoding", None), Encoding):
             return encoding
     raise TypeError(f"{function}() takes a formula or a model fitted from one, not {type(fit).__name__}")
@@ -36,7 +35,7 @@ def _encoding_of(fit: Any, function: str) -> Encoding:
 
 def _frame_of(fit: Any, function: str) -> ModelFrame:
     _encoding_of(fit, function)
-    if not isinstance(frame := getattr(fit, "frame", None), ModelFrame):
+    if not isinstance(frame := getattr(getattr(fit, "_training", fit), "frame", None), ModelFrame):
         raise TypeError(f"{function}() needs data, for this fit does not keep its training rows")
     return frame
 
@@ -156,7 +155,7 @@ def model_matrix(object: Any, data: Any = None, contrasts_arg: Any = None) -> pd
     elif data is None:
         frame = _frame_of(object, "model_matrix")
     else:
-        frame = _encoding_of(object, "model_matrix").replay(data)
+        frame = replay_frame(_encoding_of(object, "model_matrix"), data)
     encoding = frame.encoding
     matrix = pd.DataFrame(frame.matrix(), frame.index, encoding.column_names, copy=False)
     contrasts = {name: c if isinstance(c, str) else c.tolist() for name, c in encoding.contrasts.items()}

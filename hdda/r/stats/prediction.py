@@ -11,7 +11,7 @@ from scipy import special
 
 from hdda._typing import Array, Vector
 from hdda.conditions import quoted, warn
-from hdda.formulas.frame import ModelFrame
+from hdda.formulas.frame import ModelFrame, replay_frame
 from hdda.frames.tables import check_same_index
 from hdda.printing.printable import Printable
 from hdda.r.stats.intervals import choose, tail_probabilities
@@ -120,7 +120,7 @@ def read_rows(fit: AnyFit, newdata: Any) -> Rows:
     """Encode ``newdata`` as the training rows were, and warn of rows the fit cannot speak for."""
     if newdata is None:
         return Rows(fit, fit.frame, fit.estimate.problem.columns.design)
-    frame = fit.frame.encoding.replay(newdata)
+    frame = replay_frame(fit.frame.encoding, newdata)
     design = frame.design()
     if fit.rank < design.n_columns:
         doubtful = fit.alias_test.failed_by(design)

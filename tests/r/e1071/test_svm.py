@@ -44,7 +44,7 @@ def test_a_summary_pickles_and_has_the_fields_of_the_fit(dataset):
     fit = svm("Species ~ .", dataset("iris"))
     revived = pickle.loads(pickle.dumps(summary(fit)))
     assert (str(revived), revived.tot_nSV) == (str(summary(fit)), 51)
-    assert fitted(revived.fit).equals(fitted(fit))
+    assert fitted(revived).equals(fitted(fit))
 
 
 @pytest.mark.parametrize(

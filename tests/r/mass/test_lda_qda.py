@@ -96,5 +96,5 @@ def test_update_keeps_the_arguments_and_the_data_as_they_were(dataset, method):
 
 
 def test_update_needs_a_formula(iris):
-    with pytest.raises(TypeError, match="from a formula"):
+    with pytest.raises(TypeError, match="keeps no data"):
         hdda.update(lda(*iris), CV=True)

@@ -78,7 +78,7 @@ def test_a_subset_of_genes_in_another_order_is_still_found(dataset):
 
 
 def test_edits_to_large_data_change_no_prediction_and_stop_a_refit(khan, monkeypatch):
-    monkeypatch.setattr("hdda.r.pamr.train.MOST_BYTES_COPIED", 0)
+    monkeypatch.setattr("hdda.r.pamr.train.MAX_BYTES_COPIED", 0)
     x, y = khan[0].copy(), khan[1]
     fit = pamr_train(x, y)
     x[:, 5] += 1
