@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -25,7 +25,7 @@ from hdda.formulas.functions.transforms import TRANSFORM_LEARNERS
 from hdda.formulas.syntax import Call, Chain, FormulaError, Literal, Name, Node, Unary
 from hdda.formulas.values import Columns, Value, Variable, as_factor, constant, missing
 from hdda.frames.columns import Column, Factor, factorize, read_column
-from hdda.frames.tables import column_names, column_values
+from hdda.frames.tables import column_arrays, column_names, column_values
 
 _LEARNERS = FACTOR_LEARNERS | TRANSFORM_LEARNERS | {"cut": learn_cut}
 FUNCTIONS = ROWWISE | RECODERS | STATISTICS | ACROSS_ROWS | _LEARNERS | {"[": subscript}
@@ -76,6 +76,7 @@ class Scope:
         self.learning, self.memory, self.lenient = memory is None, memory or Memory(), lenient
         self._positions = dict(zip(self.names, range(len(self.names)), strict=True))
         self._columns: dict[str, Column] = {}
+        self._fetched: dict[int, Any] = {}
 
     @cached_property
     def _repeated(self) -> set[str]:
@@ -83,8 +84,11 @@ class Scope:
             return set()
         return {name for name, times in Counter(self.names).items() if times > 1}
 
-    def variables(self, nodes: Iterable[Node], source: str) -> list[Variable]:
+    def variables(self, nodes: Sequence[Node], source: str) -> list[Variable]:
         """Evaluate expressions that each give one value for every row; ``source`` is their text."""
+        known = self._positions
+        plain = [known[node.name] for node in nodes if type(node) is Name and node.name in known]
+        self._fetched.update(zip(plain, column_arrays(self.data, plain), strict=True))
         try:
             with np.errstate(all="ignore"):
                 return [self._column(node) if type(node) is Name else self._variable(node) for node in nodes]
@@ -115,7 +119,7 @@ class Scope:
         return self._values_at(position)
 
     def _values_at(self, position: int) -> Any:
-        values = column_values(self.data, position)
+        values = self._fetched[position] if position in self._fetched else column_values(self.data, position)
         return values if self._rows is None else values[self._rows]
 
     def _absent_column(self, node: Name) -> Column:

@@ -1,12 +1,15 @@
 """Users' tables, of whichever library, as pandas data frames."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
+_COLUMNS_WORTH_COPYING = 4
+_ROWS_WORTH_COPYING = 5000
 
 
 def is_table(data: Any) -> bool:
@@ -47,8 +50,30 @@ def column_names(frame: pd.DataFrame) -> list[str]:
 
 def column_values(frame: pd.DataFrame, position: int) -> Any:
     """One column's NumPy or extension array, not to be written to."""
-    # The public accessors build a Series, which costs more than a small fit spends on the column.
-    return frame._get_column_array(position)
+    labels = frame.columns
+    is_named_once = labels.is_unique and labels.nlevels == 1
+    column = frame[labels[position]] if is_named_once else frame.iloc[:, position]
+    return column.values if isinstance(column.dtype, np.dtype) else column.array
+
+
+def column_arrays(frame: pd.DataFrame, positions: Sequence[int]) -> list[Any]:
+    """`column_values` for several columns.
+
+    pandas builds a Series for each column that it hands out, which takes longer than copying a short one.
+    So short numeric columns of one type are copied out together.
+    """
+    found: dict[int, Any] = {}
+    if len(positions) >= _COLUMNS_WORTH_COPYING and len(frame) <= _ROWS_WORTH_COPYING:
+        kinds, by_kind = frame.dtypes.tolist(), defaultdict(list)
+        for j in positions:
+            if isinstance(kinds[j], np.dtype) and kinds[j].kind in "fiu":
+                by_kind[kinds[j]].append(j)
+        for alike in by_kind.values():
+            if len(alike) >= _COLUMNS_WORTH_COPYING:
+                found.update(
+                    zip(alike, np.ascontiguousarray(frame.take(alike, axis=1).to_numpy().T), strict=True)
+                )
+    return [found[j] if j in found else column_values(frame, j) for j in positions]
 
 
 def index_of(values: Any) -> pd.Index | None:

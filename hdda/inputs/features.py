@@ -12,7 +12,7 @@ from hdda._core.threads import thread_count
 from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted
 from hdda.frames.columns import Factor, codes_as_numbers, read_column
-from hdda.frames.tables import as_frame, check_same_index, column_names, column_values, is_table
+from hdda.frames.tables import as_frame, check_same_index, column_arrays, column_names, is_table
 
 # Squares of anything larger leave no room to be summed.
 LARGEST_VALUE = 1e152
@@ -187,8 +187,9 @@ def _frame_features(frame: pd.DataFrame, name: str) -> Features:
     if all(isinstance(kind, np.dtype) and kind.kind in "fiub" for kind in set(frame.dtypes.tolist())):
         return Features(_contiguous(frame.to_numpy(dtype=np.float64)), frame.columns, frame.index)
     values = np.empty(frame.shape, order="F")
+    stored = column_arrays(frame, range(frame.shape[1]))
     for j, label in enumerate(frame.columns):
-        column = read_column(column_values(frame, j), str(label))
+        column = read_column(stored[j], str(label))
         if isinstance(column, Factor) and column.kind != "logical":
             raise TypeError(
                 f"column '{label}' of {name} holds {'text' if column.kind == 'text' else 'a factor'} "

@@ -12,7 +12,7 @@ from hdda._typing import Mask
 from hdda.classification.mixed import LevelCodes, MixedFeatures
 from hdda.conditions import quoted, warn
 from hdda.frames.columns import Column, Factor, factorize, read_column
-from hdda.frames.tables import column_values
+from hdda.frames.tables import column_arrays
 from hdda.inputs.features import check_values, is_sparse
 
 
@@ -97,7 +97,8 @@ def as_table(x: Any, *, vector_as_row: bool = False) -> pd.DataFrame:
 
 def read_columns(table: pd.DataFrame, names: list[str]) -> list[Column]:
     """Each column as numbers or as a factor, whose codes may be pandas' own."""
-    return [read_column(column_values(table, j), name, widen=False) for j, name in enumerate(names)]
+    columns = column_arrays(table, range(len(names)))
+    return [read_column(column, name, widen=False) for column, name in zip(columns, names, strict=True)]
 
 
 def _numbers(column: Column, name: str) -> Any:
