@@ -77,7 +77,7 @@ def sample_positions(
         elif replace and np.count_nonzero(n * p > 0.1) > 200:
             _draw_by_alias(p, out)
         else:
-            order = _falling_order(p)
+            order = _descending_order(p)
             (_draw_by_inversion if replace else _draw_and_remove)(p[order], out)
             out = order[out]
     return out.astype(np.intp, copy=False)
@@ -133,7 +133,8 @@ def _draw_until_distinct(n: int, out: _Integers) -> None:
         done += sampling.keep_unseen(seen, fresh)
 
 
-def _falling_order(p: Vector) -> _Integers:
+def _descending_order(p: Vector) -> _Integers:
+    """Only ties need the slower heapsort, whose order for them gives R's draws."""
     order = np.argsort(-p).astype(np.int64, copy=False)
     if not np.diff(p[order]).all():
         order = np.arange(len(p), dtype=np.int64)
@@ -164,9 +165,9 @@ def _draw_and_remove(p: Vector, out: _Integers) -> None:
         tree[level // 2 : level] = tree[level : 2 * level : 2] + tree[level + 1 : 2 * level : 2]
         level //= 2
     tree[leaves + len(p) :] = -1
-    left = 1.0
+    remaining = 1.0
     for chunk in _chunks(len(out), 1 + 10**8 // len(p)):  # At worst, a draw passes over all of p.
-        left = sampling.fill_without_replacement(_stream.state, tree, left, out[chunk])
+        remaining = sampling.fill_without_replacement(_stream.state, tree, remaining, out[chunk])
 
 
 def _renew_lock() -> None:

@@ -5,7 +5,7 @@ from hdda._typing import Array, Matrix, Positions
 
 CLASS_GROUP: int
 
-def add_normal(x: Matrix, curves: Array, floor: float, out: Matrix, n_threads: int) -> None: ...
+def add_normal(x: Matrix, densities: Array, floor: float, out: Matrix, n_threads: int) -> None: ...
 def add_categorical(
     codes: NDArray[np.signedinteger],
     starts: Positions,

@@ -23,11 +23,11 @@ CLASS_GROUP = GROUP
 
 cdef simd_void add_normal_rows(
     const double* x, Py_ssize_t row_step, Py_ssize_t column_step, Py_ssize_t height, Py_ssize_t p,
-    const double* curves, Py_ssize_t n_classes, double floor, out_ptr out,
+    const double* densities, Py_ssize_t n_classes, double floor, out_ptr out,
 ) noexcept nogil:
     cdef double tile[TILE_SIZE]
     cdef double totals[TILE_ROWS]
-    cdef const double* curve
+    cdef const double* density
     cdef double z, term
     cdef Py_ssize_t block, start, width, i, j, k
     for block in range((p + TILE_COLUMNS - 1) // TILE_COLUMNS):
@@ -38,12 +38,12 @@ cdef simd_void add_normal_rows(
             for i in range(TILE_ROWS):
                 totals[i] = 0.0
             for j in range(width):
-                curve = curves + 4 * (k * p + start + j)
+                density = densities + 4 * (k * p + start + j)
                 for i in range(TILE_ROWS):
-                    z = (tile[j * TILE_ROWS + i] - curve[0]) * curve[1]
+                    z = (tile[j * TILE_ROWS + i] - density[0]) * density[1]
                     z = z * z
-                    term = curve[2] - z
-                    term = term if z < curve[3] else floor
+                    term = density[2] - z
+                    term = term if z < density[3] else floor
                     totals[i] += term if z == z else 0.0
             for i in range(height):
                 out[i * n_classes + k] += totals[i]
@@ -51,14 +51,14 @@ cdef simd_void add_normal_rows(
 
 def add_normal(
     const double[:, :] x,  # (n, p), any strides that are multiples of 8
-    const double[:, :, ::1] curves,  # (k, p, 4): centre, steepness, peak, reach
+    const double[:, :, ::1] densities,  # (k, p, 4): centre, inverse_width, log_peak, max_distance
     double floor,
     double[:, ::1] out,  # (n, k), added to
     int n_threads,
 ):
-    """Add ``peak - u`` for each value, with ``u = ((x - centre) * steepness)^2``.
+    """Add ``log_peak - u`` for each value, with ``u = ((x - centre) * inverse_width)^2``.
 
-    Where ``u`` is ``reach`` or more, ``floor`` is added instead; where it is NaN, nothing is.
+    Where ``u`` is ``max_distance`` or more, ``floor`` is added instead; where it is NaN, nothing is.
     """
     cdef Py_ssize_t i, n = x.shape[0], p = x.shape[1]
     if p == 0:
@@ -66,7 +66,7 @@ def add_normal(
     for i in prange(0, n, TILE_ROWS, nogil=True, schedule="static", num_threads=n_threads):
         add_normal_rows(
             &x[i, 0], x.strides[0] // 8, x.strides[1] // 8, min(<Py_ssize_t>TILE_ROWS, n - i), p,
-            &curves[0, 0, 0], curves.shape[0], floor, &out[i, 0],
+            &densities[0, 0, 0], densities.shape[0], floor, &out[i, 0],
         )
 
 
@@ -75,7 +75,7 @@ cdef inline size_t slot_of(code_t code, size_t n_levels) noexcept nogil:
     return min(<size_t>code, n_levels)
 
 
-cdef simd_void add_looked_up(
+cdef simd_void add_table_entries(
     const code_t* codes, Py_ssize_t height, const double* table, size_t n_levels, out_ptr totals
 ) noexcept nogil:
     cdef Py_ssize_t i, k
@@ -96,7 +96,7 @@ cdef void add_categorical_rows(
         for i in range(GROUP * height):
             totals[i] = 0.0
         for j in range(q):
-            add_looked_up(
+            add_table_entries(
                 codes + j * column_step, height, tables + GROUP * (group * starts[q] + starts[j]),
                 starts[j + 1] - starts[j] - 1, totals,
             )

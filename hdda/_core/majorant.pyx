@@ -2,7 +2,7 @@
 
 
 cdef inline Py_ssize_t add_corner(double* x, double* y, Py_ssize_t m, double u, double v) noexcept nogil:
-    """Append (u, v) to m corners, less those that it leaves on or under the majorant. Return the count."""
+    """A step of the monotone-chain hull: drop the corners that (u, v) hides, append it, return the count."""
     while m > 1 and (y[m - 1] - y[m - 2]) * (u - x[m - 1]) <= (v - y[m - 1]) * (x[m - 1] - x[m - 2]):
         m -= 1
     x[m], y[m] = u, v

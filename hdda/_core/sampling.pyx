@@ -11,7 +11,7 @@ cdef inline int bits_needed(int64_t n) noexcept nogil:
 
 
 cdef inline int64_t next_bits(Twister* stream, int bits) noexcept nogil:
-    """The low bits of a number strung together from the top halves of bits // 16 + 1 words."""
+    """The low bits of the concatenated top halves of bits // 16 + 1 words."""
     cdef uint64_t value = next_word(stream) >> 16
     cdef int _
     for _ in range(bits >> 4):
@@ -120,7 +120,7 @@ def fill_by_inversion(uint32_t[::1] state, const double[::1] cumulative, int64_t
 
 
 def build_aliases(double[::1] cutoff, int32_t[::1] order, Py_ssize_t n_short, int32_t[::1] alias):
-    """Top up each short cell of Walker's (1977) table from a tall one, which may become short in turn.
+    """Build Walker's (1977) alias table: each cell below 1 borrows from one above, which may fall below.
 
     ``cutoff`` enters as n p, and ``order`` lists the ``n_short`` cells below 1 ahead of the others.
     """
@@ -157,11 +157,11 @@ def fill_by_alias(
             out[i] = alias[cell] + stays * (cell - alias[cell])
 
 
-def fill_without_replacement(uint32_t[::1] state, double[::1] tree, double left, int64_t[::1] out):
-    """Draw by inversion and strike each item out; return the probability that is left.
+def fill_without_replacement(uint32_t[::1] state, double[::1] tree, double remaining, int64_t[::1] out):
+    """Draw by inversion, removing each item drawn; return the probability that remains.
 
     ``tree`` is a binary heap of sums whose second half holds the probabilities, with -1 for an item that is
-    gone or was never there. It finds an item in O(log n). R adds from the left instead, so when rounding
+    gone or was never there. It finds an item in O(log n). R adds in sequence instead, so when rounding
     could tell the two apart the sum is taken again in R's order.
     """
     cdef Twister* stream = <Twister*> &state[0]
@@ -170,7 +170,7 @@ def fill_without_replacement(uint32_t[::1] state, double[::1] tree, double left,
     cdef bint second
     with nogil:
         for i in range(out.shape[0]):
-            target = left * next_uniform(stream)
+            target = remaining * next_uniform(stream)
             rest, node = target, 1
             while node < n:
                 first = max(tree[2 * node], 0.0)
@@ -181,12 +181,12 @@ def fill_without_replacement(uint32_t[::1] state, double[::1] tree, double left,
             if not margin < rest < tree[node] - margin:
                 node = n + first_reaching(&tree[n], n, target)
             out[i] = node - n
-            left -= tree[node]
+            remaining -= tree[node]
             tree[node] = -1.0
             while node > 1:
                 node >>= 1
                 tree[node] = max(tree[2 * node], 0.0) + max(tree[2 * node + 1], 0.0)
-    return left
+    return remaining
 
 
 cdef Py_ssize_t first_reaching(const double* p, Py_ssize_t n, double target) noexcept nogil:

@@ -13,7 +13,7 @@ cdef inline void add_splines(
     """Add a multiple of the combinations' values at x, or of their derivatives, to ``out``."""
     cdef Py_ssize_t j, k, first = 0, last = combinations.shape[0] - degree - 1
     cdef double low, high, term, carried
-    # The splines from ``first`` on are the nonzero ones. Past either end, the outermost piece goes on.
+    # The splines from ``first`` on are the nonzero ones. The outermost pieces extrapolate.
     for j in range(degree + 1, degree + 1 + last):
         first += ((knots[j] <= x) | (knots[j] == knots[0])) & (knots[j] < knots[degree + 1 + last])
     basis[0] = factor
@@ -38,9 +38,9 @@ def evaluate(
     const double[:, ::1] combinations not None,  # (B-splines, columns)
     const double[:] x not None,
     Py_ssize_t derivative=0,
-    bint straight=False,
+    bint linear_tails=False,
 ):
-    """A column-major matrix with a row for each x. If ``straight``, tangents carry on past the ends."""
+    """A column-major matrix with a row for each x. ``linear_tails`` extrapolates along the tangents."""
     cdef Py_ssize_t i, k, width = combinations.shape[1]
     if not 0 <= degree < combinations.shape[0] == knots.shape[0] - degree - 1:
         raise ValueError("the knots, the degree and the combinations do not fit")
@@ -51,9 +51,9 @@ def evaluate(
     cdef double at, low = knots[0], high = knots[knots.shape[0] - 1]
     with nogil:
         for i in range(x.shape[0]):
-            at = min(max(x[i], low), high) if straight and not isnan(x[i]) else x[i]
+            at = min(max(x[i], low), high) if linear_tails and not isnan(x[i]) else x[i]
             add_splines(&knots[0], degree, combinations, at, derivative, 1.0, row + width, row)
-            if straight and at != x[i]:
+            if linear_tails and at != x[i]:
                 add_splines(&knots[0], degree, combinations, at, 1, x[i] - at, row + width, row)
             for k in range(width):
                 out[i, k], row[k] = row[k], 0.0

@@ -26,7 +26,7 @@ def thread_count(work: float) -> int:
 
 
 def row_batches(n_rows: int, work_per_row: int) -> Iterator[slice]:
-    """Cut the rows into runs that a kernel ends within a fraction of a second, so that Ctrl-C is heard."""
+    """Split the rows into batches that take a kernel under a second, so that Ctrl-C can act between them."""
     step = max(WORK_PER_CALL // max(work_per_row, 1), 64)
     return (slice(start, start + step) for start in range(0, n_rows, step))
 

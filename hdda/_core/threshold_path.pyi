@@ -3,7 +3,7 @@ from hdda._typing import Array, Codes, Matrix, Positions, Vector
 ROWS_AT_ONCE: int
 
 def tally_depths(
-    contrasts: Matrix, thresholds: Vector, depths: Codes, powers: Array, features: Positions
+    contrasts: Matrix, thresholds: Vector, depths: Codes, power_sums: Array, features: Positions
 ) -> None: ...
 def soft_products(
     x: Matrix,

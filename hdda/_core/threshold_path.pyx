@@ -15,7 +15,7 @@ ROWS_AT_ONCE = TILE_ROWS
 
 
 cdef inline Py_ssize_t count_below(const double* thresholds, Py_ssize_t length, double size) noexcept nogil:
-    """Bisection without a branch on the data, which could not be predicted."""
+    """Branchless binary search, because the comparisons are unpredictable."""
     cdef Py_ssize_t half, low = 0
     while length > 1:
         half = length >> 1
@@ -28,10 +28,10 @@ def tally_depths(
     const double[:, ::1] contrasts,  # (k, p)
     const double[::1] thresholds,  # (t,), not decreasing, at least one
     int32_t[:, ::1] depths,  # (k, p), overwritten
-    double[:, :, ::1] powers,  # (k, t + 1, 3), added to
+    double[:, :, ::1] power_sums,  # (k, t + 1, 3), added to
     Py_ssize_t[::1] features,  # (t + 1,), added to
 ):
-    """Find each contrast's depth. By depth, sum |d|^0, |d|^1 and |d|^2 and count the features' deepest."""
+    """Find each contrast's depth. Sum 1, |d| and d^2 by depth, and count the features by greatest depth."""
     cdef Py_ssize_t j, k, depth, deepest
     cdef double size
     with nogil:
@@ -42,9 +42,9 @@ def tally_depths(
                 depth = count_below(&thresholds[0], thresholds.shape[0], size)
                 depths[k, j] = <int32_t>depth
                 deepest = max(deepest, depth)
-                powers[k, depth, 0] += 1.0
-                powers[k, depth, 1] += size
-                powers[k, depth, 2] += size * size
+                power_sums[k, depth, 0] += 1.0
+                power_sums[k, depth, 1] += size
+                power_sums[k, depth, 2] += size * size
             features[deepest] += 1
 
 
@@ -87,15 +87,15 @@ cdef void write_path(
 ) noexcept nogil:
     cdef Py_ssize_t i, k, t
     cdef const double* deeper
-    cdef double weighted, signed_only
+    cdef double contrast_sum, sign_sum
     for i in range(height):
         for k in range(n_classes):
-            weighted = signed_only = 0.0
+            contrast_sum = sign_sum = 0.0
             for t in range(length - 1, -1, -1):
                 deeper = sums + (k * (length + 1) + t + 1) * 2 * TILE_ROWS
-                weighted += deeper[i]
-                signed_only += deeper[TILE_ROWS + i]
-                out[(i * length + t) * n_classes + k] = weighted - thresholds[t] * signed_only
+                contrast_sum += deeper[i]
+                sign_sum += deeper[TILE_ROWS + i]
+                out[(i * length + t) * n_classes + k] = contrast_sum - thresholds[t] * sign_sum
 
 
 def soft_products(

@@ -14,8 +14,8 @@ from hdda.classification.class_statistics import ClassStatistics, hold_out
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import log_prior
 
-# Updating the inverse for a row whose leverage is nearer to 1 than this loses too many digits.
-_LEAST_SLACK = 1e-6
+# The Sherman-Morrison downdate divides by 1 - leverage, and loses too many digits below this.
+_MIN_DOWNDATE = 1e-6
 # Class means that are fewer standard deviations apart than this differ by rounding alone.
 _ROUNDING = 1e-13
 
@@ -32,7 +32,7 @@ class Discriminants:
         Each has variance 1 within classes.
     class_points : (K, r) array
         The class means on the discriminants.
-    separations : (r,) array
+    singular_values : (r,) array
         The ratios of the standard deviations between and within classes, in decreasing order.
     counts : (K,) array
     rank : int
@@ -42,7 +42,7 @@ class Discriminants:
     center: Vector
     axes: Matrix
     class_points: Matrix
-    separations: Vector
+    singular_values: Vector
     counts: Positions
     rank: int
 
@@ -94,7 +94,7 @@ def fit_discriminants(
         The weights of the class means.
     tolerance : float
         A combination of standardised features whose standard deviation within classes is below this is
-        left out, and so is a discriminant whose separation is below this share of the first.
+        left out, and so is a discriminant whose singular value is below this share of the first.
     unbiased : bool
         Divide the sums of squares by ``n - K`` and ``K - 1``, and not by ``n`` and ``K``.
 
@@ -104,16 +104,17 @@ def fit_discriminants(
     """
     residuals = training.residuals()
     sphering = _sphering(training, tolerance, unbiased) * np.sqrt(_divisor(training, unbiased))
-    center, contrasts = training.centred_means(prior)
-    means = residuals.spectrum.coordinates(contrasts / residuals.scale) * sphering
+    center, centred_means = training.centred_means(prior)
+    means = residuals.spectrum.coordinates(centred_means / residuals.scale) * sphering
     rank = int(np.count_nonzero(sphering))
-    weights = np.sqrt(training.n_samples * prior / max(training.n_classes - unbiased, 1))
-    _, separations, turns = np.linalg.svd(weights[:, None] * means, full_matrices=False)
-    least = max(tolerance * separations.max(initial=0), _ROUNDING * np.sqrt(training.n_samples))
-    kept = min(np.count_nonzero(separations > least), len(prior) - 1)
-    turns = turns[:kept]
-    axes = residuals.spectrum.combine(turns * sphering) / residuals.scale
-    return Discriminants(center, axes, means @ turns.T, separations[:kept], training.counts, rank)
+    between_df = training.n_classes - 1 if unbiased else training.n_classes
+    weights = np.sqrt(training.n_samples * prior / max(between_df, 1))
+    _, singular_values, rotation = np.linalg.svd(weights[:, None] * means, full_matrices=False)
+    cutoff = max(tolerance * singular_values.max(initial=0), _ROUNDING * np.sqrt(training.n_samples))
+    kept = min(np.count_nonzero(singular_values > cutoff), len(prior) - 1)
+    rotation = rotation[:kept]
+    axes = residuals.spectrum.combine(rotation * sphering) / residuals.scale
+    return Discriminants(center, axes, means @ rotation.T, singular_values[:kept], training.counts, rank)
 
 
 def leave_one_out_scores(
@@ -123,9 +124,9 @@ def leave_one_out_scores(
 
     In coordinates where the within-class sums of squares are the identity, let row i of class c have the
     residual u, and ``a = n_c / (n_c - 1)``. Without the row, the sums are ``I - a uu'`` and the mean of c
-    moves to ``a u`` from it, so the squared distance along any v is ``|v|^2 + a (u'v)^2 / (1 - a |u|^2)``.
+    moves to ``a u`` from it, so the squared length of any v is ``|v|^2 + a (u'v)^2 / (1 - a |u|^2)``.
     Where the row alone spans a direction, or the class means differ in a direction without variance, that
-    does not hold and the rule is fitted again. So it is for every row when p > n.
+    does not hold and the rule is fitted again. When p > n, every row is refitted.
     """
     scores = _updated_scores(training, prior, tolerance, unbiased)
     for row in np.argwhere(np.isnan(scores[:, 0])):
@@ -149,28 +150,31 @@ def _updated_scores(training: ClassStatistics, prior: Vector, tolerance: float, 
     means = offsets * sphering
     between = np.array([np.sum((means - mean) ** 2, axis=1) for mean in means])
     whitening = residuals.spectrum.vectors * sphering * np.sqrt(training.degrees_of_freedom)
-    growth = training.counts / np.where(training.counts > 1, training.counts - 1, np.nan)
+    size_ratios = training.counts / np.where(training.counts > 1, training.counts - 1, np.nan)
     for rows, _, block in residuals.blocks():
         labels = training.labels[rows]
-        distances = _distances_without(block @ whitening, labels, growth[labels], means, between)
+        distances = _distances_without(block @ whitening, labels, size_ratios[labels], means, between)
         scores[rows] = log_prior(prior) - (_divisor(training, unbiased) - 1) / 2 * distances
     return scores
 
 
 def _distances_without(u: Matrix, labels: Positions, a: Vector, means: Matrix, between: Matrix) -> Matrix:
+    """Each row's squared distances from the class means once it is left out, by Sherman-Morrison."""
     own = np.arange(len(u)), labels
     leverage = np.einsum("ij,ij->i", u, u)
-    slack = 1 - a * leverage
-    along = u @ means.T
-    along = along[own][:, None] - along
-    lengths = leverage[:, None] + 2 * along + between[labels]
-    along += leverage[:, None]
-    lengths[own], along[own] = a**2 * leverage, a * leverage
-    return lengths + (a / np.where(slack > _LEAST_SLACK, slack, np.nan))[:, None] * along**2
+    denominator = 1 - a * leverage
+    projections = u @ means.T
+    projections = projections[own][:, None] - projections
+    lengths = leverage[:, None] + 2 * projections + between[labels]
+    projections += leverage[:, None]
+    lengths[own], projections[own] = a**2 * leverage, a * leverage
+    return (
+        lengths + (a / np.where(denominator > _MIN_DOWNDATE, denominator, np.nan))[:, None] * projections**2
+    )
 
 
 def _sphering(training: ClassStatistics, tolerance: float, unbiased: bool) -> Vector:
-    """What gives each principal axis a within-class sum of squares of 1, or 0 if it is left out."""
+    """The factor that scales each principal axis to a within-class sum of squares of 1; 0 drops it."""
     values = training.residuals().spectrum.values
     kept = values * (training.n_samples - 1) / _divisor(training, unbiased) > tolerance**2
     return kept / np.sqrt(np.where(kept, values, 1) * training.degrees_of_freedom)

@@ -10,7 +10,7 @@ from hdda._core.threads import thread_count
 from hdda._typing import Matrix, Positions, Vector
 
 ROWS_PER_BLOCK = 1024
-MOST_BLOCKS = 16
+MAX_BLOCKS = 16
 SMALLEST_VALUE = 1e-153
 LARGEST_SQUARES = 1e307
 
@@ -67,7 +67,7 @@ def class_moments(x: Matrix, labels: Positions, n_classes: int) -> ClassMoments:
     x = x if x.flags.aligned else x.copy()
     means = np.full((n_classes, p), np.nan)
     kernel.first_values(x, labels, p * (sizes > 0), means)
-    blocks = min(max(n // (ROWS_PER_BLOCK + 16 * n_classes), 1), MOST_BLOCKS)
+    blocks = min(max(n // (ROWS_PER_BLOCK + 16 * n_classes), 1), MAX_BLOCKS)
     sums = np.zeros((blocks, 3, n_classes, p))
     kernel.class_sums(x, labels, means, sums, thread_count(x.size))
     kernel.centre_sums(sums, means)
@@ -77,15 +77,15 @@ def class_moments(x: Matrix, labels: Positions, n_classes: int) -> ClassMoments:
 
 
 def _check_range(means: Matrix, squares: Matrix) -> None:
-    """Refuse a feature whose squares overflow, or underflow so that it would pass for a constant."""
+    """Refuse a feature whose squares overflow, or underflow so that it would seem constant."""
     if squares.min(initial=1) > SMALLEST_VALUE**2 and squares.max(initial=0) < LARGEST_SQUARES:
         return
     spread = squares.max(axis=0)
-    flat = np.flatnonzero(spread <= SMALLEST_VALUE**2)
-    magnitudes = np.fmax.reduce(np.abs(means[:, flat]), axis=0)
+    constant = np.flatnonzero(spread <= SMALLEST_VALUE**2)
+    magnitudes = np.fmax.reduce(np.abs(means[:, constant]), axis=0)
     faults = {
         "large": np.flatnonzero(~(spread < LARGEST_SQUARES)),
-        "small": flat[(magnitudes > 0) & (magnitudes < SMALLEST_VALUE)],
+        "small": constant[(magnitudes > 0) & (magnitudes < SMALLEST_VALUE)],
     }
     for fault, columns in faults.items():
         if len(columns):

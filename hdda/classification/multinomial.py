@@ -12,10 +12,10 @@ def fit_multinomial_rule(training: ClassStatistics) -> LinearRule:
     """The maximum-likelihood rule.
 
     Separated classes, as with more features than samples, have none. Newton's method then stops once the
-    likelihood no longer rises, with the shortest standardised coefficients that give its scores.
+    likelihood no longer rises, with the minimum-norm standardised coefficients that give its scores.
     """
-    standard, centre, inverse_scale = standardized(training.x)
-    design = np.column_stack([np.ones(len(standard)), standard])
+    scaled, centre, inverse_scale = standardized(training.x)
+    design = np.column_stack([np.ones(len(scaled)), scaled])
     indicators = np.eye(training.n_classes)[training.labels]
     fit = fit_multinomial(design, indicators, np.ones(len(design)), intercept=True, relative_tolerance=1e-8)
     coefficients = np.pad(fit.coefficients.T, ((1, 0), (0, 0)))

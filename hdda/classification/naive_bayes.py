@@ -21,8 +21,8 @@ VARIANCES = ("sample", "mle", "pooled")
 FLOOR = 0.001
 """What stands in for a probability or a standard deviation of zero."""
 
-# Squared distances stop here, so that their sum stays finite.
-_FARTHEST = 1e290
+# Squared distances are capped here, so that their sum stays finite.
+_MAX_DISTANCE = 1e290
 # The logarithm of the largest number that rounds to zero.
 _LOG_UNDERFLOW = -1075 * np.log(2)
 
@@ -42,35 +42,41 @@ class NormalFeatures:
         """
         if x.shape != (len(out), self.means.shape[1]) or out.shape[1] != len(self.means):
             raise ValueError(f"x must have {self.means.shape[1]} columns")
-        curves = self._exact_curves if (floor, cutoff) == (FLOOR, None) else self._curves(floor, cutoff)
-        beyond = -_FARTHEST if cutoff is None else np.log(floor)
+        densities = (
+            self._default_densities if (floor, cutoff) == (FLOOR, None) else self._densities(floor, cutoff)
+        )
+        log_floor = -_MAX_DISTANCE if cutoff is None else np.log(floor)
         x = x if x.flags.aligned else x.copy()
         for rows in row_batches(len(x), self.means.size):
-            kernel.add_normal(x[rows], curves, beyond, out[rows], thread_count(len(x) * self.means.size))
+            kernel.add_normal(
+                x[rows], densities, log_floor, out[rows], thread_count(len(x) * self.means.size)
+            )
 
     @cached_property
-    def _exact_curves(self) -> Array:
-        return self._curves(FLOOR, None)
+    def _default_densities(self) -> Array:
+        return self._densities(FLOOR, None)
 
-    def _curves(self, floor: float, cutoff: float | None) -> Array:
-        """The centre, steepness, peak and reach of each log density, as the kernel takes them."""
+    def _densities(self, floor: float, cutoff: float | None) -> Array:
+        """The four parameters of each log density, as `kernel.add_normal` takes them."""
         usable = self.deviations > (cutoff or 0)
         if cutoff is None:
             floor = self.deviations.min(axis=0, where=usable, initial=floor)
         deviations = np.where(usable, self.deviations, floor)
-        curves = np.empty((*self.means.shape, 4))
-        centre, steepness, peak, reach = np.moveaxis(curves, 2, 0)
+        densities = np.empty((*self.means.shape, 4))
+        centre, inverse_width, log_peak, max_distance = np.moveaxis(densities, 2, 0)
         centre[:] = self.means
-        steepness[:] = np.sqrt(0.5) / deviations
-        peak[:] = -np.log(np.sqrt(2 * np.pi) * deviations)
+        inverse_width[:] = np.sqrt(0.5) / deviations
+        log_peak[:] = -np.log(np.sqrt(2 * np.pi) * deviations)
         if cutoff is None:
-            reach[:] = _FARTHEST
+            max_distance[:] = _MAX_DISTANCE
         else:
-            # The exponential can underflow before it is multiplied by a high peak.
-            reach[:] = np.minimum(peak - (np.log(cutoff) if cutoff else _LOG_UNDERFLOW), -_LOG_UNDERFLOW)
-        # A feature alike in all classes adds the same to each score, which could only drown the others.
+            # The exponential can underflow before it is multiplied by a large normalising constant.
+            max_distance[:] = np.minimum(
+                log_peak - (np.log(cutoff) if cutoff else _LOG_UNDERFLOW), -_LOG_UNDERFLOW
+            )
+        # Skip a feature with one density in all classes: it cancels, and a large term would cost precision.
         centre[:, ((self.means == self.means[0]) & (deviations == deviations[0])).all(axis=0)] = np.nan
-        return curves
+        return densities
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,16 +126,20 @@ class CategoricalFeatures:
         """
         if codes.shape != (len(self.starts) - 1, len(out)) or out.shape[1] != self.counts.shape[1]:
             raise ValueError(f"there must be codes for {len(self.starts) - 1} features")
-        tables = self._exact_logs if (floor, cutoff) == (FLOOR, None) else self._logs(floor, cutoff or 0)
+        tables = (
+            self._default_log_tables
+            if (floor, cutoff) == (FLOOR, None)
+            else self._log_tables(floor, cutoff or 0)
+        )
         threads = thread_count(codes.size * len(tables))
         for rows in row_batches(len(out), len(codes) * out.shape[1]):
             kernel.add_categorical(codes, self.starts, tables, rows.start, out[rows], threads)
 
     @cached_property
-    def _exact_logs(self) -> Array:
-        return self._logs(FLOOR, 0)
+    def _default_log_tables(self) -> Array:
+        return self._log_tables(FLOOR, 0)
 
-    def _logs(self, floor: float, cutoff: float) -> Array:
+    def _log_tables(self, floor: float, cutoff: float) -> Array:
         """The log probabilities, with the classes in the groups that the kernel takes."""
         n_rows, n_classes = self.counts.shape
         n_groups = -(-n_classes // kernel.CLASS_GROUP)
@@ -160,7 +170,7 @@ class NaiveBayes:
     def scores_of_parts(
         self, numbers: Matrix, codes: LevelCodes, floor: float = FLOOR, cutoff: float | None = None
     ) -> Matrix:
-        """Score rows whose normal and categorical features come apart."""
+        """Score rows whose normal and categorical features are given separately."""
         out = np.tile(np.log(self.prior), (len(numbers), 1))
         self.normal.add_scores(numbers, out, floor, cutoff)
         if self.categorical is not None:

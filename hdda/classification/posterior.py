@@ -10,7 +10,7 @@ from hdda._typing import Array, Matrix, Positions, Vector
 def softmax(scores: Array, *, overwrite: bool = False) -> Array:
     """Probabilities proportional to exp(score), stable for any size of score. NaN stays NaN.
 
-    With ``overwrite`` they may take the place of the scores.
+    With ``overwrite`` the result may reuse the memory of ``scores``.
     """
     rows = _rows(scores)
     out = rows if overwrite else np.empty(rows.shape)

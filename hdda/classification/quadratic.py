@@ -17,12 +17,12 @@ from hdda.classification.posterior import log_prior
 from hdda.classification.residuals import Residuals
 from hdda.folds import folds_from_ids
 
-# A standardised feature is collinear if the features before it leave less than this of its length.
+# A standardised feature is collinear if its residual on the features before it is shorter than this.
 _COLLINEAR = 1e-7
 # Below this the normal equations have lost six digits, and a QR decomposition takes over.
 _ILL_CONDITIONED = 1e-3
 _BLOCK_ENTRIES = 2**17
-_LEAST_SLACK = 1e-10
+_MIN_DETERMINANT_RATIO = 1e-10
 
 
 class SingularClassError(ValueError):
@@ -74,21 +74,21 @@ class Quadratic:
     def debiased_scores(self, distances: Matrix, prior: Vector) -> Matrix:
         """Return the scores with the bias of the log determinants and distances reduced."""
         n, p = self.counts.astype(float), self.means.shape[1]
-        shortfall = p * np.log((n - 1) / 2) - digamma((n[:, None] - np.arange(1, p + 1)) / 2).sum(axis=1)
-        return self.plug_in_scores(distances * (n - p) / (n - 1) + shortfall - p / n, prior)
+        log_det_bias = p * np.log((n - 1) / 2) - digamma((n[:, None] - np.arange(1, p + 1)) / 2).sum(axis=1)
+        return self.plug_in_scores(distances * (n - p) / (n - 1) + log_det_bias - p / n, prior)
 
     def leave_one_out_scores(self, distances: Matrix, labels: Positions, prior: Vector) -> Matrix:
         """Score each training row by the plug-in rule of the other rows, with the same prior.
 
-        Only the row's own class changes: its sums of squares lose a matrix of rank one.
+        Only the row's own class changes: its sums of squares take a rank-one (Sherman-Morrison) downdate.
         """
         own = np.arange(len(labels)), labels
-        divisors, growth = self.divisors[labels], (self.counts / (self.counts - 1))[labels]
-        leverage = growth * distances[own] / divisors
-        slack = np.maximum(1 - leverage, _LEAST_SLACK)
-        change = np.log(slack) + self.means.shape[1] * np.log(divisors / (divisors - 1))
+        divisors, size_ratios = self.divisors[labels], (self.counts / (self.counts - 1))[labels]
+        leverage = size_ratios * distances[own] / divisors
+        determinant_ratio = np.maximum(1 - leverage, _MIN_DETERMINANT_RATIO)
+        change = np.log(determinant_ratio) + self.means.shape[1] * np.log(divisors / (divisors - 1))
         distances = distances.copy()
-        distances[own] = (divisors - 1) * growth * leverage / slack + change
+        distances[own] = (divisors - 1) * size_ratios * leverage / determinant_ratio + change
         return self.plug_in_scores(distances, prior)
 
     @cached_property
@@ -103,20 +103,19 @@ def fit_quadratic(training: ClassStatistics, unbiased: bool = True) -> Quadratic
 
     Every class needs more rows than there are features. Raises `SingularClassError`.
     """
-    divisors = training.counts - int(unbiased)
+    divisors = training.counts - 1 if unbiased else training.counts
     spherings = np.empty((training.n_classes, training.n_features, training.n_features))
     for k, rows in enumerate(folds_from_ids(training.labels)):
         lengths = np.sqrt(training.moments.squares[k])
-        flat = lengths <= 4 * np.finfo(float).eps * np.sqrt(len(rows)) * np.abs(training.means[k])
-        if flat.any():
-            raise SingularClassError(k, int(flat.argmax()))
+        constant = lengths <= 4 * np.finfo(float).eps * np.sqrt(len(rows)) * np.abs(training.means[k])
+        if constant.any():
+            raise SingularClassError(k, int(constant.argmax()))
         deviations = lengths / np.sqrt(divisors[k])
         weights = np.full(len(rows), 1 / len(rows))
-        root = _root(
-            Residuals(
-                training.x, rows, training.labels[rows], training.means, deviations, 1 / lengths, weights
-            )
+        residuals = Residuals(
+            training.x, rows, training.labels[rows], training.means, deviations, 1 / lengths, weights
         )
+        root = _cholesky_factor(residuals)
         collinear = np.abs(root.diagonal()) < _COLLINEAR
         if collinear.any():
             raise SingularClassError(k, int(collinear.argmax()))
@@ -124,7 +123,7 @@ def fit_quadratic(training: ClassStatistics, unbiased: bool = True) -> Quadratic
     return Quadratic(training.means, spherings, training.counts, divisors)
 
 
-def _root(residuals: Residuals) -> Matrix:
+def _cholesky_factor(residuals: Residuals) -> Matrix:
     """An upper triangular R for which R'R is the matrix of correlations."""
     try:
         root = np.linalg.cholesky(residuals.gram, upper=True)

@@ -35,7 +35,7 @@ class RidgePath:
     coefficients : (A, K, p) array
         In multiples of ``units``, as the thresholds are.
     units : (p,) array or None
-        None for the data's own.
+        None if they are in the units of the data.
     deltas : (A, D) array
     """
 
@@ -47,29 +47,29 @@ class RidgePath:
     @property
     def kept(self) -> Mask:
         """Whether each feature has a coefficient left, with shape (A, D, p)."""
-        return np.asarray(self.strengths[:, None, :] > self.deltas[:, :, None])
+        return np.asarray(self.max_magnitudes[:, None, :] > self.deltas[:, :, None])
 
     @property
     def sizes(self) -> Positions:
         """How many features have a coefficient left, with shape (A, D)."""
-        pairs = zip(self.strengths, self.deltas, strict=True)
+        pairs = zip(self.max_magnitudes, self.deltas, strict=True)
         return np.array([[np.count_nonzero(row > delta) for delta in deltas] for row, deltas in pairs])
 
     @property
-    def strengths(self) -> Matrix:
+    def max_magnitudes(self) -> Matrix:
         """Each feature's largest coefficient, with shape (A, p)."""
         return np.maximum(self.coefficients.max(axis=1), -self.coefficients.min(axis=1))
 
     def shrunken(self, a: int) -> tuple[Positions, Array]:
         """Return the deltas that leave some feature at alpha number ``a``, and their ``b``."""
         raw = self.coefficients[a]
-        live = np.flatnonzero(self.deltas[a] < max(raw.max(), -raw.min()))
-        out = np.empty((len(live), *raw.shape))
-        for b, delta in zip(out, self.deltas[a, live], strict=True):
+        active = np.flatnonzero(self.deltas[a] < max(raw.max(), -raw.min()))
+        out = np.empty((len(active), *raw.shape))
+        for b, delta in zip(out, self.deltas[a, active], strict=True):
             np.subtract(raw, raw.clip(-delta, delta, out=b), out=b)
         if self.units is not None:
             out *= self.units
-        return live, out
+        return active, out
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,18 +98,18 @@ class RdaGrid:
     def rules(self, prior: Vector) -> Iterator[LinearRule]:
         """Yield each rule on its own, delta changing faster."""
         for a, quadratic in enumerate(self.quadratic):
-            live, b = self.path.shrunken(a)
-            weights, nothing = dict(zip(live, b, strict=True)), np.zeros(b.shape[1:])
+            active, b = self.path.shrunken(a)
+            weights, zeros = dict(zip(active, b, strict=True)), np.zeros(b.shape[1:])
             for d, intercepts in enumerate(log_prior(prior) - quadratic):
-                yield LinearRule(self.path.center, weights.get(np.intp(d), nothing), intercepts)
+                yield LinearRule(self.path.center, weights.get(np.intp(d), zeros), intercepts)
 
     def scores(self, x: Matrix, prior: Vector) -> Iterator[Array]:
         """Yield the scores of the rows of ``x`` at each alpha, with shape (D, n, K)."""
         centered = x - self.path.center
         for a, quadratic in enumerate(self.quadratic):
-            live, b = self.path.shrunken(a)
+            active, b = self.path.shrunken(a)
             linear = b.reshape(-1, b.shape[2]) @ centered.T
-            yield _scores(linear.reshape(*b.shape[:2], len(x)), live, quadratic, prior)
+            yield _scores(linear.reshape(*b.shape[:2], len(x)), active, quadratic, prior)
 
     def classify(self, x: Matrix, prior: Vector) -> Positions:
         """Return the classes of the rows of ``x``, with shape (A, D, n)."""
@@ -147,28 +147,28 @@ def fit_rda_grid(
     RdaGrid
     """
     covariances = [ridge(training, alpha, correlation) for alpha in alphas]
-    center, contrasts = training.centred_means(training.proportions)
-    (coefficients,) = solve_each(covariances, contrasts)
+    center, centred_means = training.centred_means(training.proportions)
+    (coefficients,) = solve_each(covariances, centred_means)
     if scale_free:
         coefficients *= training.deviations
     deltas = np.broadcast_to(deltas, (len(alphas), deltas.shape[-1]))
     path = RidgePath(center, coefficients, 1 / training.deviations if scale_free else None, deltas)
 
     residuals = training.residuals(correlation)
-    n, nu = training.n_samples, training.degrees_of_freedom
+    n, df = training.n_samples, training.degrees_of_freedom
     quadratic = np.zeros((*deltas.shape, training.n_classes))
     fitted = np.empty((*deltas.shape, n), dtype=np.intp)
     for a, (alpha, covariance) in enumerate(zip(alphas, covariances, strict=True)):
-        live, b = path.shrunken(a)
+        active, b = path.shrunken(a)
         shape, rows = b.shape[:2], b.reshape(-1, training.n_features)
-        between = rows @ contrasts.T
+        between = rows @ centred_means.T
         rows *= residuals.scale
-        within = residuals.project(rows) * np.sqrt(nu)
-        form = alpha / n * np.einsum("ri,ri->r", within, within)
-        form += covariance.floor * np.einsum("rj,rj->r", rows, rows)
-        quadratic[a, live] = form.reshape(shape) / 2
+        within = residuals.project(rows) * np.sqrt(df)
+        quadratic_form = alpha / n * np.einsum("ri,ri->r", within, within)
+        quadratic_form += covariance.floor * np.einsum("rj,rj->r", rows, rows)
+        quadratic[a, active] = quadratic_form.reshape(shape) / 2
         linear = (within + between[:, training.labels]).reshape(*shape, n)
-        fitted[a] = best_class(_scores(linear, live, quadratic[a], prior))
+        fitted[a] = best_class(_scores(linear, active, quadratic[a], prior))
         del b, rows  # or two alphas' coefficients would be held at once
     return RdaGrid(path, quadratic, fitted)
 
@@ -177,13 +177,13 @@ def fit_rda(training: ClassStatistics, rng: np.random.Generator) -> LinearRule:
     """Fit the rule to standardised features, with alpha and delta chosen by cross-validation.
 
     At each alpha the thresholds keep from all the features down to two, in equal ratios. The
-    pair with the fewest errors wins, and Brier's score settles ties.
+    pair with the fewest errors wins, and the Brier score breaks ties.
 
     Parameters
     ----------
     training : ClassStatistics
     rng : numpy.random.Generator
-        Deals the folds.
+        Assigns the rows to folds.
 
     Returns
     -------
@@ -210,14 +210,14 @@ def _scale_free_grid(training: ClassStatistics, alphas: Vector, deltas: Matrix) 
 def _thresholds(training: ClassStatistics) -> Matrix:
     """Return, for each alpha, the deltas that keep from all the features down to two."""
     p = training.n_features
-    strengths = _scale_free_grid(training, _TUNED_ALPHAS, np.empty((1, 0))).path.strengths
+    max_magnitudes = _scale_free_grid(training, _TUNED_ALPHAS, np.empty((1, 0))).path.max_magnitudes
     sizes = np.unique(np.geomspace(p, min(p, 2), _TUNED_SIZES).round().astype(int))[::-1]
-    return np.pad(np.sort(strengths, axis=1), ((0, 0), (1, 0)))[:, p - sizes]
+    return np.pad(np.sort(max_magnitudes, axis=1), ((0, 0), (1, 0)))[:, p - sizes]
 
 
-def _scores(linear: Array, live: Positions, quadratic: Matrix, prior: Vector) -> Array:
-    """Complete ``b_k'(x - m)``, given as (live deltas, K, n), to scores of shape (D, n, K)."""
+def _scores(linear: Array, active: Positions, quadratic: Matrix, prior: Vector) -> Array:
+    """Complete ``b_k'(x - m)``, given as (active deltas, K, n), to scores of shape (D, n, K)."""
     intercepts = log_prior(prior) - quadratic
     out: Array = np.repeat(intercepts[:, None, :], linear.shape[2], axis=1)
-    out[live] += linear.transpose(0, 2, 1)
+    out[active] += linear.transpose(0, 2, 1)
     return out

@@ -16,6 +16,6 @@ def standardized(x: Matrix) -> tuple[Matrix, Vector, Vector]:
     """Return ``(x - centre) * inverse_scale``, the centre and the inverse scale. A constant becomes 0."""
     centre, deviations = means_and_deviations(x)
     inverse_scale = np.divide(1, deviations, out=np.zeros(len(centre)), where=deviations > 0)
-    standard = x - centre
-    standard *= inverse_scale
-    return standard, centre, inverse_scale
+    scaled = x - centre
+    scaled *= inverse_scale
+    return scaled, centre, inverse_scale

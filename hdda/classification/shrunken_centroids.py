@@ -74,29 +74,30 @@ class Centroids:
     def path_sizes(self, thresholds: Vector) -> Positions:
         """Return the number of surviving features at each threshold."""
         ascending, places = np.unique(thresholds, return_inverse=True)
-        return _beyond(self._tally(ascending)[2])[places]
+        return _sum_over_survivors(self._tally(ascending)[2])[places]
 
     def path_scores(self, x: Matrix, thresholds: Vector, prior: Vector) -> Array:
         """Return the (n, thresholds, K) scores of the rows of ``x``, in O(npK) time for the whole path."""
         if x.shape[1] != len(self.center):
             raise ValueError(f"x must have {len(self.center)} columns")
         ascending, places = np.unique(thresholds, return_inverse=True)
-        depths, powers, _ = self._tally(ascending)
+        depths, power_sums, _ = self._tally(ascending)
         scores = self._soft_products(x if x.flags.aligned else x.copy(), depths, ascending)
-        count, total, squares = _beyond(powers.swapaxes(0, 1)).T
-        lengths = (squares - 2 * ascending * total + ascending * (ascending * count)).T
+        count, total, squares = _sum_over_survivors(power_sums.swapaxes(0, 1)).T
+        squared_norms = (squares - 2 * ascending * total + ascending * (ascending * count)).T
         scores *= self.scales
-        scores += log_prior(prior) - self.scales**2 * lengths / 2
+        scores += log_prior(prior) - self.scales**2 * squared_norms / 2
         return scores if np.array_equal(ascending, thresholds) else scores[:, places]
 
     def _tally(self, ascending: Vector) -> tuple[Codes, Array, Positions]:
+        """Each contrast's depth (how many thresholds it survives), and sums and counts by depth."""
         if not len(ascending):
             raise ValueError("there must be at least one threshold")
         depths = np.empty(self.contrasts.shape, dtype=np.int32)
-        powers = np.zeros((len(self.scales), len(ascending) + 1, 3))
+        power_sums = np.zeros((len(self.scales), len(ascending) + 1, 3))
         features = np.zeros(len(ascending) + 1, dtype=np.intp)
-        kernel.tally_depths(self.contrasts, ascending, depths, powers, features)
-        return depths, powers, features
+        kernel.tally_depths(self.contrasts, ascending, depths, power_sums, features)
+        return depths, power_sums, features
 
     def _soft_products(self, x: Matrix, depths: Codes, ascending: Vector) -> Array:
         n_classes, length = len(self.scales), len(ascending)
@@ -188,6 +189,6 @@ def fit_pam(
     return centroids.rule(threshold, training.proportions if prior is None else prior)
 
 
-def _beyond(by_depth: np.ndarray) -> np.ndarray:
-    """From sums at each depth, along the first axis, to sums over all that survives each threshold."""
+def _sum_over_survivors(by_depth: np.ndarray) -> np.ndarray:
+    """Sum over the contrasts that survive each threshold: a reversed cumulative sum over the depths."""
     return by_depth[:0:-1].cumsum(axis=0)[::-1]

@@ -38,19 +38,19 @@ def orthonormal_polynomials(x: Vector, degree: int) -> tuple[Polynomials, Matrix
     x = x - centre
     q, h = np.full((len(x), degree + 1), constant, order="F"), np.zeros((degree + 1, degree))
     for k in range(degree):
-        following = x * q[:, k]
-        for _ in range(2):
-            overlap = following @ q[:, : k + 1]
-            following -= q[:, : k + 1] @ overlap
-            h[: k + 1, k] += overlap
-        h[k + 1, k] = np.linalg.norm(following)
-        q[:, k + 1] = following / h[k + 1, k]
+        residual = x * q[:, k]
+        for _ in range(2):  # Gram-Schmidt twice, so that rounding does not spoil the orthogonality
+            projection = residual @ q[:, : k + 1]
+            residual -= q[:, : k + 1] @ projection
+            h[: k + 1, k] += projection
+        h[k + 1, k] = np.linalg.norm(residual)
+        q[:, k + 1] = residual / h[k + 1, k]
     return Polynomials(centre, constant, h), q
 
 
 @dataclass(frozen=True, eq=False)
 class Splines:
-    """Combinations of B-splines. Past the boundary, natural ones go on as straight lines."""
+    """Combinations of B-splines. Past the boundary, natural ones extrapolate linearly."""
 
     knots: Vector
     degree: int
@@ -61,7 +61,7 @@ class Splines:
         """Evaluate the basis at ``x``."""
         if not self.natural and ((x < self.knots[0]) | (x > self.knots[-1])).any():
             warn("some 'x' values beyond boundary knots may cause ill-conditioned bases")
-        return splines.evaluate(self.knots, self.degree, self.combinations, x, straight=self.natural)
+        return splines.evaluate(self.knots, self.degree, self.combinations, x, linear_tails=self.natural)
 
 
 def quantile_knots(x: Vector, count: int, boundary: Vector) -> Vector:

@@ -17,15 +17,15 @@ from hdda._core.threads import single_blas_thread
 from hdda._typing import Matrix, Vector
 
 MAX_PARAMETERS = 5000
-_DEPENDENT = 1e-7  # a singular value of the standardised design this small, relatively, is zero
+_RANK_TOLERANCE = 1e-7  # a singular value of the standardised design this small, relatively, is zero
 _JITTER = 1e-13
-_BLOCK = 1 << 18
-_HALVINGS = 40
+_BLOCK_ENTRIES = 1 << 18
+_MAX_HALVINGS = 40
 
 
 @dataclass(frozen=True)
 class MultinomialFit:
-    """The optimum. Where columns are dependent, the coefficients are those of least length."""
+    """The optimum. Where columns are dependent, the coefficients are those of minimum norm."""
 
     coefficients: Matrix  # (p, K - 1)
     probabilities: Matrix  # (n, K)
@@ -43,6 +43,7 @@ class MultinomialFit:
         return covariance
 
 
+@single_blas_thread()
 def fit_multinomial(
     x: Matrix,
     y: Matrix,
@@ -57,39 +58,45 @@ def fit_multinomial(
 ) -> MultinomialFit:
     """Fit proportions ``y`` (n, K). With ``intercept``, the first column of ``x`` is all ones.
 
-    The last step is the one that promises less than ``relative_tolerance`` times the objective. A perfect
-    fit ends once the objective is below ``absolute_tolerance`` times the mean weight.
+    It stops after a step whose squared Newton decrement is below ``relative_tolerance`` times the objective,
+    or, for a perfect fit, once the objective is below ``absolute_tolerance`` times the mean weight.
     """
-    with single_blas_thread():
-        z, basis = _orthonormal_design(x, weights, intercept, y.shape[1] - 1)
-        counts = np.ascontiguousarray(y.T * weights)
-        ridge = 2 * decay * basis.T @ basis if decay else np.zeros((len(z), len(z)))
+    z, basis = _orthonormal_design(x, weights, intercept, y.shape[1] - 1)
+    counts = np.ascontiguousarray(y.T * weights)
+    ridge = 2 * decay * basis.T @ basis if decay else np.zeros((len(z), len(z)))
 
-        def evaluate(theta: Matrix) -> tuple[Matrix, float]:
-            log_p = _log_probabilities(theta @ z + offset)
-            return np.exp(log_p), float(np.sum(theta @ ridge * theta) / 2 - np.vdot(counts, log_p))
+    def evaluate(theta: Matrix) -> tuple[Matrix, float]:
+        log_p = _log_probabilities(theta @ z + offset)
+        return np.exp(log_p), float(np.sum(theta @ ridge * theta) / 2 - np.vdot(counts, log_p))
 
-        theta = np.zeros((len(counts) - 1, len(z)))
-        p, objective = evaluate(theta)
-        iterations, converged, step = 0, False, theta
-        while iterations < max_iterations and not converged:
-            iterations += 1
-            slope = (counts[1:] - weights * p[1:]) @ z.T - theta @ ridge
-            hessian = _information(z, p, weights) + (np.kron(np.eye(len(theta)), ridge) if decay else 0.0)
-            step = _solve(hessian, slope.ravel()).reshape(theta.shape)
-            converged = bool(np.vdot(slope, step) <= max(relative_tolerance, 1e-15) * objective)
-            for _ in range(_HALVINGS):
-                p, value = evaluate(theta + step)
-                if value <= objective * (1 + 1e-13):
-                    break
-                step /= 2
-            theta, objective = theta + step, value
-            converged |= bool(objective < absolute_tolerance * weights.mean())
-        # At an optimum the last step is negligible; on the way to infinity it moves scores by about 1.
-        separated = converged and bool(np.abs(step @ z)[:, weights > 0].max() > 0.1)
-        information = _information(z, p, weights)
+    theta = np.zeros((len(counts) - 1, len(z)))
+    p, objective = evaluate(theta)
+    iterations, converged, step = 0, False, theta
+    while iterations < max_iterations and not converged:
+        iterations += 1
+        gradient = (counts[1:] - weights * p[1:]) @ z.T - theta @ ridge
+        hessian = _information(z, p, weights) + (np.kron(np.eye(len(theta)), ridge) if decay else 0.0)
+        step = _solve(hessian, gradient.ravel()).reshape(theta.shape)
+        converged = bool(np.vdot(gradient, step) <= max(relative_tolerance, 1e-15) * objective)
+        for _ in range(_MAX_HALVINGS):
+            p, value = evaluate(theta + step)
+            if value <= objective * (1 + 1e-13):
+                break
+            step /= 2
+        theta, objective = theta + step, value
+        converged |= bool(objective < absolute_tolerance * weights.mean())
+    # At an optimum the last step is negligible; under separation it moves scores by about 1.
+    separated = converged and bool(np.abs(step @ z)[:, weights > 0].max() > 0.1)
+    information = _information(z, p, weights)
     return MultinomialFit(
-        basis @ theta.T, p.T, objective, iterations, converged, separated, basis, information
+        coefficients=basis @ theta.T,
+        probabilities=p.T,
+        objective=objective,
+        iterations=iterations,
+        converged=converged,
+        separated=separated,
+        basis=basis,
+        information=information,
     )
 
 
@@ -103,15 +110,16 @@ def _orthonormal_design(x: Matrix, weights: Vector, intercept: bool, n_scores: i
     shares = weights / weights.sum()
     centre = np.zeros(x.shape[1])
     if intercept:
-        typical = x[weights.argmax(), 1:]
-        centre[1:] = typical + shares @ (x[:, 1:] - typical)
-    standard = np.subtract(x, centre, order="F")
-    scale = np.abs(standard).max(axis=0)
+        # Averaging about one row makes a constant column centre to exactly zero.
+        reference_row = x[weights.argmax(), 1:]
+        centre[1:] = reference_row + shares @ (x[:, 1:] - reference_row)
+    scaled = np.subtract(x, centre, order="F")
+    scale = np.abs(scaled).max(axis=0)
     scale[scale == 0] = 1
-    standard /= scale
-    triangle = qr(standard * np.sqrt(shares)[:, None], mode="raw", overwrite_a=True, check_finite=False)[1]
+    scaled /= scale
+    triangle = qr(scaled * np.sqrt(shares)[:, None], mode="raw", overwrite_a=True, check_finite=False)[1]
     _, values, directions = svd(triangle, full_matrices=False, check_finite=False)
-    kept = values > _DEPENDENT * values[0]
+    kept = values > _RANK_TOLERANCE * values[0]
     if not kept.any():
         raise ValueError("every column of the design is zero")
     rotation = directions[kept].T / values[kept]
@@ -121,7 +129,7 @@ def _orthonormal_design(x: Matrix, weights: Vector, intercept: bool, n_scores: i
         spanning = directions[kept].T * scale[:, None]
         row_space = qr(spanning + np.outer(centre, spanning[0]), mode="economic")[0]
         basis = row_space @ (row_space.T @ basis)
-    return rotation.T @ standard.T, basis
+    return rotation.T @ scaled.T, basis
 
 
 def _log_probabilities(scores: Matrix) -> Matrix:
@@ -137,14 +145,14 @@ def _information(z: Matrix, p: Matrix, weights: Vector) -> Matrix:
     n_scores, (rank, n) = len(p) - 1, z.shape
     size = n_scores * rank
     between, within = np.zeros((size, size)), np.zeros((n_scores, rank, rank))
-    width = max(256, _BLOCK // size)
+    width = max(256, _BLOCK_ENTRIES // size)
     for start in range(0, n, width):
         part = slice(start, start + width)
-        columns, chance = z[:, part] * np.sqrt(weights[part]), p[1:, None, part]
+        columns, p_block = z[:, part] * np.sqrt(weights[part]), p[1:, None, part]
         if n_scores > 1:
-            stacked = (chance * columns).reshape(size, -1)
+            stacked = (p_block * columns).reshape(size, -1)
             between -= stacked @ stacked.T
-        scaled = np.sqrt(chance * (1 - chance)) * columns
+        scaled = np.sqrt(p_block * (1 - p_block)) * columns
         within += scaled @ scaled.transpose(0, 2, 1)
     classes = np.arange(n_scores)
     between.reshape(n_scores, rank, n_scores, rank)[classes, :, classes] = within
@@ -152,9 +160,9 @@ def _information(z: Matrix, p: Matrix, weights: Vector) -> Matrix:
 
 
 def _solve(hessian: Matrix, right: Matrix) -> Matrix:
-    """Separation leaves the Hessian singular to rounding, so a trace of the identity is added."""
-    padded = hessian.copy()
-    padded.flat[:: len(padded) + 1] += _JITTER * hessian.trace() + 1e-100
-    factor = cho_factor(padded.T, overwrite_a=True, check_finite=False)
+    """Separation leaves the Hessian singular to rounding, so a tiny ridge is added to its diagonal."""
+    jittered = hessian.copy()
+    jittered.flat[:: len(jittered) + 1] += _JITTER * hessian.trace() + 1e-100
+    factor = cho_factor(jittered.T, overwrite_a=True, check_finite=False)
     solution: Matrix = cho_solve(factor, right, check_finite=False)
     return solution

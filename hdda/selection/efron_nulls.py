@@ -116,7 +116,7 @@ def fit_theoretical_null(histogram: Histogram, ascending: Vector, shares: Shares
 
     To first order, log p0 varies as the mean of ``log f`` over those bins.
     """
-    central = _central_bins(histogram, ascending, shares) * 1.0
+    central = _central_bins(histogram, ascending, shares).astype(float)
     f0 = _normal_counts(histogram, 0, 1)
     with np.errstate(all="ignore"):
         p0 = central @ histogram.f / (central @ f0)
@@ -141,12 +141,14 @@ def fit_central_null(
     design = np.column_stack((np.ones_like(t), *terms))
     projection = np.linalg.pinv(design[central])
     beta = projection @ np.log(histogram.f[central])
-    if not (beta[1 : 3 if split else 2] < -1e-12).all():
+    curvatures = beta[1:3] if split else beta[1:2]
+    if not (curvatures < -1e-12).all():
         raise NullFitError(_NOT_NORMAL)
 
     density, total = np.exp(design @ beta), histogram.f.sum()
     influence = projection @ histogram.basis[central] @ histogram.influence
     sd, share = (-2 * beta[1]) ** -0.5, (density.sum() / total, density @ design / total)
+    # Each part is an estimate and its gradient by beta, for the delta method.
     left = unit * sd, [0, unit * sd**3, 0]
     if split:
         other = (-2 * beta[2]) ** -0.5
@@ -168,7 +170,7 @@ def _normal_counts(histogram: Histogram, mean: float, sd: float) -> Vector:
 
 
 def _fit_window(ascending: Vector, middle: float, width: float) -> TruncatedNormal:
-    """Match the moments of (t, t^2) by Newton's method, integrating over [-1, 1] by Gauss's rule."""
+    """Match the moments of (t, t^2) by Newton's method, with Gauss-Legendre quadrature on [-1, 1]."""
     inside = ascending[
         ascending.searchsorted(middle - width) : ascending.searchsorted(middle + width, "right")
     ]

@@ -61,20 +61,20 @@ def fit_null(x: Vector, u: Vector, family: NullFamily, rule: CutoffRule) -> Empi
     iqr = sorted_iqr(signed)
     if not iqr > 0:
         raise NullFitError("no null distribution can be fitted: half the statistics are equal")
-    guess = family.match_iqr(iqr)
+    initial_scale = family.match_iqr(iqr)
     if rule == "fndr":
-        counts = np.searchsorted(u, family.critical(_STOREY_LEVELS, guess), side="right")
-        cutoff = _fndr_cutoff(u, _storey_share(counts, len(u)), lambda c: family.cdf(c, guess))
+        counts = np.searchsorted(u, family.critical(_STOREY_LEVELS, initial_scale), side="right")
+        cutoff = _fndr_cutoff(u, _storey_share(counts, len(u)), lambda c: family.cdf(c, initial_scale))
     elif rule == "locfdr":
         cutoff = _efron_cutoff(signed, family)
     else:
         cutoff = sorted_quantile(u, rule)
     inside = u[: np.searchsorted(u, cutoff, side="right")]
-    if len(inside) == 0 or not family.cdf(cutoff, guess) > 1e-100:
+    if len(inside) == 0 or not family.cdf(cutoff, initial_scale) > 1e-100:
         raise NullFitError("no null distribution can be fitted: no statistics lie near zero")
 
     summary = family.summarize(inside, cutoff)
-    scale = family.maximize(summary, cutoff, (guess / 1000, guess * 1000))
+    scale = family.maximize(summary, cutoff, (initial_scale / 1000, initial_scale * 1000))
     step = 1e-3 * scale
     below, at, above = (family.loss(scale + h, summary, cutoff) for h in (-step, 0, step))
     information = len(inside) * (below - 2 * at + above)
@@ -108,7 +108,7 @@ def _efron_cutoff(signed: Vector, family: NullFamily) -> float:
 
 
 def _fndr_cutoff(u: Vector, eta0: float, null_cdf: Callable[[float], float]) -> float:
-    """Shrink the cutoff while that lowers the false non-discovery rate under a rough null."""
+    """Shrink the cutoff while that lowers the false non-discovery rate under the initial null."""
 
     def fndr(cutoff: float) -> float:
         share = int(np.searchsorted(u, cutoff)) / len(u)

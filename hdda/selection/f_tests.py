@@ -31,15 +31,15 @@ class FTests:
         return _f_tail(self.statistics, self.numerator, self.denominator)
 
 
-def pooled_f_tests(sizes: Positions, contrasts: Matrix, deviations: Vector) -> FTests:
+def pooled_f_tests(sizes: Positions, centred_means: Matrix, deviations: Vector) -> FTests:
     """Rank by one-way analysis of variance; with two classes, F is the pooled t squared.
 
-    ``contrasts`` holds the class means less the grand mean, and ``deviations`` the pooled
+    ``centred_means`` holds the class means less the grand mean, and ``deviations`` the pooled
     standard deviations.
     """
     n_classes = len(sizes)
     weights = sizes / (n_classes - 1)
-    statistics = np.einsum("k,kj->j", weights, np.square(contrasts / deviations))
+    statistics = np.einsum("k,kj->j", weights, np.square(centred_means / deviations))
     order = stable_order(-statistics)
     return FTests(order, statistics[order], n_classes - 1, max(int(sizes.sum()) - n_classes, 1))
 

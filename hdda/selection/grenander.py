@@ -33,8 +33,8 @@ class Majorant:
         """Evaluate the distribution function."""
         return np.interp(p, self.knots, self.heights)
 
-    def spread(self, values: Vector, ascending: Vector) -> Vector:
-        """Give each sorted point the value of its segment, reading the floor of p-values as 0."""
+    def by_segment(self, values: Vector, ascending: Vector) -> Vector:
+        """Give each sorted p-value the value of its segment. One clipped to the floor counts as 0."""
         edges = np.searchsorted(ascending, self.knots)
         edges[-1] = len(ascending)
         out = np.repeat(values, edges[1:] - edges[:-1])
@@ -44,8 +44,8 @@ class Majorant:
 
 def fit_pvalue_distribution(ascending: Vector, eta0: float) -> Majorant:
     """Estimate the distribution of sorted p-values, a share ``eta0`` of which are uniform."""
-    room = np.empty((2, len(ascending) + 2))
-    knots, heights = room[:, : pvalue_corners(ascending, eta0, *room)].copy()
+    buffer = np.empty((2, len(ascending) + 2))
+    knots, heights = buffer[:, : pvalue_corners(ascending, eta0, *buffer)].copy()
     return Majorant(knots, heights, np.diff(heights) / np.maximum(np.diff(knots), 1e-300))
 
 
@@ -70,7 +70,7 @@ class TwoGroups:
         """Return the local false discovery rate at sorted p-values."""
         eta0 = self.null.eta0
         rates = eta0 / np.maximum(self.distribution.slopes, max(eta0, 1e-300))
-        return self.distribution.spread(rates, ascending)
+        return self.distribution.by_segment(rates, ascending)
 
     def tail_rates(self, p: Vector) -> Vector:
         """Return the tail-area false discovery rate at the p-values ``p``."""
@@ -103,7 +103,7 @@ def fit_two_groups(x: Vector, family: NullFamily, rule: CutoffRule = "fndr") -> 
     null = fit_null(x, magnitudes, family, rule)
     p = family.tail(magnitudes[::-1], null.scale)
     p[0] = max(p[0], _SMALLEST_P)
-    # The running maximum spreads that floor, and undoes rounding that would put near ties out of order.
+    # The running maximum applies that floor to the rest, and keeps near ties sorted despite rounding.
     return TwoGroups(null, order[::-1], np.maximum.accumulate(p, out=p))
 
 

@@ -68,13 +68,13 @@ def fit_histogram(
 ) -> Histogram:
     """Count sorted scores in right-closed bins, and fit a natural spline or a polynomial to log f.
 
-    With ``trimmed``, the breaks cut off the tails, and each end bin counts for one at most in the fit.
+    With ``trimmed``, the breaks cut off the tails, and the fit caps each end bin's count at one.
     """
     if not (np.diff(breaks) > 0).all():
         raise NullFitError("no density can be fitted: the scores hardly vary")
     # A score that misses a break by rounding error alone counts as on it.
-    slack = 1e-7 * (breaks[-1] - breaks[0]) / len(breaks)
-    below = np.searchsorted(ascending, breaks[1:-1] + slack, side="right")
+    tolerance = 1e-7 * (breaks[-1] - breaks[0]) / len(breaks)
+    below = np.searchsorted(ascending, breaks[1:-1] + tolerance, side="right")
     counts = np.diff(np.concatenate(([0], below, [len(ascending)]))).astype(float)
     response = counts.copy()
     if trimmed:

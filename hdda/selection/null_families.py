@@ -114,7 +114,7 @@ class CorrelationNull:
         return _increasing_root(lambda kappa: self.cdf(iqr / 2, kappa) - 0.5, (3, 1e9))
 
     def summarize(self, u: Vector, cutoff: float) -> float:
-        """Return the mean of log(1 - r^2), a perfect correlation counting as the nearest one."""
+        """Return the mean of log(1 - r^2), with r^2 clipped just below 1."""
         return float(np.log1p(-np.minimum(u * u, 1 - 2.0**-53)).mean())
 
     def loss(self, scale: float, summary: float, cutoff: float) -> float:

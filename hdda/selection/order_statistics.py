@@ -48,7 +48,7 @@ def unsort(values: Vector, order: Positions) -> Vector:
 
 
 class Ranks:
-    """Where some sorted values stand in a sample that comes in parts, and is too large to keep."""
+    """The ranks of some sorted values within a streamed sample that is too large to keep."""
 
     def __init__(self, ascending: Vector) -> None:
         self._values, self._size = ascending, 0
@@ -67,7 +67,7 @@ class Ranks:
     def exceed_quantile(self, probability: float) -> Mask:
         """Whether each value lies above the sample's `sorted_quantile`, for a probability under 1.
 
-        Its rank settles that, unless its two neighbours are those that the quantile lies between.
+        The rank decides, unless the quantile interpolates between the value's two neighbours in the sample.
         """
         below, share = divmod(probability * (self._size - 1), 1)
         with np.errstate(invalid="ignore"):

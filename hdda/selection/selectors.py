@@ -56,8 +56,8 @@ class Ranking:
     def n_tested(self) -> int:
         """How many features enter the null fit.
 
-        Constant features score zero. They are left out when over a tenth of all, for then they
-        would pass for a narrow null.
+        Constant features score zero. They are left out when over a tenth of all, because they
+        would then be mistaken for a narrow null.
         """
         n_scoring = int(np.count_nonzero(self.score > 1e-20))
         return n_scoring if n_scoring < 0.9 * len(self.score) else len(self.score)
@@ -154,7 +154,7 @@ def rank_features(scores: Matrix, priors: Vector, summary: Summary = "entropy") 
 def _density_mode(ascending: Vector) -> float:
     """Locate the peak of a binned Gaussian kernel density with Silverman's bandwidth.
 
-    The grids are those of R's ``density``, because a step of either can change the selection.
+    The grids are those of R's ``density``, because moving the mode by one grid step can change the selection.
     """
     spread = min(float(ascending.std(ddof=1)), sorted_iqr(ascending) / 1.34)
     if not spread > 0:

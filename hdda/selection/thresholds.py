@@ -13,7 +13,7 @@ from hdda.selection.order_statistics import tie_runs
 def higher_criticism(ascending: Vector, ranks: Vector | None = None) -> Vector:
     """Return the signed HC_j of sorted p-values, whose ranks default to 1, ..., N.
 
-    At rank N the denominator would vanish, and the smallest positive one stands in.
+    At rank N the denominator would vanish, so the smallest positive one is used.
     """
     n = len(ascending)
     expected = (np.arange(1, n + 1) if ranks is None else ranks) / n

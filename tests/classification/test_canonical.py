@@ -27,7 +27,7 @@ def test_discriminants_are_uncorrelated_with_unit_variance_within_classes(p):
     found = fit_discriminants(ClassStatistics(x, labels, 3), PRIOR, 1e-4, True)
     within = found.project(x) - found.class_points[labels]
     assert_allclose(within.T @ within / 27, np.eye(min(p, 2)), atol=1e-10)
-    assert_allclose(30 * PRIOR @ found.class_points**2 / 2, found.separations**2)
+    assert_allclose(30 * PRIOR @ found.class_points**2 / 2, found.singular_values**2)
     assert found.rank == min(p, 27)
 
 

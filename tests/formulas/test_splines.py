@@ -23,7 +23,7 @@ def test_straight_ends_follow_the_tangents():
     knots, combinations = spline(3)
     curve, ends, beyond = BSpline(knots, combinations, 3), np.array([0.0, 5.0]), np.array([-2.0, 3.0])
     expected = curve(ends) + beyond[:, None] * curve(ends, nu=1)
-    assert_allclose(evaluate(knots, 3, combinations, ends + beyond, straight=True), expected)
+    assert_allclose(evaluate(knots, 3, combinations, ends + beyond, linear_tails=True), expected)
 
 
 def test_shapes_that_do_not_fit_are_refused():

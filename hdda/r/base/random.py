@@ -145,9 +145,9 @@ def runif(n: Any, min: ArrayLike = 0.0, max: ArrayLike = 1.0) -> Vector:
     count = _how_many(n)
     low, high = _recycled(min, count, "min"), _recycled(max, count, "max")
     if isinstance(low, float) and isinstance(high, float):
-        return _shifted(rng.uniform, count, low, high - low)
+        return _location_scale(rng.uniform, count, low, high - low)
     with np.errstate(invalid="ignore"):
-        return _shifted(rng.uniform, count, low, high - low)
+        return _location_scale(rng.uniform, count, low, high - low)
 
 
 def rnorm(n: Any, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> Vector:
@@ -171,7 +171,7 @@ def rnorm(n: Any, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> Vector:
     array([-0.6264538,  0.1836433])
     """
     count = _how_many(n)
-    return _shifted(rng.normal, count, _recycled(mean, count, "mean"), _recycled(sd, count, "sd"))
+    return _location_scale(rng.normal, count, _recycled(mean, count, "mean"), _recycled(sd, count, "sd"))
 
 
 def rbinom(n: Any, size: ArrayLike, prob: ArrayLike) -> NDArray[Any]:
@@ -197,14 +197,14 @@ def rbinom(n: Any, size: ArrayLike, prob: ArrayLike) -> NDArray[Any]:
     array([4, 4, 5, 7, 4])
     """
     count = _how_many(n)
-    trials, chance = _recycled(size, count, "size"), _recycled(prob, count, "prob")
+    trials, probability = _recycled(size, count, "size"), _recycled(prob, count, "prob")
     if np.count_nonzero(trials >= _LARGEST_INTEGER):
         raise ValueError(f"size must be below {_LARGEST_INTEGER}")
-    valid = (trials >= 0) & (chance >= 0) & (chance <= 1) & (np.floor(trials) == trials)
-    faulty = np.count_nonzero(~valid)
-    sizes = np.where(valid, trials, 0) if faulty else trials
-    counts = rng.binomial(_spread(sizes, count, np.int64), _spread(chance, count, float))
-    return _mark_invalid(counts, valid) if faulty else counts
+    valid = (trials >= 0) & (probability >= 0) & (probability <= 1) & (np.floor(trials) == trials)
+    n_invalid = np.count_nonzero(~valid)
+    sizes = np.where(valid, trials, 0) if n_invalid else trials
+    counts = rng.binomial(_broadcast(sizes, count, np.int64), _broadcast(probability, count, float))
+    return _mark_invalid(counts, valid) if n_invalid else counts
 
 
 def _positions(n: int, size: float | None, replace: bool, prob: ArrayLike | None) -> Positions:
@@ -219,7 +219,7 @@ def _population(x: Any) -> Any:
         raise TypeError(f"x must be a number or a vector, not {type(x).__name__}; for rows, use sample_rows")
     items = np.asarray(x)
     if items.dtype.kind == "U" and not isinstance(x, np.ndarray):
-        items = np.asarray(x, dtype=object)  # Or NumPy would turn a NaN among the words into a word.
+        items = np.asarray(x, dtype=object)  # Or NumPy would turn a NaN among strings into "nan".
     return items.ravel(order="F")
 
 
@@ -243,16 +243,18 @@ def _recycled(values: ArrayLike, count: int, name: str) -> Any:
         raise TypeError(f"{name} must be numeric") from None
     if array.size == 0 < count:
         raise ValueError(f"{name} is empty")
-    return array.item() if array.size == 1 else array if array.size == count else np.resize(array, count)
+    if array.size == 1:
+        return array.item()
+    return array if array.size == count else np.resize(array, count)
 
 
-def _spread(values: Any, count: int, dtype: type) -> NDArray[Any]:
-    """What `_recycled` gave as a vector of ``count``, which takes no room if it repeats one number."""
+def _broadcast(values: Any, count: int, dtype: type) -> NDArray[Any]:
+    """A vector of ``count`` from `_recycled`'s result. A scalar is repeated by a stride of zero."""
     array: NDArray[Any] = np.asarray(values, dtype)
     return array if array.ndim else np.ndarray(count, dtype, array, strides=(0,))
 
 
-def _shifted(draw: Callable[[int], Vector], count: int, shift: Any, scale: Any) -> Vector:
+def _location_scale(draw: Callable[[int], Vector], count: int, shift: Any, scale: Any) -> Vector:
     """``shift + scale * draw``, where a result that is certain or undefined uses no draw."""
     finite = scale < math.inf
     random = finite & (scale > 0) & (abs(shift) < math.inf)

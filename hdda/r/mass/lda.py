@@ -49,7 +49,7 @@ class LdaFit(GroupFit[Discriminants]):
     @property
     def svd(self) -> Vector:
         """Each discriminant's ratio of the standard deviations between and within classes."""
-        return self._rule.separations.copy()
+        return self._rule.singular_values.copy()
 
     def coef(self) -> pd.DataFrame:
         """The same as ``scaling``."""
