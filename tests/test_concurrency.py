@@ -9,11 +9,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pandas as pd
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-import hdda
 from hdda._core.threads import single_blas_thread
 from tests.doors import DOORS, answer
 
@@ -26,16 +24,12 @@ def job(door):
     n, p = (60, 5000) if door in ("svm", "pamr_train", "rda") or "-" in door else (15000, 20)
     y = np.arange(n) % 2
     x = rng.normal(size=(n, p)) + np.outer(y, np.arange(p) < 10)
-    if door in ("glm", "lm"):
-        return (
-            getattr(hdda, door)("y ~ .", data=pd.DataFrame(x).add_prefix("x").assign(y=y)).coef().to_numpy()
-        )
-    return answer(door, x, y, x[:50])
+    return answer(door, x, np.where(y, "yes", "no"), x[:50])
 
 
 @pytest.fixture(scope="module")
 def expected():
-    return {door: job(door) for door in [*DOORS, "glm", "lm"]}
+    return {door: job(door) for door in DOORS}
 
 
 def assert_all_close(results, expected):
