@@ -32,15 +32,12 @@ from .r.fdrtool import (
 from .r.generics import (
     AIC as AIC,
     BIC as BIC,
-    add1 as add1,
-    anova as anova,
     coef as coef,
     confint as confint,
     confint_default as confint_default,
     cooks_distance as cooks_distance,
     deviance as deviance,
     df_residual as df_residual,
-    drop1 as drop1,
     extractAIC as extractAIC,
     fitted as fitted,
     hatvalues as hatvalues,
@@ -51,7 +48,6 @@ from .r.generics import (
     residuals as residuals,
     rstandard as rstandard,
     rstudent as rstudent,
-    step as step,
     summary as summary,
     update as update,
     vcov as vcov,
@@ -75,6 +71,8 @@ from .r.rda.fit import rda as rda
 from .r.sda.centroids import centroids as centroids
 from .r.sda.fit import sda as sda
 from .r.sda.ranking import catscore as catscore, sda_ranking as sda_ranking
+from .r.stats.anova import anova as anova
+from .r.stats.drop1_add1 import add1 as add1, drop1 as drop1
 from .r.stats.families import (
     Gamma as Gamma,
     binomial as binomial,
@@ -88,6 +86,7 @@ from .r.stats.glm import glm as glm, glm_control as glm_control
 from .r.stats.lm import lm as lm
 from .r.stats.model_frame import formula as formula, model_frame as model_frame, model_matrix as model_matrix
 from .r.stats.p_adjust import p_adjust as p_adjust
+from .r.stats.step import step as step
 from .r.utils.rdata import load as load, readRDS as readRDS
 from .r.utils.text import read_csv as read_csv, read_csv2 as read_csv2, read_table as read_table
 

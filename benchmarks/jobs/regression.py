@@ -103,7 +103,8 @@ def after_fit(
         return {"d": d, "_fit": hdda.lm(formula, d) if kind == "lm" else hdda.glm(formula, kind, d)}
 
     def run(data: Data) -> object:
-        return call(replace(data["_fit"], estimate=replace(data["_fit"].estimate)), data["d"])
+        rows = data["_fit"]._training
+        return call(data["_fit"]._with_estimate(rows.frame, replace(rows.estimate)), data["d"])
 
     fit = f"lm({formula}, d)" if kind == "lm" else f"glm({formula}, {kind}, d)"
     setup = f"library(splines); fit <- {fit}"

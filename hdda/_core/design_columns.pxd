@@ -7,7 +7,7 @@ cdef enum:
     STEP = 264  # between a tile's columns; not a power of two, or they would share cache sets
     # Work is divided by this when threads are counted. A pass of a tenth of a millisecond gains little
     # from them, and can stall for several milliseconds if a BLAS thread is still spinning.
-    RELUCTANCE = 5
+    THREAD_OVERHEAD = 5
 
 
 cdef struct Column:
@@ -16,7 +16,7 @@ cdef struct Column:
     Py_ssize_t step
     Py_ssize_t position  # in the design
     double centre
-    double scale
+    double inverse_scale
 
 
 cdef struct Factor:
@@ -40,7 +40,7 @@ cdef class DesignColumns:
     cdef Layout layout
     cdef list owners
     cdef double row_work
-    cdef readonly object design, centre, scale
+    cdef readonly object design, centre, inverse_scale
 
     cdef Column* add_dense(self, const double[:] values, Py_ssize_t position) except NULL
     cdef add_factor(self, block, Py_ssize_t position, Py_ssize_t width)
@@ -52,20 +52,20 @@ cdef inline inline_void load_column(
 ) noexcept nogil:
     """Write n rows of a column, centred and scaled."""
     cdef Py_ssize_t i, step = column.step
-    cdef double centre = column.centre, scale = column.scale
+    cdef double centre = column.centre, inverse_scale = column.inverse_scale
     cdef const double* values = column.values
     if column.codes != NULL:
         for i in range(n):
             out[i] = values[column.codes[start + i]]
     elif step == 0:
         for i in range(n):
-            out[i] = (values[0] - centre) * scale
+            out[i] = (values[0] - centre) * inverse_scale
     elif step == 1:
         for i in range(n):
-            out[i] = (values[start + i] - centre) * scale
+            out[i] = (values[start + i] - centre) * inverse_scale
     else:
         for i in range(n):
-            out[i] = (values[(start + i) * step] - centre) * scale
+            out[i] = (values[(start + i) * step] - centre) * inverse_scale
 
 
 cdef inline inline_void add_multiple(
@@ -116,10 +116,10 @@ cdef inline inline_double dot(const double* x, const double* y, Py_ssize_t n) no
     return total
 
 
-cdef inline Py_ssize_t count_parts(Py_ssize_t n_rows, double affordable) noexcept nogil:
+cdef inline Py_ssize_t count_parts(Py_ssize_t n_rows, double max_parts) noexcept nogil:
     """Into how many parts the rows are cut. It depends on the shape alone, so threads cannot alter a sum."""
     cdef Py_ssize_t parts = 1
-    while parts < 64 and 2 * parts <= affordable and 2 * parts * 2 * ROWS <= n_rows:
+    while parts < 64 and 2 * parts <= max_parts and 2 * parts * 2 * ROWS <= n_rows:
         parts *= 2
     return parts
 

@@ -11,19 +11,19 @@ from libc.math cimport NAN, fabs, frexp, isfinite, ldexp
 from hdda._core.simd cimport simd_void
 
 cdef enum:
-    SAMPLE = 31  # rows from which a column's centre and scale are taken
-    FEW = 4  # a factor with no more columns than this is quicker treated as dense
+    SAMPLE_ROWS = 31  # rows from which a column's centre and scale are taken
+    MAX_DENSE_WIDTH = 4  # a factor with no more columns than this is quicker treated as dense
 
 cdef double ONE = 1.0
 
 
-cdef void standardise(Column* column, Py_ssize_t n_rows, bint centred) noexcept nogil:
+cdef void choose_scaling(Column* column, Py_ssize_t n_rows, bint centred) noexcept nogil:
     """Take the median of evenly spaced rows as the centre, and a power of two as the scale.
 
-    Both are exact on whole numbers, and a rough choice conditions the problem as well as the best one.
+    Both are exact on whole numbers, and an approximate choice conditions the problem as well as the best one.
     """
-    cdef double[SAMPLE] ordered
-    cdef Py_ssize_t i, at, size = min(n_rows, SAMPLE)
+    cdef double[SAMPLE_ROWS] ordered
+    cdef Py_ssize_t i, at, size = min(n_rows, SAMPLE_ROWS)
     cdef double value, spread
     cdef int exponent = 0
     if size == 0:
@@ -39,7 +39,7 @@ cdef void standardise(Column* column, Py_ssize_t n_rows, bint centred) noexcept 
     column.centre = ordered[size // 2] if centred else 0.0
     spread = max(fabs(ordered[0] - column.centre), fabs(ordered[size - 1] - column.centre))
     frexp(spread if spread > 0.0 else column.centre, &exponent)
-    column.scale = ldexp(1.0, -max(-1000, min(exponent, 1000)))
+    column.inverse_scale = ldexp(1.0, -max(-1000, min(exponent, 1000)))
 
 
 cdef simd_void multiply_rows(
@@ -50,20 +50,21 @@ cdef simd_void multiply_rows(
 
 
 cdef class DesignColumns:
-    """A design whose numeric columns are read as ``(x - centre) * scale``.
+    """A design whose numeric columns are read as ``(x - centre) * inverse_scale``.
 
-    The centres are zero without an intercept. Pass ``centre`` and ``scale`` to read new rows as the
+    The centres are zero without an intercept. Pass ``centre`` and ``inverse_scale`` to read new rows as the
     training rows were read.
     """
 
-    def __cinit__(self, design, centre=None, scale=None):
+    def __cinit__(self, design, centre=None, inverse_scale=None):
         cdef Py_ssize_t position, p = design.n_columns, n_levels = 0
         cdef Column* column
         cdef bint learn = centre is None, intercept = design.intercept
         self.design, self.owners = design, []
-        self.centre, self.scale = (np.zeros(p), np.ones(p)) if learn else (np.array(centre), np.array(scale))
-        cdef double[::1] centres = self.centre, scales = self.scale
-        if centres.shape[0] != p or scales.shape[0] != p:
+        self.centre = np.zeros(p) if learn else np.array(centre)
+        self.inverse_scale = np.ones(p) if learn else np.array(inverse_scale)
+        cdef double[::1] centres = self.centre, inverse_scales = self.inverse_scale
+        if centres.shape[0] != p or inverse_scales.shape[0] != p:
             raise ValueError("expected a centre and a scale for each column")
         for block in design.blocks:
             n_levels += 0 if isinstance(block, np.ndarray) else block.n_levels + 1
@@ -74,7 +75,8 @@ cdef class DesignColumns:
         if not (self.layout.dense and self.layout.factors and self.layout.level_position):
             raise MemoryError
         if intercept:
-            self.layout.dense[0].values, self.layout.dense[0].scale, self.layout.n_dense = &ONE, 1.0, 1
+            self.layout.dense[0].values, self.layout.dense[0].inverse_scale = &ONE, 1.0
+            self.layout.n_dense = 1
         for block, position in zip(design.blocks, design.starts):
             if not isinstance(block, np.ndarray):
                 self.add_factor(block, position, block.n_columns)
@@ -84,9 +86,9 @@ cdef class DesignColumns:
             block = block if block.flags.aligned else block.copy()
             column = self.add_dense(block, position)
             if learn:
-                standardise(column, self.layout.n_rows, intercept)
-                centres[position], scales[position] = column.centre, column.scale
-            column.centre, column.scale = centres[position], scales[position]
+                choose_scaling(column, self.layout.n_rows, intercept)
+                centres[position], inverse_scales[position] = column.centre, column.inverse_scale
+            column.centre, column.inverse_scale = centres[position], inverse_scales[position]
         self.row_work = self.layout.n_dense + 2 * self.layout.n_factors
 
     def __dealloc__(self):
@@ -95,14 +97,14 @@ cdef class DesignColumns:
         PyMem_Free(self.layout.level_position)
 
     def __reduce__(self):
-        return DesignColumns, (self.design, self.centre, self.scale)
+        return DesignColumns, (self.design, self.centre, self.inverse_scale)
 
     cdef Column* add_dense(self, const double[:] values, Py_ssize_t position) except NULL:
         cdef Column* column = &self.layout.dense[self.layout.n_dense]
         self.layout.n_dense += 1
         self.owners.append(values)
         column.values = &values[0] if values.shape[0] else &ONE
-        column.step, column.position, column.scale = values.strides[0] // 8, position, 1.0
+        column.step, column.position, column.inverse_scale = values.strides[0] // 8, position, 1.0
         return column
 
     cdef add_factor(self, block, Py_ssize_t position, Py_ssize_t width):
@@ -120,7 +122,7 @@ cdef class DesignColumns:
         self.owners.append(codes)
         # Every table by level has a place before its first for the code -1, which means missing.
         coding = block.coding
-        if coding.ndim == 2 or width <= FEW:
+        if coding.ndim == 2 or width <= MAX_DENSE_WIDTH:
             by_level = np.empty((width, n_levels + 1))
             by_level[:, 1:] = coding.T if coding.ndim == 2 else coding == np.arange(width)[:, None]
             table = by_level
@@ -159,7 +161,7 @@ cdef class DesignColumns:
         """Multiply by a vector. A column whose coefficient is NaN is left out."""
         cdef double[::1] effects = self.effects(coefficients)
         cdef Py_ssize_t tile, start, n = self.layout.n_rows
-        cdef int n_threads = thread_count(n * self.row_work / RELUCTANCE)
+        cdef int n_threads = thread_count(n * self.row_work / THREAD_OVERHEAD)
         product = np.zeros(n)
         cdef double[::1] out = product
         cdef Py_ssize_t n_tiles = (n + 4 * ROWS - 1) // (4 * ROWS)

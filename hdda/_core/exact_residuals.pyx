@@ -12,7 +12,7 @@ from libc.math cimport fma
 from libc.string cimport memset
 
 from hdda._core.design_columns cimport (
-    RELUCTANCE, ROWS, STEP, DesignColumns, Factor, Layout, count_parts, dot, load_column, row_pointer,
+    THREAD_OVERHEAD, ROWS, STEP, DesignColumns, Factor, Layout, count_parts, dot, load_column, row_pointer,
 )
 from hdda._core.simd cimport LANES, inline_void, out_ptr, simd_void
 
@@ -104,7 +104,7 @@ def residual_score(
     cdef double[::1] effects = columns.effects(coefficients)
     cdef Py_ssize_t size = 2 * LANES * layout.n_dense + layout.n_levels + 16
     cdef Py_ssize_t parts = count_parts(n, n * columns.row_work / (16 * size))
-    cdef int n_threads = min(thread_count(3 * n * columns.row_work / RELUCTANCE), parts)
+    cdef int n_threads = min(thread_count(3 * n * columns.row_work / THREAD_OVERHEAD), parts)
     cdef double[:, ::1] sums = np.zeros((parts, size))
     cdef double[:, ::1] space = np.empty((n_threads, (layout.n_dense + 1) * STEP))
     cdef double* tile

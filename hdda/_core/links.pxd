@@ -10,7 +10,22 @@ cpdef enum Link:
     IDENTITY, LOG, LOGIT, PROBIT, CAUCHIT, CLOGLOG, INVERSE, SQRT, INVERSE_SQUARE
 
 cpdef enum Distribution:
-    GAUSSIAN, BINOMIAL, POISSON, GAMMA, INVERSE_GAUSSIAN
+    GAUSSIAN, BINOMIAL, POISSON, GAMMA, INVERSE_GAUSSIAN, NEGATIVE_BINOMIAL
+
+
+# The loops below cannot raise, so each entry point checks its case first.
+cdef inline int check_link(Link link) except -1:
+    if link not in (IDENTITY, LOG, LOGIT, PROBIT, CAUCHIT, CLOGLOG, INVERSE, SQRT, INVERSE_SQUARE):
+        raise ValueError(f"unknown link {<int>link}")
+    return 0
+
+
+cdef inline int check_distribution(Distribution distribution, double theta) except -1:
+    if distribution not in (GAUSSIAN, BINOMIAL, POISSON, GAMMA, INVERSE_GAUSSIAN, NEGATIVE_BINOMIAL):
+        raise ValueError(f"unknown distribution {<int>distribution}")
+    if distribution == NEGATIVE_BINOMIAL and not 0.0 < theta < INFINITY:
+        raise ValueError("the negative binomial needs a positive, finite theta")
+    return 0
 
 
 cdef inline inline_double clip(double x, double low, double high) noexcept nogil:
@@ -69,7 +84,7 @@ cdef inline inline_void invert_link(
         for i in range(n):
             mu[i] = eta[i] * eta[i]
             slope[i] = 2.0 * eta[i]
-    else:
+    elif link == INVERSE_SQUARE:
         for i in range(n):
             mu[i] = 1.0 / sqrt(eta[i])
             slope[i] = -0.5 / (eta[i] * sqrt(eta[i]))
@@ -80,8 +95,15 @@ cdef inline inline_double y_log_ratio(double y, double mu) noexcept nogil:
     return 0.0 if y == 0.0 else value
 
 
+cdef inline inline_double log_ratio(double a, double b, double difference) noexcept nogil:
+    """log(a / b), with a first-order correction from ``a - b`` that keeps its digits when a is near b."""
+    cdef double ratio = a / b
+    cdef double correction = (difference / b - (ratio - 1.0)) / ratio
+    return vector_log(ratio) + (correction if ratio > 0.5 else 0.0)
+
+
 cdef inline inline_void unit_deviances(
-    Distribution distribution, const double* y, const double* mu, Py_ssize_t n,
+    Distribution distribution, double theta, const double* y, const double* mu, Py_ssize_t n,
     out_ptr variance, out_ptr deviance,
 ) noexcept nogil:
     """The variance function, and each row's deviance at unit weight."""
@@ -108,7 +130,14 @@ cdef inline inline_void unit_deviances(
         for i in range(n):
             variance[i] = mu[i] * mu[i]
             deviance[i] = -2.0 * (vector_log(y[i] / mu[i]) - (y[i] - mu[i]) / mu[i])
-    else:
+    elif distribution == INVERSE_GAUSSIAN:
         for i in range(n):
             variance[i] = mu[i] * mu[i] * mu[i]
             deviance[i] = (y[i] - mu[i]) * (y[i] - mu[i]) / (y[i] * mu[i] * mu[i])
+    elif distribution == NEGATIVE_BINOMIAL:
+        for i in range(n):
+            variance[i] = mu[i] + mu[i] * mu[i] / theta
+            deviance[i] = 2.0 * (
+                y_log_ratio(y[i], mu[i])
+                - (y[i] + theta) * log_ratio(y[i] + theta, mu[i] + theta, y[i] - mu[i])
+            )

@@ -12,14 +12,15 @@ cdef simd_void fill_means(
 
 
 cdef simd_void fill_deviances(
-    Distribution distribution, const double* y, const double* mu, Py_ssize_t n,
+    Distribution distribution, double theta, const double* y, const double* mu, Py_ssize_t n,
     double* variance, double* deviance,
 ) noexcept nogil:
-    unit_deviances(distribution, y, mu, n, variance, deviance)
+    unit_deviances(distribution, theta, y, mu, n, variance, deviance)
 
 
 def means(Link link, const double[::1] eta):
     """The means at the linear predictor ``eta``, and their derivatives in it."""
+    check_link(link)
     mu, slope = np.empty(eta.shape[0]), np.empty(eta.shape[0])
     cdef double[::1] mu_out = mu, slope_out = slope
     if eta.shape[0]:
@@ -28,13 +29,16 @@ def means(Link link, const double[::1] eta):
     return mu, slope
 
 
-def deviances(Distribution distribution, const double[::1] y, const double[::1] mu):
+def deviances(Distribution distribution, double theta, const double[::1] y, const double[::1] mu):
     """The variance function at ``mu``, and each row's deviance at unit weight."""
+    check_distribution(distribution, theta)
     if y.shape[0] != mu.shape[0]:
         raise ValueError("y and mu differ in length")
     variance, deviance = np.empty(y.shape[0]), np.empty(y.shape[0])
     cdef double[::1] variance_out = variance, deviance_out = deviance
     if y.shape[0]:
         with nogil:
-            fill_deviances(distribution, &y[0], &mu[0], y.shape[0], &variance_out[0], &deviance_out[0])
+            fill_deviances(
+                distribution, theta, &y[0], &mu[0], y.shape[0], &variance_out[0], &deviance_out[0],
+            )
     return variance, deviance

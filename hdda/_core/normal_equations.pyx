@@ -14,7 +14,7 @@ cdef int check_positions(const Py_ssize_t[::1] kept, Py_ssize_t size) except -1:
     return 0
 
 
-def factorize(const double[:, ::1] products not None, const Py_ssize_t[::1] kept not None):
+def factorize(const double[:, ::1] xtwx not None, const Py_ssize_t[::1] kept not None):
     """Factor the ``kept`` rows and columns of a matrix G, given as its lower triangle, into ``R'R``.
 
     Returns the column-major R, and an estimate of the 1-norm of the inverse of G scaled to a unit
@@ -22,18 +22,18 @@ def factorize(const double[:, ::1] products not None, const Py_ssize_t[::1] kept
     """
     cdef int i, j, info = 0, p = kept.shape[0]
     cdef double one = 1.0, reciprocal = 0.0
-    check_positions(kept, min(products.shape[0], products.shape[1]))
-    root = np.zeros((p, p), order="F")
+    check_positions(kept, min(xtwx.shape[0], xtwx.shape[1]))
+    r_factor = np.zeros((p, p), order="F")
     if p == 0:
-        return root, 1.0
-    cdef double[::1, :] r = root
+        return r_factor, 1.0
+    cdef double[::1, :] r = r_factor
     cdef double[::1] work = np.empty(5 * p)  # the norms, then LAPACK's 3p doubles and p integers
     for j in range(p):
-        work[j] = sqrt(products[kept[j], kept[j]])
+        work[j] = sqrt(xtwx[kept[j], kept[j]])
         if not (isfinite(work[j]) and work[j] > 1e-140):
-            return root, INFINITY
+            return r_factor, INFINITY
         for i in range(j + 1):
-            r[i, j] = products[kept[j], kept[i]] / (work[i] * work[j])
+            r[i, j] = xtwx[kept[j], kept[i]] / (work[i] * work[j])
     with nogil:
         dpotrf("U", &p, &r[0, 0], &p, &info)
         if info == 0:
@@ -41,16 +41,18 @@ def factorize(const double[:, ::1] products not None, const Py_ssize_t[::1] kept
         for j in range(p):
             for i in range(j + 1):
                 r[i, j] *= work[j]
-    return root, 1.0 / reciprocal if reciprocal > 0.0 else INFINITY
+    return r_factor, 1.0 / reciprocal if reciprocal > 0.0 else INFINITY
 
 
 def solve(
-    const double[::1, :] root not None, const Py_ssize_t[::1] kept not None, const double[::1] rhs not None,
+    const double[::1, :] r_factor not None,
+    const Py_ssize_t[::1] kept not None,
+    const double[::1] rhs not None,
 ):
     """Solve ``R'R x = rhs`` in the ``kept`` entries; the others of x are zero."""
     cdef int j, info = 0, one = 1, p = kept.shape[0]
     check_positions(kept, rhs.shape[0])
-    if root.shape[0] != p or root.shape[1] != p:
+    if r_factor.shape[0] != p or r_factor.shape[1] != p:
         raise ValueError("the factor does not fit the kept columns")
     solution = np.zeros(rhs.shape[0] + p)
     cdef double[::1] x = solution
@@ -58,7 +60,7 @@ def solve(
     for j in range(p):
         x[packed + j] = rhs[kept[j]]
     if p:
-        dpotrs("U", &p, &one, <double*>&root[0, 0], &p, &x[packed], &p, &info)
+        dpotrs("U", &p, &one, <double*>&r_factor[0, 0], &p, &x[packed], &p, &info)
     for j in range(p):
         x[kept[j]] = x[packed + j]
     return solution[:packed]

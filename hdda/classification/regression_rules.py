@@ -8,9 +8,9 @@ from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.linear import LinearRule
 from hdda.regression.design import Design
 from hdda.regression.families import GAUSSIAN, LOGISTIC
-from hdda.regression.irls import Control, fit_glm
-from hdda.regression.least_squares import fit_another, fit_least_squares
-from hdda.regression.problem import Problem
+from hdda.regression.irls import IrlsControl, fit_glm
+from hdda.regression.least_squares import fit_least_squares, fit_response
+from hdda.regression.problem import GlmProblem
 
 
 def fit_logistic(training: ClassStatistics) -> LinearRule:
@@ -21,9 +21,9 @@ def fit_logistic(training: ClassStatistics) -> LinearRule:
     if training.n_classes != 2:
         raise ValueError(f"binary logistic regression needs 2 classes, not {training.n_classes}")
     columns = _columns(training, "logistic")
-    problem = Problem(columns, training.labels.astype(float), LOGISTIC)
-    standard = fit_glm(problem, Control(descend=True)).standard
-    return _rule(columns, np.array([np.zeros_like(standard), standard]))
+    problem = GlmProblem(columns, training.labels.astype(float), LOGISTIC)
+    scaled_coef = fit_glm(problem, IrlsControl(descend=True)).scaled_coef
+    return _rule(columns, np.array([np.zeros_like(scaled_coef), scaled_coef]))
 
 
 def fit_indicators(training: ClassStatistics) -> LinearRule:
@@ -33,8 +33,8 @@ def fit_indicators(training: ClassStatistics) -> LinearRule:
     """
     columns = _columns(training, "linear")
     indicators = ((training.labels == k) * 1.0 for k in range(1, training.n_classes))
-    second = fit_least_squares(Problem(columns, next(indicators), GAUSSIAN))
-    rest = np.array([second.standard, *(fit_another(second, y).standard for y in indicators)])
+    second = fit_least_squares(GlmProblem(columns, next(indicators), GAUSSIAN))
+    rest = np.array([second.scaled_coef, *(fit_response(second, y).scaled_coef for y in indicators)])
     first = -rest.sum(axis=0)
     first[0] += 1
     return _rule(columns, np.vstack([first, rest]))
@@ -49,5 +49,5 @@ def _columns(training: ClassStatistics, name: str) -> DesignColumns:
     return DesignColumns(Design.from_matrix(training.x, intercept=True))
 
 
-def _rule(columns: DesignColumns, standard: Matrix) -> LinearRule:
-    return LinearRule(columns.centre[1:], standard[:, 1:] * columns.scale[1:], standard[:, 0])
+def _rule(columns: DesignColumns, scaled_coef: Matrix) -> LinearRule:
+    return LinearRule(columns.centre[1:], scaled_coef[:, 1:] * columns.inverse_scale[1:], scaled_coef[:, 0])

@@ -18,7 +18,6 @@ from hdda.inputs.arguments import check_number
 from hdda.metrics import mean_squared_error
 from hdda.printing.layout import format_vector
 from hdda.printing.printable import Printable
-from hdda.r.stats.glm_fit import GlmFit
 from hdda.r.stats.regression_fit import AnyFit, RegressionFit
 from hdda.regression.design import Design
 from hdda.regression.families import GAUSSIAN
@@ -81,12 +80,12 @@ def cv_glm(
     if cost is not None and not callable(cost):
         raise TypeError("cost must be a function; give the number of folds by its name, K=")
     table = as_frame(data)
-    fit = glmfit if table.equals(glmfit.frame.data) else glmfit.update(data=table)
-    n, loss = fit.frame.n_rows, cost or mean_squared_error
-    y = fit.estimate.problem.y.copy()
+    fit = glmfit if table.equals(glmfit._kept.frame.data) else glmfit.update(data=table)
+    n, loss = fit._linear.n_rows, cost or mean_squared_error
+    y = fit._kept.estimate.problem.y.copy()
     y.flags.writeable = False
     n_folds = _number_of_folds(n, n if K is None else K)
-    reusable = _same_columns_in_every_fold(fit.frame.encoding)
+    reusable = _same_columns_in_every_fold(fit._encoding)
     raw, optimism, failures = 0.0, 0.0, 0
     with single_blas_thread():
         for fold in folds_from_ids(shuffled_fold_ids(n, n_folds, whole_rounds=True)):
@@ -96,7 +95,7 @@ def cv_glm(
             failures += not converged
     if failures:
         warn(f"glm.fit: algorithm did not converge in {failures} of the {n_folds} folds")
-    return CvGlm(n_folds, np.array([raw, raw + loss(y, fit.estimate.fitted.copy()) - optimism]))
+    return CvGlm(n_folds, np.array([raw, raw + loss(y, fit._kept.estimate.fitted.copy()) - optimism]))
 
 
 def _number_of_folds(n: int, wanted: float) -> int:
@@ -114,9 +113,11 @@ def _same_columns_in_every_fold(encoding: Encoding) -> bool:
     terms = encoding.terms
     crossed = {i for members in terms.members if len(members) > 1 for i in members}
     alone = [terms.texts[i] for i in terms.predictors if terms.intercept and i not in crossed]
-    harmless = {text for text in alone if text.startswith(("poly(", "scale("))}
-    harmless |= {text for text in terms.texts if text.startswith(("factor(", "as.factor(", "relevel("))}
-    return harmless.issuperset(encoding.memory.results)
+    span_preserving = {text for text in alone if text.startswith(("poly(", "scale("))}
+    span_preserving |= {
+        text for text in terms.texts if text.startswith(("factor(", "as.factor(", "relevel("))
+    }
+    return span_preserving.issuperset(encoding.memory.results)
 
 
 def _predict_all(fit: AnyFit, rows: Positions, reusable: bool) -> tuple[Vector, bool]:
@@ -124,20 +125,22 @@ def _predict_all(fit: AnyFit, rows: Positions, reusable: bool) -> tuple[Vector, 
 
     If ``reusable``, the fit's own design serves, unless those rows alias more of its columns.
     """
-    problem = fit.estimate.problem
+    problem = fit._kept.estimate.problem
     design = problem.columns.design
     estimate = _fit_rows(fit, design, rows) if reusable else None
     if estimate is None or estimate.rank < fit.rank:
-        design = fit.frame.relearnt_design(rows, fit.arguments.get("contrasts"))
+        design = fit._kept.frame.relearnt_design(rows, fit._call.arguments.get("contrasts"))
         estimate = _fit_rows(fit, design, rows)
-    eta = estimate.factorization.predict(estimate.standard, design)
+    eta = estimate.factorization.predict(estimate.scaled_coef, design)
     means = problem.family.means(eta if problem.offset is None else eta + problem.offset)[0]
     return means, not isinstance(estimate, GlmEstimate) or estimate.converged
 
 
 def _fit_rows(fit: AnyFit, design: Design, rows: Positions) -> Estimate:
-    problem = fit.estimate.problem.on_rows(design, rows)
-    if not isinstance(fit, GlmFit) or problem.family == GAUSSIAN:
-        return fit_least_squares(problem, fit.tolerance)
-    start = fit.arguments.get("start")
-    return fit_glm(problem, fit.stopping_rule, start=None if start is None else np.asarray(start, float))
+    problem = fit._kept.estimate.problem.on_rows(design, rows)
+    if not fit._is_glm or problem.family == GAUSSIAN:
+        return fit_least_squares(problem, fit._tolerance)
+    start = fit._call.arguments.get("start")
+    return fit_glm(
+        problem, fit._kept.estimate.control, start=None if start is None else np.asarray(start, float)
+    )

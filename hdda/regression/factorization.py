@@ -17,59 +17,68 @@ from hdda._core.threads import single_blas_thread
 from hdda._typing import Matrix, Positions, Vector
 from hdda.regression.design import Design
 
-_CHUNK_NUMBERS = 1 << 17
+_CHUNK_SIZE = 1 << 17
 
 
-def standard_chunks(columns: DesignColumns, kept: Positions) -> Iterator[tuple[slice, Matrix]]:
+def scaled_chunks(columns: DesignColumns, kept: Positions) -> Iterator[tuple[slice, Matrix]]:
     """The ``kept`` columns, centred, scaled and multiplied out, a few rows at a time."""
     design = columns.design
-    size = max(_CHUNK_NUMBERS // max(design.n_columns, 1), 4 * min(design.n_columns, 1024))
+    size = max(_CHUNK_SIZE // max(design.n_columns, 1), 4 * min(design.n_columns, 1024))
     for start in range(0, design.n_rows, size):
         rows = slice(start, start + size)
         chunk = (design.take_rows(rows) if size < design.n_rows else design).dense()
         chunk -= columns.centre
-        chunk *= columns.scale
+        chunk *= columns.inverse_scale
         yield rows, chunk if len(kept) == design.n_columns else chunk[:, kept]
 
 
-def to_standard(columns: DesignColumns, coefficients: Vector) -> Vector:
+def to_scaled(columns: DesignColumns, coefficients: Vector) -> Vector:
     """Coefficients for the centred and scaled columns that give the same predictions."""
-    standard = coefficients / columns.scale
+    scaled_coef = coefficients / columns.inverse_scale
     if columns.design.intercept:
-        standard[0] += columns.centre @ coefficients
-    return standard
+        scaled_coef[0] += columns.centre @ coefficients
+    return scaled_coef
 
 
 @dataclass(frozen=True, eq=False)
 class Factorization:
     """``R'R = Z'WZ``, where Z holds the kept columns of a design, centred and scaled.
 
-    Coefficients for Z are called standard. They are zero for the columns that are not kept.
+    Coefficients for Z are called scaled. They are zero for the columns that are not kept. Nothing
+    here has an entry for each row, so a saved model can keep it.
 
     Attributes
     ----------
-    columns
-        The design with its centres and scales.
+    intercept
+        Whether the first column is all ones.
+    centre, inverse_scale
+        A column x of the design is ``(x - centre) * inverse_scale`` in Z.
     kept
         The columns that do not depend on earlier ones, in increasing order.
-    root
+    r_factor
         R, upper triangular and column-major.
     """
 
-    columns: DesignColumns
+    intercept: bool
+    centre: Vector
+    inverse_scale: Vector
     kept: Positions
-    root: Matrix
+    r_factor: Matrix
+
+    @classmethod
+    def of(cls, columns: DesignColumns, kept: Positions, r_factor: Matrix) -> Factorization:
+        """Pair a factor with the centres and scales of the columns that it came from."""
+        return cls(columns.design.intercept, columns.centre, columns.inverse_scale, kept, r_factor)
 
     def solve(self, rhs: Vector) -> Vector:
         """Solve ``Z'WZ x = rhs``."""
-        return normal_equations.solve(self.root, self.kept, rhs)
+        return normal_equations.solve(self.r_factor, self.kept, rhs)
 
-    def to_original(self, standard: NDArray[np.floating[Any]]) -> Vector:
+    def to_original(self, scaled_coef: NDArray[np.floating[Any]]) -> Vector:
         """Coefficients for the design as given, NaN for the columns that are not kept."""
-        columns = self.columns
-        original = standard * columns.scale
-        if columns.design.intercept:
-            original[0] -= columns.centre @ original
+        original = scaled_coef * self.inverse_scale
+        if self.intercept:
+            original[0] -= self.centre @ original
         out = np.full(len(original), np.nan)
         out[self.kept] = original[self.kept]
         return out
@@ -77,20 +86,20 @@ class Factorization:
     @cached_property
     def inverse(self) -> Matrix:
         """``R^-1``."""
-        return lapack.dtrtri(self.root)[0] if len(self.kept) else self.root
+        return lapack.dtrtri(self.r_factor)[0] if len(self.kept) else self.r_factor
 
     def _inverse_root(self) -> Matrix:
         """The matrix B with ``BB' = (X'WX)^-1``, for the kept columns X of the design as given."""
-        inverse = self.inverse * self.columns.scale[self.kept, None]
-        if self.columns.design.intercept and len(inverse):
-            inverse[0] -= np.einsum("i,ij->j", self.columns.centre[self.kept], inverse)
+        inverse = self.inverse * self.inverse_scale[self.kept, None]
+        if self.intercept and len(inverse):
+            inverse[0] -= np.einsum("i,ij->j", self.centre[self.kept], inverse)
         return inverse
 
     @single_blas_thread()
     def covariance(self, dispersion: float = 1.0) -> Matrix:
         """``dispersion * (X'WX)^-1`` for the kept columns."""
         if not len(self.kept):
-            return self.root
+            return self.r_factor
         upper = lapack.dlauum(self._inverse_root() * dispersion**0.5, overwrite_c=True)[0]
         full: Matrix = upper + upper.T
         full.flat[:: len(full) + 1] = upper.diagonal()
@@ -103,21 +112,25 @@ class Factorization:
         errors: Vector = np.linalg.norm(inverse / largest[:, None], axis=1) * largest
         return errors * np.sqrt(dispersion)
 
-    def read(self, design: Design) -> DesignColumns:
+    def scaled(self, design: Design) -> DesignColumns:
         """Centre and scale the rows of another design as these were."""
-        return DesignColumns(design, self.columns.centre, self.columns.scale)
+        return DesignColumns(design, self.centre, self.inverse_scale)
 
-    def predict(self, standard: Vector, design: Design) -> Vector:
+    def log_determinant(self) -> float:
+        """``log det X'WX`` for the kept columns."""
+        return 2 * float(np.log(np.abs(self.r_factor.diagonal() / self.inverse_scale[self.kept])).sum())
+
+    def predict(self, scaled_coef: Vector, design: Design) -> Vector:
         """The linear predictor of new rows, which may be missing in the columns not kept."""
-        coefficients = np.full(len(standard), np.nan)
-        coefficients[self.kept] = standard[self.kept]
-        return self.read(design).times(coefficients)
+        coefficients = np.full(len(scaled_coef), np.nan)
+        coefficients[self.kept] = scaled_coef[self.kept]
+        return self.scaled(design).times(coefficients)
 
     def whitened(self, design: Design) -> Iterator[tuple[slice, Matrix]]:
         """``Z R^-1`` for the rows of a design, a few at a time."""
         if not len(self.kept):
             return
-        for rows, chunk in standard_chunks(self.read(design), self.kept):
+        for rows, chunk in scaled_chunks(self.scaled(design), self.kept):
             yield rows, blas.dtrmm(1.0, self.inverse, chunk, side=1, overwrite_b=True)
 
     def variance_factors(self, design: Design) -> Vector:

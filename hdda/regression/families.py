@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import assert_never
 
 import numpy as np
 from scipy import special
 
 from hdda._core.links import Distribution, Link, deviances, means
-from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
 
 _LINK_FUNCTIONS: dict[Link, Callable[[Vector], Vector]] = {
@@ -27,10 +27,23 @@ _LINK_FUNCTIONS: dict[Link, Callable[[Vector], Vector]] = {
 
 @dataclass(frozen=True)
 class Family:
-    """A distribution for the response, and a link from its mean to the linear predictor."""
+    """A distribution for the response, and a link from its mean to the linear predictor.
+
+    ``theta`` is the negative binomial's shape, which gives the variance ``mu + mu^2 / theta``.
+    """
 
     distribution: Distribution
     link: Link
+    theta: float | None = None
+
+    def __post_init__(self) -> None:
+        if (self.theta is None) == (Distribution(self.distribution) == Distribution.NEGATIVE_BINOMIAL):
+            raise ValueError("the negative binomial needs theta, and no other distribution takes it")
+
+    @property
+    def is_convex(self) -> bool:
+        """Whether IRLS is Newton's method on a convex deviance, so that any start gives the same fit."""
+        return self in (LOGISTIC, POISSON)
 
     def link_function(self, mu: Vector) -> Vector:
         """The linear predictor that gives the means ``mu``; NaN where there is none."""
@@ -44,26 +57,35 @@ class Family:
     def variances(self, mu: Vector) -> Vector:
         """The variance function."""
         mu = np.ascontiguousarray(mu)
-        return deviances(self.distribution, mu, mu)[0]
+        return deviances(self.distribution, self.theta or 0.0, mu, mu)[0]
 
     def deviances(self, y: Vector, mu: Vector) -> Vector:
         """Each row's deviance at unit weight."""
-        return deviances(self.distribution, np.ascontiguousarray(y), np.ascontiguousarray(mu))[1]
+        return deviances(
+            self.distribution, self.theta or 0.0, np.ascontiguousarray(y), np.ascontiguousarray(mu)
+        )[1]
 
     def starting_predictor(self, y: Vector, sizes: Vector | None) -> Vector:
         """The link of the response, moved inside the range of the means; ``sizes`` are binomial."""
-        if self.distribution == Distribution.POISSON:
-            return self.link_function(y + 0.1)
-        if self.distribution != Distribution.BINOMIAL:
-            return self.link_function(y)
+        match self.distribution:
+            case Distribution.GAUSSIAN | Distribution.GAMMA | Distribution.INVERSE_GAUSSIAN:
+                return self.link_function(y)
+            case Distribution.POISSON | Distribution.NEGATIVE_BINOMIAL:
+                return self.link_function(y + 0.1)
+            case Distribution.BINOMIAL:
+                return self._binomial_start(y, sizes)
+            case _:
+                assert_never(self.distribution)
+
+    def _binomial_start(self, y: Vector, sizes: Vector | None) -> Vector:
         if sizes is not None:
             return self.link_function((sizes * y + 0.5) / (sizes + 1))
         successes = y == 1
         if np.count_nonzero(successes) == np.count_nonzero(y != 0):
+            # A 0/1 response has two starting values, so the link is evaluated twice, not n times.
             return self.link_function(np.array([0.25, 0.75])).take(successes.view(np.uint8))
         return self.link_function((y + 0.5) / 2)
 
-    @single_blas_thread()
     def log_likelihood(
         self, y: Vector, mu: Vector, weights: Vector, deviance: float, trials: Vector | None
     ) -> float:
@@ -72,25 +94,35 @@ class Family:
         Gaussian weights are precisions. Binomial weights are numbers of trials, unless ``trials``
         gives those. All other weights count replicates. Rows of weight zero are left out.
         """
-        live = slice(None) if weights.all() else np.flatnonzero(weights)
-        y, mu, weights = y[live], mu[live], weights[live]
+        rows = slice(None) if weights.all() else np.flatnonzero(weights)
+        y, mu, weights = y[rows], mu[rows], weights[rows]
         with np.errstate(all="ignore"):
-            if self.distribution == Distribution.GAUSSIAN:
-                log_variance = np.log(2 * np.pi * deviance / len(y))
-                return float(np.log(weights).sum() - len(y) * (log_variance + 1)) / 2
-            if self.distribution == Distribution.BINOMIAL:
-                sizes = trials[live] if trials is not None and trials.max() > 1 else weights
-                return float((weights / sizes) @ _log_binomial(sizes * y, sizes, mu))
-            if self.distribution == Distribution.POISSON:
-                return float(weights @ _log_poisson(y, mu))
-            dispersion = deviance / weights.sum()
-            if self.distribution == Distribution.GAMMA:
-                shape, ratio = 1 / dispersion, y / (mu * dispersion)
-                return float(weights @ (shape * np.log(ratio) - ratio - np.log(y))) - float(
-                    weights.sum() * special.gammaln(shape)
-                )
-            log_variances = np.log(2 * np.pi * dispersion) + 3 * np.log(y)
-            return -float(weights @ (log_variances + 1)) / 2
+            match self.distribution:
+                case Distribution.GAUSSIAN:
+                    log_variance = np.log(2 * np.pi * deviance / len(y))
+                    return float(np.log(weights).sum() - len(y) * (log_variance + 1)) / 2
+                case Distribution.BINOMIAL:
+                    sizes = trials[rows] if trials is not None and trials.max() > 1 else weights
+                    weights, density = weights / sizes, _log_binomial(sizes * y, sizes, mu)
+                case Distribution.POISSON:
+                    density = _log_poisson(y, mu)
+                case Distribution.NEGATIVE_BINOMIAL:
+                    density = _log_negative_binomial(y, mu, self.theta or 0.0)
+                case Distribution.GAMMA:
+                    shape = weights.sum() / deviance
+                    ratio = shape * y / mu
+                    density = shape * np.log(ratio) - ratio - np.log(y) - special.gammaln(shape)
+                case Distribution.INVERSE_GAUSSIAN:
+                    density = -(np.log(2 * np.pi * deviance / weights.sum()) + 3 * np.log(y) + 1) / 2
+                case _:
+                    assert_never(self.distribution)
+            return float(np.einsum("i,i", weights, density))
+
+
+def _log_negative_binomial(y: Vector, mu: Vector, theta: float) -> Vector:
+    log_choose = -np.log(y + theta) - special.betaln(theta, y + 1)
+    density: Vector = log_choose - theta * np.log1p(mu / theta) + special.xlogy(y, mu / (mu + theta))
+    return density
 
 
 def _log_binomial(successes: Vector, sizes: Vector, mu: Vector) -> Vector:

@@ -11,7 +11,7 @@ from hdda._core.exact_residuals import residual_score
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
 from hdda.regression.factorization import Factorization
-from hdda.regression.problem import Problem
+from hdda.regression.problem import GlmProblem
 from hdda.regression.solver import MAX_INFLATION, solve_first
 
 TOLERANCE = 1e-7
@@ -28,23 +28,23 @@ class LeastSquaresEstimate:
         What was fitted.
     factorization
         The weighted design.
-    rough, correction
-        Two parts whose sum is the standard coefficients. Kept apart, they hold the digits that
-        undoing the centring cancels from the intercept.
+    initial_coef, correction
+        The scaled coefficients are their sum. They are added in extended precision, because
+        undoing the centring cancels leading digits of the intercept.
     deviance
         The weighted residual sum of squares.
     """
 
-    problem: Problem
+    problem: GlmProblem
     factorization: Factorization
-    rough: Vector
+    initial_coef: Vector
     correction: Vector
     deviance: float
 
     @property
-    def standard(self) -> Vector:
+    def scaled_coef(self) -> Vector:
         """The coefficients of the centred and scaled columns."""
-        return self.rough + self.correction
+        return self.initial_coef + self.correction
 
     @property
     def rank(self) -> int:
@@ -54,12 +54,12 @@ class LeastSquaresEstimate:
     @cached_property
     def coefficients(self) -> Vector:
         """The coefficients, NaN where aliased."""
-        return self.factorization.to_original(self.rough.astype(np.longdouble) + self.correction)
+        return self.factorization.to_original(self.initial_coef.astype(np.longdouble) + self.correction)
 
     @cached_property
     def linear_predictor(self) -> Vector:
         """The fitted values, offset included."""
-        return self.problem.linear_predictor(self.standard)
+        return self.problem.linear_predictor(self.scaled_coef)
 
     @property
     def fitted(self) -> Vector:
@@ -69,7 +69,7 @@ class LeastSquaresEstimate:
     @cached_property
     def working_weights(self) -> Vector:
         """The weights."""
-        weights = self.problem.weights
+        weights = self.problem.prior_weights
         return np.ones(len(self.problem.y)) if weights is None else weights
 
     @cached_property
@@ -79,30 +79,33 @@ class LeastSquaresEstimate:
 
 
 @single_blas_thread()
-def fit_least_squares(problem: Problem, tolerance: float = TOLERANCE) -> LeastSquaresEstimate:
+def fit_least_squares(problem: GlmProblem, tolerance: float = TOLERANCE) -> LeastSquaresEstimate:
     """Solve a Gaussian problem with the identity link. ``tolerance`` decides what is aliased."""
     n, p = len(problem.y), problem.columns.design.n_columns
-    # Refinement mends the coefficients but not their covariance, so the cheaper QR is, the sooner it is used.
+    # Refinement corrects the coefficients but not their covariance, so small problems, where QR costs
+    # little, switch to it at a lower condition number.
     max_inflation = min(max(n * p * p / 1e4, 100.0), MAX_INFLATION)
-    factorization, rough = solve_first(problem, problem.evaluate(np.zeros(p)), tolerance, max_inflation)
-    return _refine(problem, factorization, rough)
+    factorization, initial_coef = solve_first(
+        problem, problem.evaluate(np.zeros(p)), tolerance, max_inflation
+    )
+    return _refine(problem, factorization, initial_coef)
 
 
-def fit_another(estimate: LeastSquaresEstimate, y: Vector) -> LeastSquaresEstimate:
+def fit_response(estimate: LeastSquaresEstimate, y: Vector) -> LeastSquaresEstimate:
     """Fit another response to the same design, without factoring it again."""
     problem = replace(estimate.problem, y=np.ascontiguousarray(y))
-    return _refine(problem, estimate.factorization, np.zeros(len(estimate.rough)))
+    return _refine(problem, estimate.factorization, np.zeros(len(estimate.initial_coef)))
 
 
-def _refine(problem: Problem, factorization: Factorization, start: Vector) -> LeastSquaresEstimate:
+def _refine(problem: GlmProblem, factorization: Factorization, start: Vector) -> LeastSquaresEstimate:
     y = problem.y if problem.offset is None else problem.y - problem.offset
-    rough, correction = start, np.zeros(len(start))
+    initial_coef, correction = start, np.zeros(len(start))
     for _ in range(_MAX_REFINEMENTS):
-        rough = rough + correction
-        score, squares = residual_score(problem.columns, y, problem.weights, rough)
+        initial_coef = initial_coef + correction
+        score, squares = residual_score(problem.columns, y, problem.prior_weights, initial_coef)
         correction = factorization.solve(score)
         # Each round shrinks the error by about the same factor, so a small change leaves none.
-        if np.abs(correction).max(initial=0.0) <= 1e-9 * np.abs(rough).max(initial=0.0):
+        if np.abs(correction).max(initial=0.0) <= 1e-9 * np.abs(initial_coef).max(initial=0.0):
             break
     deviance = max(squares - float(score @ correction), 0.0)
-    return LeastSquaresEstimate(problem, factorization, rough, correction, deviance)
+    return LeastSquaresEstimate(problem, factorization, initial_coef, correction, deviance)

@@ -9,21 +9,25 @@ from typing import NamedTuple
 import numpy as np
 
 from hdda._core.design_columns import DesignColumns
-from hdda._core.irls import sweep
+from hdda._core.irls import irls_pass
 from hdda._typing import Matrix, Positions, Vector
 from hdda.regression.design import Design
 from hdda.regression.families import Family
 
 
-class Point(NamedTuple):
-    """A model evaluated at standard coefficients, or at a linear predictor ``eta``."""
+class Iterate(NamedTuple):
+    """A model evaluated at scaled coefficients, or at a linear predictor ``eta``.
 
-    standard: Vector
+    ``valid`` says that all means are in the family's range, and ``extreme`` that some are within
+    rounding of its edge. ``xtwx`` is the lower triangle of ``[X r]'W[X r]``, if it was asked for.
+    """
+
+    scaled_coef: Vector
     eta: Vector | None
     deviance: float
     valid: bool
     extreme: bool
-    products: Matrix | None
+    xtwx: Matrix | None
 
     @property
     def usable(self) -> bool:
@@ -32,7 +36,7 @@ class Point(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class GlmProblem:
     """The data and family of a generalised linear model. Vectors are contiguous.
 
     ``trials`` are the sizes of binomial rows, where they may differ from the weights.
@@ -41,7 +45,7 @@ class Problem:
     columns: DesignColumns
     y: Vector
     family: Family
-    weights: Vector | None = None
+    prior_weights: Vector | None = None
     offset: Vector | None = None
     trials: Vector | None = None
 
@@ -51,51 +55,60 @@ class Problem:
         design: Design,
         y: Vector,
         family: Family,
-        weights: Vector | None = None,
+        prior_weights: Vector | None = None,
         offset: Vector | None = None,
         trials: Vector | None = None,
-    ) -> Problem:
-        """Pose a problem from a design and vectors of any layout."""
-        others = [None if v is None else np.ascontiguousarray(v, float) for v in (weights, offset, trials)]
+    ) -> GlmProblem:
+        """Make a problem from a design and vectors of any layout."""
+        others = [
+            None if v is None else np.ascontiguousarray(v, float) for v in (prior_weights, offset, trials)
+        ]
         return cls(DesignColumns(design), np.ascontiguousarray(y, float), family, *others)
 
-    def on_design(self, design: Design) -> Problem:
+    @property
+    def n_observations(self) -> int:
+        """The number of rows with a positive weight."""
+        return len(self.y) if self.prior_weights is None else int(np.count_nonzero(self.prior_weights))
+
+    def on_design(self, design: Design) -> GlmProblem:
         """The same problem with other columns."""
         return replace(self, columns=DesignColumns(design))
 
-    def on_rows(self, design: Design, rows: Positions) -> Problem:
+    def on_rows(self, design: Design, rows: Positions) -> GlmProblem:
         """The problem for some of the rows, with their part of a design for all of them."""
-        others = [None if v is None else v[rows] for v in (self.weights, self.offset, self.trials)]
-        return Problem(DesignColumns(design.take_rows(rows)), self.y[rows], self.family, *others)
+        others = [None if v is None else v[rows] for v in (self.prior_weights, self.offset, self.trials)]
+        return GlmProblem(DesignColumns(design.take_rows(rows)), self.y[rows], self.family, *others)
 
-    def linear_predictor(self, standard: Vector) -> Vector:
-        """The design's product with standard coefficients, plus the offset."""
-        eta = self.columns.times(standard)
+    def linear_predictor(self, scaled_coef: Vector) -> Vector:
+        """The design's product with scaled coefficients, plus the offset."""
+        eta = self.columns.times(scaled_coef)
         return eta if self.offset is None else np.add(eta, self.offset, out=eta)
 
-    def evaluate(self, standard: Vector, eta: Vector | None = None, products: bool = True) -> Point:
-        """Make one pass over the rows. The products of a design wider than tall are never formed."""
-        return Point(standard, eta, *self._sweep(standard, eta, products and len(standard) <= len(self.y)))
+    def evaluate(self, scaled_coef: Vector, eta: Vector | None = None, xtwx: bool = True) -> Iterate:
+        """Make one pass over the rows. ``X'WX`` is never formed for a design wider than tall."""
+        return Iterate(
+            scaled_coef, eta, *self._irls_pass(scaled_coef, eta, xtwx and len(scaled_coef) <= len(self.y))
+        )
 
-    def roots(self, point: Point) -> Vector:
+    def sqrt_weights(self, point: Iterate) -> Vector:
         """The square roots of the working weights."""
         out = np.empty(len(self.y))
-        self._sweep(point.standard, point.eta, False, roots=out)
+        self._irls_pass(point.scaled_coef, point.eta, False, sqrt_weights=out)
         return out
 
-    def residuals(self, point: Point) -> Vector:
-        """The working residuals: what is left for the next step to explain."""
+    def residuals(self, point: Iterate) -> Vector:
+        """The working residuals, which the next step regresses on the design."""
         out = np.empty(len(self.y))
-        self._sweep(point.standard, point.eta, False, residuals=out)
+        self._irls_pass(point.scaled_coef, point.eta, False, residuals=out)
         return out
 
-    def _sweep(
+    def _irls_pass(
         self,
-        standard: Vector,
+        scaled_coef: Vector,
         eta: Vector | None,
-        products: bool,
-        roots: Vector | None = None,
+        xtwx: bool,
+        sqrt_weights: Vector | None = None,
         residuals: Vector | None = None,
     ) -> tuple[float, bool, bool, Matrix | None]:
-        data = self.y, self.weights, self.offset, self.family.link, self.family.distribution
-        return sweep(self.columns, *data, standard, eta, products, roots, residuals)
+        rows = self.y, self.prior_weights, self.offset
+        return irls_pass(self.columns, *rows, self.family, scaled_coef, eta, xtwx, sqrt_weights, residuals)

@@ -17,17 +17,17 @@ from hdda._typing import Vector
 from hdda.regression.irls import GlmEstimate
 from hdda.regression.solver import solve_again
 
-_GRID_STEPS = 9
-_STEPS_TO_REACH = 5
+_MAX_GRID_STEPS = 9
+_STEPS_TO_MAX_Z = 5
 _MAX_PASSES = 50
 # Below this expected fall in z^2, the quadratic model gives the minimum to about seven digits.
 _SMALL_GAIN = 1e-5
 
 
-class _Node(NamedTuple):
+class _ProfilePoint(NamedTuple):
     shift: float  # of the coefficient from its estimate
     z: float
-    standard: Vector
+    scaled_coef: Vector
     tangent: Vector  # how the best coefficients move with the shift
 
 
@@ -35,38 +35,38 @@ class _Node(NamedTuple):
 class _Profile:
     estimate: GlmEstimate
     dispersion: float
-    gradient: Vector  # of the profiled coefficient in the standard ones
+    gradient: Vector  # of the profiled coefficient in the scaled ones
 
-    def origin(self) -> _Node:
+    def origin(self) -> _ProfilePoint:
         direction = self.estimate.factorization.solve(self.gradient)
-        return _Node(0.0, 0.0, self.estimate.standard, direction / (self.gradient @ direction))
+        return _ProfilePoint(0.0, 0.0, self.estimate.scaled_coef, direction / (self.gradient @ direction))
 
-    def refit(self, shift: float, near: _Node, bend: Vector | float = 0.0) -> _Node:
+    def refit(self, shift: float, near: _ProfilePoint, curvature: Vector | float = 0.0) -> _ProfilePoint:
         """Minimise the deviance at a shift, from a node near it. z is infinite if that fails."""
         problem, factorization = self.estimate.problem, self.estimate.factorization
-        standard = near.standard
-        step = (shift - near.shift) * near.tangent + bend
-        remaining, ceiling = shift - near.shift, math.inf
+        scaled_coef = near.scaled_coef
+        step = (shift - near.shift) * near.tangent + curvature
+        remaining, max_deviance = shift - near.shift, math.inf
         for _ in range(_MAX_PASSES):
-            point = problem.evaluate(standard + step)
-            if not (point.usable and point.deviance <= ceiling):
+            point = problem.evaluate(scaled_coef + step)
+            if not (point.usable and point.deviance <= max_deviance):
                 step = step / 2
                 continue
             moved = float(self.gradient @ step)
             remaining = 0.0 if abs(remaining - moved) <= 1e-9 * abs(shift) else remaining - moved
-            standard = point.standard
+            scaled_coef = point.scaled_coef
             factorization, step = solve_again(problem, point, factorization)
             direction = factorization.solve(self.gradient)
             tangent = direction / (self.gradient @ direction)
             step += (remaining - self.gradient @ step) * tangent
             if remaining == 0:
-                ceiling = point.deviance
-                fall = float(np.square(factorization.root @ step[factorization.kept]).sum())
+                max_deviance = point.deviance
+                fall = float(np.square(factorization.r_factor @ step[factorization.kept]).sum())
                 if fall < _SMALL_GAIN * self.dispersion:
                     z = self.signed_root(point.deviance - fall, shift)
-                    return _Node(shift, z, standard + step, tangent)
-        z = self.signed_root(ceiling, shift)
-        return _Node(shift, z, standard, near.tangent)
+                    return _ProfilePoint(shift, z, scaled_coef + step, tangent)
+        z = self.signed_root(max_deviance, shift)
+        return _ProfilePoint(shift, z, scaled_coef, near.tangent)
 
     def signed_root(self, deviance: float, shift: float) -> float:
         rise = (deviance - self.estimate.deviance) / self.dispersion
@@ -74,17 +74,17 @@ class _Profile:
             raise ValueError("profiling has found a better solution, so original fit had not converged")
         return math.copysign(math.sqrt(max(rise, 0.0)), shift)
 
-    def walk(self, stride: float, reach: float) -> list[_Node]:
-        """Step out from the estimate until ``|z|`` passes ``reach``."""
+    def walk(self, stride: float, max_z: float) -> list[_ProfilePoint]:
+        """Step out from the estimate until ``|z|`` passes ``max_z``."""
         nodes = [self.origin()]
-        bend: Vector | float = 0.0
-        while len(nodes) <= _GRID_STEPS and abs(nodes[-1].z) < reach:
+        curvature: Vector | float = 0.0
+        while len(nodes) <= _MAX_GRID_STEPS and abs(nodes[-1].z) < max_z:
             near = nodes[-1]
-            nodes.append(self.refit(len(nodes) * stride, near, bend))
-            bend = nodes[-1].standard - near.standard - stride * near.tangent
+            nodes.append(self.refit(len(nodes) * stride, near, curvature))
+            curvature = nodes[-1].scaled_coef - near.scaled_coef - stride * near.tangent
         return nodes
 
-    def bisect(self, nodes: list[_Node], quantile: float) -> float:
+    def bisect(self, nodes: list[_ProfilePoint], quantile: float) -> float:
         """The shift at which ``|z|`` is ``quantile``, or NaN if there is none within the walk."""
         beyond = next((i for i, node in enumerate(nodes) if abs(node.z) >= quantile), None)
         if beyond is None:
@@ -99,34 +99,34 @@ class _Profile:
 
 
 def profile_limits(
-    estimate: GlmEstimate, column: int, dispersion: float, quantile: float, reach: float
+    estimate: GlmEstimate, column: int, dispersion: float, quantile: float, max_z: float
 ) -> tuple[float, float]:
     """The values of a kept coefficient at which z is ``-quantile`` and ``quantile``.
 
-    The grid is spaced to arrive at ``|z| = reach`` in five steps. A limit that it cannot reach in
+    The grid is spaced to arrive at ``|z| = max_z`` in five steps. A limit that it cannot reach in
     nine is NaN.
     """
     columns = estimate.problem.columns
-    gradient = np.zeros(len(columns.scale))
+    gradient = np.zeros(len(columns.inverse_scale))
     if column == 0 and columns.design.intercept:
-        gradient -= columns.centre * columns.scale
+        gradient -= columns.centre * columns.inverse_scale
     gradient[column] = 1.0
     error = math.sqrt(dispersion * (gradient @ estimate.factorization.solve(gradient)))
     if not 0 < error < math.inf:
         return math.nan, math.nan
-    profile, stride = _Profile(estimate, dispersion, gradient), error * reach / _STEPS_TO_REACH
+    profile, stride = _Profile(estimate, dispersion, gradient), error * max_z / _STEPS_TO_MAX_Z
     with np.errstate(all="ignore"):
-        below, above = profile.walk(-stride, reach), profile.walk(stride, reach)
+        below, above = profile.walk(-stride, max_z), profile.walk(stride, max_z)
         z = np.array([node.z for node in below[:0:-1] + above])
         rises = np.diff(z)
-    if len(z) >= 4 and ((rises > 0) & (rises < reach)).all():
+    if len(z) >= 4 and ((rises > 0) & (rises < max_z)).all():
         places, curve = _spline(z)
         steps = np.interp([-quantile, quantile], curve, places, left=np.nan, right=np.nan)
         shifts = (steps - (len(below) - 1)) * stride
     else:
         with np.errstate(all="ignore"):
             shifts = np.array([profile.bisect(side, quantile) for side in (below, above)])
-    low, high = estimate.coefficients[column] + shifts * columns.scale[column]
+    low, high = estimate.coefficients[column] + shifts * columns.inverse_scale[column]
     return float(low), float(high)
 
 

@@ -19,13 +19,14 @@ from numpy.typing import NDArray
 from hdda._core.links import Link
 from hdda._typing import Mask, Positions, Vector
 from hdda.regression.design import FactorBlock
-from hdda.regression.irls import Control, GlmEstimate, fit_glm, shorten
-from hdda.regression.problem import Problem
+from hdda.regression.irls import GlmEstimate, IrlsControl, fit_glm, halve_step
+from hdda.regression.problem import GlmProblem
 from hdda.regression.solver import solve_again
 
-# No link gives a signed row a working residual below 1/40.
+# Under every link a signed row's working residual exceeds 1/40, so a step that moves no row by this
+# much keeps every sign, which rules separation out.
 _SMALL_MOVEMENT = 0.01
-_EXTRA_STEPS = 30
+_MAX_EXTRA_STEPS = 30
 _UNBOUNDED_LINKS = frozenset({Link.LOGIT, Link.PROBIT, Link.CAUCHIT, Link.CLOGLOG, Link.LOG})
 
 
@@ -36,19 +37,19 @@ class _Signs(NamedTuple):
     fixed: Mask
 
     @classmethod
-    def of(cls, problem: Problem) -> _Signs:
-        live = True if problem.weights is None else problem.weights > 0
+    def of(cls, problem: GlmProblem) -> _Signs:
+        weighted = True if problem.prior_weights is None else problem.prior_weights > 0
         # Under the log link a probability of one lies at a finite predictor.
         rising = (problem.y == 1) & (problem.family.link != Link.LOG)
-        signs = (rising.astype(np.int8) - (problem.y == 0)) * live
-        return cls(signs, (signs == 0) & live)
+        signs = (rising.astype(np.int8) - (problem.y == 0)) * weighted
+        return cls(signs, (signs == 0) & weighted)
 
     def separated_by(self, movement: Vector, tolerance: float) -> bool:
         """Whether a movement, which is overwritten, goes against no row's sign."""
-        stray = np.abs(movement[self.fixed]).max(initial=0.0)
+        unsigned_movement = np.abs(movement[self.fixed]).max(initial=0.0)
         movement *= self.signs
         gain = movement.max()
-        return bool(gain > 0 and max(stray, -movement.min()) <= tolerance * gain)
+        return bool(gain > 0 and max(unsigned_movement, -movement.min()) <= tolerance * gain)
 
     def kept_by(self, residuals: Vector, movement: Vector) -> bool:
         """Whether the residuals, which are overwritten, keep their signs after a movement."""
@@ -59,7 +60,7 @@ class _Signs(NamedTuple):
 
 def diverging_columns(estimate: GlmEstimate) -> Positions:
     """The columns whose coefficients have no finite estimate, the fastest growing first."""
-    if not estimate.rank or _has_settled(estimate):
+    if not estimate.rank or _last_step_was_small(estimate):
         return np.arange(0)
     direction = _separating_direction(estimate)
     if direction is None:
@@ -69,7 +70,7 @@ def diverging_columns(estimate: GlmEstimate) -> Positions:
     growth = np.abs(direction)
     for block, start in zip(design.blocks, design.starts, strict=False):
         if not isinstance(block, FactorBlock):
-            growth[start] *= np.ptp(block) * columns.scale[start]
+            growth[start] *= np.ptp(block) * columns.inverse_scale[start]
     order = np.argsort(-growth, kind="stable")
     order = order[growth[order] > 1e-3 * growth.max()]
     return order[order != 0] if design.intercept and len(order) > 1 else order
@@ -80,13 +81,13 @@ def _separating_direction(estimate: GlmEstimate) -> Vector | None:
     if problem.family.link not in _UNBOUNDED_LINKS:
         return None
     if estimate.deviance > estimate.deviances[0]:
-        estimate = fit_glm(problem, Control(descend=True))
+        estimate = fit_glm(problem, IrlsControl(descend=True))
     signs = _Signs.of(problem)
-    standard, factorization = estimate.standard, estimate.factorization
-    for _ in range(_EXTRA_STEPS):
-        if signs.separated_by(problem.columns.times(standard), 0.0):
-            return standard
-        point = problem.evaluate(standard)
+    scaled_coef, factorization = estimate.scaled_coef, estimate.factorization
+    for _ in range(_MAX_EXTRA_STEPS):
+        if signs.separated_by(problem.columns.times(scaled_coef), 0.0):
+            return scaled_coef
+        point = problem.evaluate(scaled_coef)
         factorization, step = solve_again(problem, point, factorization)
         if signs.separated_by(problem.columns.times(step), 1e-7):
             return step
@@ -94,17 +95,17 @@ def _separating_direction(estimate: GlmEstimate) -> Vector | None:
             problem.residuals(point), problem.columns.times(2 * step)
         ):
             return None
-        ceiling = point.deviance + 1e-10 * (point.deviance + 0.1)
-        trial = problem.evaluate(standard + step, products=False)
-        if not (trial.usable and trial.deviance <= ceiling):
-            trial = shorten(problem, trial, standard, ceiling, 100)
-        standard = trial.standard
+        max_deviance = point.deviance + 1e-10 * (point.deviance + 0.1)
+        trial = problem.evaluate(scaled_coef + step, xtwx=False)
+        if not (trial.usable and trial.deviance <= max_deviance):
+            trial = halve_step(problem, trial, scaled_coef, max_deviance, 100)
+        scaled_coef = trial.scaled_coef
     return step if signs.separated_by(problem.columns.times(step), 1e-3) else None
 
 
-def _has_settled(estimate: GlmEstimate) -> bool:
+def _last_step_was_small(estimate: GlmEstimate) -> bool:
     """Whether the fit's own last step, taken whole, moved no row far. This is the usual case."""
     if estimate.previous.eta is not None or estimate.boundary:
         return False
-    movement = estimate.problem.columns.times(estimate.standard - estimate.previous.standard)
+    movement = estimate.problem.columns.times(estimate.scaled_coef - estimate.previous.scaled_coef)
     return bool(np.abs(movement, out=movement).max() < _SMALL_MOVEMENT)

@@ -11,9 +11,9 @@ from hdda._core.design_columns import DesignColumns
 from hdda._typing import Positions, Vector
 from hdda.regression.design import Design
 from hdda.regression.families import GAUSSIAN
-from hdda.regression.irls import Control, GlmEstimate, fit_glm
+from hdda.regression.irls import GlmEstimate, IrlsControl, fit_glm
 from hdda.regression.least_squares import LeastSquaresEstimate, fit_least_squares
-from hdda.regression.problem import Problem
+from hdda.regression.problem import GlmProblem
 
 Estimate: TypeAlias = GlmEstimate | LeastSquaresEstimate
 
@@ -21,40 +21,40 @@ Estimate: TypeAlias = GlmEstimate | LeastSquaresEstimate
 _CANCELLATION = 1e-5
 
 
-def sequential_squares(estimate: Estimate) -> Vector:
+def sequential_sums_of_squares(estimate: Estimate) -> Vector:
     """The sum of squares that each kept column of a linear model adds to those before it."""
     factorization = estimate.factorization
-    return np.einsum("ij,j->i", factorization.root, estimate.standard[factorization.kept]) ** 2
+    return np.einsum("ij,j->i", factorization.r_factor, estimate.scaled_coef[factorization.kept]) ** 2
 
 
 def score_statistic(smaller: Estimate, larger: Design) -> float:
     """Rao's statistic: what the larger design explains of the smaller fit's working residuals."""
     weights = smaller.working_weights
     residuals = np.where(weights > 0, smaller.working_residuals, 0.0)
-    regression = fit_least_squares(Problem.of(larger, residuals, GAUSSIAN, weights))
-    return float(sequential_squares(regression)[int(larger.intercept) :].sum())
+    regression = fit_least_squares(GlmProblem.of(larger, residuals, GAUSSIAN, weights))
+    return float(sequential_sums_of_squares(regression)[int(larger.intercept) :].sum())
 
 
-def squares_lost(estimate: Estimate, groups: list[Positions]) -> Vector:
+def drop_sums_of_squares(estimate: Estimate, groups: list[Positions]) -> Vector:
     """The rise in a full-rank linear model's residual sum of squares as each group of columns leaves.
 
     With ``B = R^-1`` and effects ``e = R b``, it is the squared projection of e on the group's rows of B.
     """
-    root, inverse = estimate.factorization.root, estimate.factorization.inverse
-    singly = estimate.standard**2 / np.einsum("ij,ij->i", inverse, inverse)
+    r_factor, inverse = estimate.factorization.r_factor, estimate.factorization.inverse
+    singly = estimate.scaled_coef**2 / np.einsum("ij,ij->i", inverse, inverse)
 
     def jointly(group: Positions) -> float:
         basis = np.linalg.qr(inverse[group].T).Q
-        return float(np.sum(((root @ estimate.standard) @ basis) ** 2))
+        return float(np.sum(((r_factor @ estimate.scaled_coef) @ basis) ** 2))
 
     return np.array([singly[group[0]] if len(group) == 1 else jointly(group) for group in groups])
 
 
-def squares_gained(estimate: Estimate, candidates: Design) -> Vector:
+def add_sums_of_squares(estimate: Estimate, candidates: Design) -> Vector:
     """The fall in a linear model's residual sum of squares as each column joins it alone.
 
     For residuals r and an orthonormal basis Q of the model, a column z gains
-    ``(z'r)^2 / (z'z - |Q'z|^2)``. It is NaN if z is all but aliased, or leaves all but no residual.
+    ``(z'r)^2 / (z'z - |Q'z|^2)``. It is NaN if z is nearly aliased, or nearly fits exactly.
     """
     design, factorization = estimate.problem.columns.design, estimate.factorization
     columns = DesignColumns(replace(candidates, intercept=design.intercept))
@@ -64,27 +64,27 @@ def squares_gained(estimate: Estimate, candidates: Design) -> Vector:
     if not estimate.rank:
         return np.full(width, np.nan)
     for rows, basis in factorization.whitened(design):
-        z = (columns.design.take_rows(rows).dense() - columns.centre) * columns.scale
+        z = (columns.design.take_rows(rows).dense() - columns.centre) * columns.inverse_scale
         weighted = z * weights[rows, None]
         norms += np.einsum("ij,ij->j", weighted, z)
         scores += residuals[rows] @ weighted
         overlaps += basis.T @ weighted
     rest = norms - np.einsum("ij,ij->j", overlaps, overlaps)
-    # A column that varies little for its size may be aliased although the centred one is not.
-    size = norms + 1e-7 * weights.sum() * (columns.centre * columns.scale) ** 2
+    # Aliasing is judged on the uncentred norm, so a nearly constant column is left to a full refit.
+    size = norms + 1e-7 * weights.sum() * (columns.centre * columns.inverse_scale) ** 2
     gains = scores**2 / np.where(rest > _CANCELLATION * size, rest, np.nan)
     gains[gains > (1 - _CANCELLATION) * estimate.deviance] = np.nan
     return gains[int(design.intercept) :]
 
 
-def fit_nearby(estimate: GlmEstimate, design: Design, control: Control) -> GlmEstimate:
+def fit_warm(estimate: GlmEstimate, design: Design) -> GlmEstimate:
     """Fit another design, starting from a fit's linear predictor.
 
     That takes about half the iterations. If they do not descend all the way, the usual start is used.
     """
-    problem = estimate.problem.on_design(design)
-    nearby = fit_glm(problem, control, eta=estimate.linear_predictor)
-    deviances = nearby.deviances
-    if nearby.converged and (not deviances or deviances[-1] <= min(deviances) * (1 + control.epsilon)):
-        return nearby
+    problem, control = estimate.problem.on_design(design), estimate.control
+    warm = fit_glm(problem, control, eta=estimate.linear_predictor)
+    deviances = warm.deviances
+    if warm.converged and (not deviances or deviances[-1] <= min(deviances) * (1 + control.epsilon)):
+        return warm
     return fit_glm(problem, control)

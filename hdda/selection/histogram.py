@@ -9,7 +9,7 @@ from hdda._typing import Matrix, Vector
 from hdda.regression.design import Design
 from hdda.regression.families import POISSON
 from hdda.regression.irls import fit_glm
-from hdda.regression.problem import Problem
+from hdda.regression.problem import GlmProblem
 from hdda.selection.empirical_null import NullFitError
 from hdda.selection.order_statistics import sorted_quantile
 
@@ -84,7 +84,7 @@ def fit_histogram(
     spanning = np.polynomial.chebyshev.chebvander(unit, df) if polynomial else _natural_splines(unit, df)
     basis = np.linalg.qr(spanning).Q
     try:
-        f = fit_glm(Problem.of(Design.from_matrix(basis[:, 1:], intercept=True), response, POISSON)).fitted
+        f = fit_glm(GlmProblem.of(Design.from_matrix(basis[:, 1:], intercept=True), response, POISSON)).fitted
     except ValueError as error:
         raise NullFitError("no density can be fitted: the scores fill too few of the bins") from error
     return Histogram(x, counts, response, f, basis)

@@ -6,14 +6,15 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
-from scipy import special
+from scipy import special, stats
 
-from hdda._core import exact_residuals, irls
+from hdda._core import exact_residuals, irls, links
 from hdda._core.design_columns import DesignColumns
 from hdda._core.links import Distribution, Link
 from hdda.regression.design import Design, FactorBlock
 from hdda.regression.families import LOGISTIC, Family
-from hdda.regression.problem import Problem
+from hdda.regression.irls import IrlsControl, fit_glm
+from hdda.regression.problem import GlmProblem
 
 
 def random_design(rng, n, p, levels, intercept=True, order="F"):
@@ -27,7 +28,7 @@ def random_design(rng, n, p, levels, intercept=True, order="F"):
 
 
 def standardised(columns):
-    return (columns.design.dense() - columns.centre) * columns.scale
+    return (columns.design.dense() - columns.centre) * columns.inverse_scale
 
 
 @given(
@@ -41,20 +42,20 @@ def test_a_pass_gives_the_dense_normal_equations(n, p, levels, intercept, order)
     rng = np.random.default_rng(n)
     design = random_design(rng, n, p, levels, intercept, order)
     y, weights, offset = rng.integers(3, size=n) / 2, rng.integers(3, size=n) * 1.0, rng.normal(size=n)
-    problem = Problem.of(design, y, LOGISTIC, weights, offset)
-    z, standard = standardised(problem.columns), rng.normal(size=design.n_columns) / 10
-    mu = special.expit(z @ standard + offset)
+    problem = GlmProblem.of(design, y, LOGISTIC, weights, offset)
+    z, scaled_coef = standardised(problem.columns), rng.normal(size=design.n_columns) / 10
+    mu = special.expit(z @ scaled_coef + offset)
     beside = np.column_stack([z, (y - mu) / (mu * (1 - mu))])
-    point = problem.evaluate(standard)
+    point = problem.evaluate(scaled_coef)
     expected = beside.T @ (beside * (weights * mu * (1 - mu))[:, None])
-    np.testing.assert_allclose(point.products, np.tril(expected), rtol=1e-11, atol=1e-10)
+    np.testing.assert_allclose(point.xtwx, np.tril(expected), rtol=1e-11, atol=1e-10)
     deviance = 2 * weights @ (special.rel_entr(y, mu) + special.rel_entr(1 - y, 1 - mu))
     assert point.deviance == pytest.approx(deviance, rel=1e-12)
-    np.testing.assert_allclose(problem.columns.times(standard), z @ standard, atol=1e-13)
+    np.testing.assert_allclose(problem.columns.times(scaled_coef), z @ scaled_coef, atol=1e-13)
     np.testing.assert_allclose(problem.residuals(point), beside[:, -1], rtol=1e-10, atol=1e-13)
-    score, squares = exact_residuals.residual_score(problem.columns, y, weights, standard)
-    np.testing.assert_allclose(score, z.T @ (weights * (y - z @ standard)), atol=1e-10)
-    assert squares == pytest.approx(weights @ (y - z @ standard) ** 2, rel=1e-12)
+    score, squares = exact_residuals.residual_score(problem.columns, y, weights, scaled_coef)
+    np.testing.assert_allclose(score, z.T @ (weights * (y - z @ scaled_coef)), atol=1e-10)
+    assert squares == pytest.approx(weights @ (y - z @ scaled_coef) ** 2, rel=1e-12)
 
 
 @pytest.mark.parametrize("link", list(Link))
@@ -75,6 +76,41 @@ def test_probabilities_stay_inside_the_unit_interval(link):
     assert ((mu > 0) & (mu < 1) & (slope > 0)).all()
 
 
+@pytest.mark.parametrize("theta", [0.3, 40.0])
+def test_the_negative_binomial_fit_solves_its_likelihood_equations(theta):
+    rng = np.random.default_rng(0)
+    design = random_design(rng, 400, 2, [3])
+    y = rng.negative_binomial(2, 0.3, 400) * 1.0
+    family = Family(Distribution.NEGATIVE_BINOMIAL, Link.LOG, theta)
+    estimate = fit_glm(GlmProblem.of(design, y, family), IrlsControl(1e-15, 100))
+    mu = estimate.fitted
+    np.testing.assert_allclose(design.dense().T @ ((y - mu) / (1 + mu / theta)), 0, atol=1e-5)
+    fitted, saturated = (stats.nbinom.logpmf(y, theta, theta / (theta + mean)).sum() for mean in (mu, y))
+    assert estimate.deviance == pytest.approx(2 * (saturated - fitted), rel=1e-11)
+    assert family.log_likelihood(y, mu, np.ones(400), estimate.deviance, None) == pytest.approx(fitted)
+
+
+def test_the_negative_binomial_deviance_tends_to_the_poisson():
+    y, mu = np.arange(9.0), np.linspace(5, 0.5, 9)
+    limit = Family(Distribution.NEGATIVE_BINOMIAL, Link.LOG, 1e13).deviances(y, mu)
+    np.testing.assert_allclose(limit, Family(Distribution.POISSON, Link.LOG).deviances(y, mu), rtol=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda x: links.means(len(Link), x), "unknown link"),
+        (lambda x: links.deviances(len(Distribution), 0.0, x, x), "unknown distribution"),
+        (lambda x: Family(Distribution.NEGATIVE_BINOMIAL, Link.LOG, -1.0).variances(x), "positive"),
+        (lambda x: Family(Distribution.NEGATIVE_BINOMIAL, Link.LOG), "needs theta"),
+        (lambda x: Family(Distribution.POISSON, Link.LOG, 2.0), "no other"),
+    ],
+)
+def test_an_unknown_case_is_an_error(call, message):
+    with pytest.raises(ValueError, match=message):
+        call(np.ones(3))
+
+
 def test_residuals_survive_cancellation():
     x, y = np.array([[1e8 + 1, -1e8]]), np.array([1.1])
     columns = DesignColumns(Design.from_matrix(x, intercept=False), np.zeros(2), np.ones(2))
@@ -86,14 +122,14 @@ def test_residuals_survive_cancellation():
 def test_the_thread_count_changes_no_bit(monkeypatch):
     rng = np.random.default_rng(0)
     design = random_design(rng, 30_011, 9, [40, 7, 5])
-    problem = Problem.of(design, rng.integers(2, size=design.n_rows), LOGISTIC)
-    standard, results = rng.normal(size=design.n_columns) / 10, []
+    problem = GlmProblem.of(design, rng.integers(2, size=design.n_rows), LOGISTIC)
+    scaled_coef, results = rng.normal(size=design.n_columns) / 10, []
     for threads in (1, 3):
         for module in (irls, exact_residuals):
             monkeypatch.setattr(module, "thread_count", lambda work, threads=threads: threads)
-        point = problem.evaluate(standard)
-        score, squares = exact_residuals.residual_score(problem.columns, problem.y, None, standard)
-        results.append(np.r_[point.deviance, point.products.ravel(), score, squares])
+        point = problem.evaluate(scaled_coef)
+        score, squares = exact_residuals.residual_score(problem.columns, problem.y, None, scaled_coef)
+        results.append(np.r_[point.deviance, point.xtwx.ravel(), score, squares])
     np.testing.assert_array_equal(*results)
 
 
@@ -110,7 +146,7 @@ def test_a_missing_level_gives_nan_and_an_impossible_one_is_refused(n_levels):
 def test_lengths_are_checked():
     design = Design.from_matrix(np.ones((5, 2)), intercept=True)
     with pytest.raises(ValueError, match="each row"):
-        Problem.of(design, np.ones(4), LOGISTIC).evaluate(np.zeros(3))
+        GlmProblem.of(design, np.ones(4), LOGISTIC).evaluate(np.zeros(3))
     with pytest.raises(ValueError, match="each column"):
         DesignColumns(design).times(np.zeros(2))
     with pytest.raises(ValueError, match="length"):

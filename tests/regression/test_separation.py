@@ -7,14 +7,14 @@ from scipy.optimize import linprog
 from hdda._core.links import Distribution, Link
 from hdda.regression.design import Design
 from hdda.regression.families import LOGISTIC, Family
-from hdda.regression.irls import Control, fit_glm
-from hdda.regression.problem import Problem
+from hdda.regression.irls import IrlsControl, fit_glm
+from hdda.regression.problem import GlmProblem
 from hdda.regression.separation import diverging_columns
 
 
 def diverging(x, y, family=LOGISTIC, weights=None, iterations=25):
-    problem = Problem.of(Design.from_matrix(x, intercept=True), y, family, weights)
-    return diverging_columns(fit_glm(problem, Control(max_iterations=iterations))).tolist()
+    problem = GlmProblem.of(Design.from_matrix(x, intercept=True), y, family, weights)
+    return diverging_columns(fit_glm(problem, IrlsControl(max_iterations=iterations))).tolist()
 
 
 def is_separated(x, y):

@@ -7,8 +7,8 @@ from hdda.regression import solver
 from hdda.regression.design import Design, FactorBlock
 from hdda.regression.families import GAUSSIAN, LOGISTIC
 from hdda.regression.irls import fit_glm
-from hdda.regression.least_squares import fit_another, fit_least_squares
-from hdda.regression.problem import Problem
+from hdda.regression.least_squares import fit_least_squares, fit_response
+from hdda.regression.problem import GlmProblem
 
 
 def sample(n=200, p=4):
@@ -18,7 +18,7 @@ def sample(n=200, p=4):
 
 
 def fit(x, y, family):
-    problem = Problem.of(Design.from_matrix(x, intercept=True), y, family)
+    problem = GlmProblem.of(Design.from_matrix(x, intercept=True), y, family)
     return fit_least_squares(problem) if family == GAUSSIAN else fit_glm(problem)
 
 
@@ -72,14 +72,14 @@ def test_nested_factors_are_never_multiplied_out(monkeypatch):
     schools = rng.integers(60, size=4000, dtype=np.int32)
     blocks = [FactorBlock(schools // k, np.arange(-1, 60 // k - 1, dtype=np.int32)) for k in (6, 1)]
     y = rng.integers(2, size=4000)
-    estimate = fit_glm(Problem.of(Design(4000, True, tuple(blocks)), y, LOGISTIC))
+    estimate = fit_glm(GlmProblem.of(Design(4000, True, tuple(blocks)), y, LOGISTIC))
     assert estimate.rank == 60
     np.testing.assert_allclose(estimate.fitted, (np.bincount(schools, y) / np.bincount(schools))[schools])
 
 
 def test_qr_in_chunks_agrees_with_cholesky():
     x, y = sample(70_000)
-    problem = Problem.of(Design.from_matrix(x, intercept=True), y, LOGISTIC)
+    problem = GlmProblem.of(Design.from_matrix(x, intercept=True), y, LOGISTIC)
     point = problem.evaluate(np.full(5, 0.1))
     (one, step), (other, same) = (solver.solve_first(problem, point, 1e-7, limit) for limit in (1e7, 0))
     np.testing.assert_allclose(step, same, rtol=1e-10)
@@ -97,5 +97,5 @@ def test_a_wide_design_keeps_its_first_independent_columns():
 def test_another_response_reuses_the_factor():
     x, y = sample()
     other = x[:, 1] ** 2
-    again = fit_another(fit(x, y, GAUSSIAN), other)
+    again = fit_response(fit(x, y, GAUSSIAN), other)
     np.testing.assert_allclose(again.coefficients, fit(x, other, GAUSSIAN).coefficients, rtol=1e-13)

@@ -13,23 +13,24 @@ from hdda._typing import Vector
 from hdda.conditions import quoted, warn
 from hdda.formulas.wrapping import wrap_formula
 from hdda.inputs.arguments import check_number, match_arg
-from hdda.r.stats.anova_table import AnovaTable, after_blank, anova_table, chi_square_tail, f_tail
-from hdda.r.stats.glm_fit import GlmFit
+from hdda.r.generics import generic_for
+from hdda.r.stats.anova_table import AnovaTable, anova_table, chi_square_tail, f_tail, prepend_nan
 from hdda.r.stats.regression_fit import AnyFit, RegressionFit
-from hdda.regression.submodels import score_statistic, sequential_squares
+from hdda.regression.submodels import score_statistic, sequential_sums_of_squares
 
 _TESTS = ("Rao", "LRT", "Chisq", "F", "Cp")
 
 
+@generic_for(RegressionFit)
 def anova(
-    fit: AnyFit, *others: AnyFit, test: Any = None, dispersion: float | None = None, scale: float = 0
+    object: AnyFit, *others: AnyFit, test: Any = None, dispersion: float | None = None, scale: float = 0
 ) -> AnovaTable:
     """Analyse the variance or deviance of one fit term by term, or compare fits in the order given.
 
     Parameters
     ----------
-    fit, *others : LmFit or GlmFit
-        Fits of the same response to the same rows.
+    object, *others : LmFit or GlmFit
+        Fits of the same response to the same rows. For other kinds of fit, see ``help(fit.anova)``.
     test : {"F", "Chisq", "LRT", "Rao", "Cp"} or False, optional
         By default F if the dispersion is estimated, and chi-squared if not. False gives no test.
     dispersion : float, optional
@@ -54,7 +55,8 @@ def anova(
     ---
     Signif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1
     """
-    is_glm = isinstance(fit, GlmFit)
+    fit = object
+    is_glm = fit._is_glm
     if scale if is_glm else dispersion is not None:
         raise TypeError("anova() takes dispersion for glm fits, and scale for lm fits")
     known = None if dispersion is None else check_number(dispersion, "dispersion", 0, strict=True)
@@ -63,7 +65,7 @@ def anova(
     fits = _comparable([fit, *others])
     if len(fits) > 1:
         return _between(fits, test, known)
-    if isinstance(fit, GlmFit):
+    if fit._is_glm:
         return _deviance_by_term(fit, test, known)
     if known is not None or test not in (None, "F"):
         raise ValueError("test and scale apply when lm fits are compared; one fit gets F tests")
@@ -77,23 +79,25 @@ def _comparable(fits: Sequence[AnyFit]) -> list[AnyFit]:
             raise TypeError(
                 f"anova() compares lm or glm fits, not {type(fit).__name__}; name test= if it is one"
             )
-        if fit.family.core.distribution != first.family.core.distribution:
+        if fit.family._core.distribution != first.family._core.distribution:
             raise ValueError(f"a {first.family.family} and a {fit.family.family} model cannot be compared")
-    kept = [fit for fit in fits if fit.frame.response_name == first.frame.response_name]
+    kept = [fit for fit in fits if fit._kept.frame.response_name == first._kept.frame.response_name]
     if len(kept) < len(fits):
-        names = quoted(fit.frame.response_name for fit in fits if fit not in kept)
+        names = quoted(fit._kept.frame.response_name for fit in fits if fit not in kept)
         warn(f"models with response {names} removed because response differs from model 1")
-    if any(fit.frame.n_rows != first.frame.n_rows for fit in kept):
+    if any(fit._linear.n_rows != first._linear.n_rows for fit in kept):
         raise ValueError("models were not all fitted to the same size of dataset")
-    if not all(np.array_equal(fit.estimate.problem.y, first.estimate.problem.y) for fit in kept[1:]):
+    if not all(
+        np.array_equal(fit._kept.estimate.problem.y, first._kept.estimate.problem.y) for fit in kept[1:]
+    ):
         raise ValueError("models were not all fitted to the same rows: their responses differ")
     return kept
 
 
 def _variance_by_term(fit: AnyFit) -> AnovaTable:
-    encoding, n_groups = fit.frame.encoding, len(fit.terms.labels) + 1
-    groups = encoding.assign[fit.estimate.factorization.kept]
-    by_column = sequential_squares(fit.estimate)
+    encoding, n_groups = fit._encoding, len(fit.terms.labels) + 1
+    groups = encoding.assign[fit._linear.factorization.kept]
+    by_column = sequential_sums_of_squares(fit._kept.estimate)
     df, squares = (
         np.bincount(groups, minlength=n_groups)[1:].astype(float),
         np.bincount(groups, by_column, n_groups)[1:],
@@ -103,37 +107,37 @@ def _variance_by_term(fit: AnyFit) -> AnovaTable:
     labels = [label for label, count in zip(encoding.terms.labels, df, strict=True) if count]
     squares, df = np.append(squares[df > 0], fit.deviance()), np.append(df[df > 0], float(fit.df_residual))
     with np.errstate(all="ignore"):
-        means = np.append(squares[:-1] / df[:-1], fit.dispersion)
+        means = np.append(squares[:-1] / df[:-1], fit._dispersion)
         ratios = np.append(means[:-1] / means[-1], np.nan)
     columns = {"Df": df, "Sum Sq": squares, "Mean Sq": means, "F value": ratios}
     columns["Pr(>F)"] = f_tail(ratios, df, fit.df_residual)
-    heading = "Analysis of Variance Table\n", f"Response: {fit.frame.response_name}"
+    heading = "Analysis of Variance Table\n", f"Response: {fit._kept.frame.response_name}"
     return anova_table(columns, [*labels, "Residuals"], heading)
 
 
-def _deviance_by_term(fit: GlmFit, test: Any, known: float | None) -> AnovaTable:
-    encoding, design = fit.frame.encoding, fit.estimate.problem.columns.design
+def _deviance_by_term(fit: AnyFit, test: Any, known: float | None) -> AnovaTable:
+    encoding, design = fit._encoding, fit._kept.design
     ranks, deviances, scores = [], [], []
     smaller = None
     for stop in [0, *(blocks.stop for blocks in encoding.term_blocks)]:
         part = design.take_blocks(range(stop))
-        estimate = fit.estimate if stop == len(design.blocks) else fit.refit(part)
+        estimate = fit._kept.estimate if stop == len(design.blocks) else fit._refit(part)
         if test == "Rao" and smaller is not None:
             scores.append(score_statistic(smaller, part))
         ranks.append(estimate.rank)
         deviances.append(estimate.deviance)
         smaller = estimate
     columns = {
-        "Df": after_blank(np.diff(ranks)),
-        "Deviance": after_blank(np.maximum(-np.diff(deviances), 0)),
+        "Df": prepend_nan(np.diff(ranks)),
+        "Deviance": prepend_nan(np.maximum(-np.diff(deviances), 0)),
         "Resid. Df": fit.nobs() - np.array(ranks, dtype=float),
         "Resid. Dev": np.array(deviances),
     }
     if test == "Rao":
-        columns["Rao"] = after_blank(scores)
+        columns["Rao"] = prepend_nan(scores)
     title = (
         f"Analysis of Deviance Table\n\nModel: {fit.family.family}, link: {fit.family.link}\n\n"
-        f"Response: {fit.frame.response_name}\n\nTerms added sequentially (first to last)\n\n"
+        f"Response: {fit._kept.frame.response_name}\n\nTerms added sequentially (first to last)\n\n"
     )
     return anova_table(columns | _test(columns, test, fit, known), ["NULL", *encoding.terms.labels], [title])
 
@@ -142,10 +146,10 @@ def _between(fits: list[AnyFit], test: Any, known: float | None) -> AnovaTable:
     df = np.array([fit.df_residual for fit in fits], dtype=float)
     deviances = np.array([fit.deviance() for fit in fits])
     columns = {"Resid. Df": df, "Resid. Dev": deviances}
-    columns |= {"Df": after_blank(-np.diff(df)), "Deviance": after_blank(-np.diff(deviances))}
-    is_glm = isinstance(fits[0], GlmFit)
+    columns |= {"Df": prepend_nan(-np.diff(df)), "Deviance": prepend_nan(-np.diff(deviances))}
+    is_glm = fits[0]._is_glm
     if test == "Rao" and is_glm:
-        columns["Rao"] = after_blank([_signed_score(*pair) for pair in pairwise(fits)])
+        columns["Rao"] = prepend_nan([_signed_score(*pair) for pair in pairwise(fits)])
     if test is None and not is_glm:
         test = "F"
     columns |= _test(columns, test, fits[int(df.argmin())], known)
@@ -160,20 +164,22 @@ def _between(fits: list[AnyFit], test: Any, known: float | None) -> AnovaTable:
 
 def _signed_score(first: AnyFit, second: AnyFit) -> float:
     if first.df_residual > second.df_residual:
-        return score_statistic(first.estimate, second.estimate.problem.columns.design)
+        return score_statistic(first._kept.estimate, second._kept.design)
     sign = -1 if first.df_residual < second.df_residual else 1
-    return sign * score_statistic(second.estimate, first.estimate.problem.columns.design)
+    return sign * score_statistic(second._kept.estimate, first._kept.design)
 
 
 def _test(columns: dict[str, Vector], test: Any, largest: AnyFit, known: float | None) -> dict[str, Vector]:
     """Test each change of deviance against the dispersion that is known, or the largest model's."""
-    estimated = largest.family.estimates_dispersion and (known is None or not isinstance(largest, GlmFit))
-    dispersion = largest.dispersion if known is None else known
+    estimated = largest.family._estimates_dispersion and (known is None or not largest._is_glm)
+    dispersion = largest._dispersion if known is None else known
     test = ("F" if estimated else "Chisq") if test is None else test
     if test is False:
         return {}
     if test == "Cp":
-        return {"Cp": columns["Resid. Dev"] + 2 * dispersion * (largest.frame.n_rows - columns["Resid. Df"])}
+        return {
+            "Cp": columns["Resid. Dev"] + 2 * dispersion * (largest._linear.n_rows - columns["Resid. Df"])
+        }
     df = np.abs(columns["Df"])
     with np.errstate(all="ignore"):
         statistic = columns.get("Rao", columns["Deviance"]) / dispersion * np.sign(columns["Df"])
@@ -183,7 +189,7 @@ def _test(columns: dict[str, Vector], test: Any, largest: AnyFit, known: float |
     if not estimated:
         fixed = (
             "a fixed dispersion"
-            if largest.family.estimates_dispersion
+            if largest.family._estimates_dispersion
             else f"a '{largest.family.family}' family"
         )
         warn(f"using F test with {fixed} is inappropriate")

@@ -69,7 +69,7 @@ def anova_table(columns: Mapping[str, Vector], rows: Sequence[Any], heading: Seq
     return table
 
 
-def after_blank(values: Any) -> Vector:
+def prepend_nan(values: Any) -> Vector:
     """Put a missing value first, for the row that has nothing to be compared with."""
     return np.concatenate([[np.nan], values])
 

@@ -14,11 +14,11 @@ from hdda.formulas.terms import Terms, expand_formula, update_formula
 from hdda.formulas.wrapping import wrap_formula
 from hdda.inputs.arguments import check_number, match_arg
 from hdda.printing.numbers import format_number
+from hdda.r.generics import generic_for
 from hdda.r.stats.anova_table import AnovaTable, anova_table, chi_square_tail, f_tail
-from hdda.r.stats.glm_fit import GlmFit
-from hdda.r.stats.one_term_away import Neighbours, with_each, without_each
 from hdda.r.stats.regression_fit import AnyFit, RegressionFit
-from hdda.regression.submodels import sequential_squares
+from hdda.r.stats.single_term_changes import TermChanges, add_each, drop_each
+from hdda.regression.submodels import sequential_sums_of_squares
 
 
 @dataclass(frozen=True)
@@ -32,25 +32,25 @@ class Criterion:
     @classmethod
     def read(cls, fit: AnyFit, scale: Any, k: Any, test: Any) -> Criterion:
         """Check the arguments."""
-        tests = ("none", "Rao", "LRT", "Chisq", "F") if isinstance(fit, GlmFit) else ("none", "Chisq", "F")
+        tests = ("none", "Rao", "LRT", "Chisq", "F") if fit._is_glm else ("none", "Chisq", "F")
         test = match_arg("none" if test is None else test, tests, "test")
-        if test == "F" and not fit.family.estimates_dispersion:
+        if test == "F" and not fit.family._estimates_dispersion:
             warn(f"F test assumes 'quasi{fit.family.family}' family")
-        if not isinstance(fit, GlmFit) and fit.deviance() < 1e-10 * sequential_squares(fit.estimate).sum():
+        if not fit._is_glm and fit.deviance() < 1e-10 * sequential_sums_of_squares(fit._kept.estimate).sum():
             warn("attempting model selection on an essentially perfect fit is nonsense")
         return cls(check_number(scale, "scale", 0), check_number(k, "k"), test)
 
-    def columns(self, fit: AnyFit, models: Neighbours, adding: bool) -> dict[str, Vector]:
+    def columns(self, fit: AnyFit, models: TermChanges, adding: bool) -> dict[str, Vector]:
         """Compute the columns of the table; the first row is the fit's own."""
         sign = 1 if adding else -1
         df = sign * (models.ranks - models.ranks[0]) + 0.0
         change = sign * (models.deviances[0] - models.deviances)
         df[0] = change[0] = np.nan
-        dispersion = self.scale or fit.dispersion
+        dispersion = self.scale or fit._dispersion
         with np.errstate(all="ignore"):
-            misfit = self._misfit(fit, models, dispersion)
-            criterion = misfit + self.k * models.ranks
-            if isinstance(fit, GlmFit):
+            lack_of_fit = self._minus_two_log_likelihood(fit, models, dispersion)
+            criterion = lack_of_fit + self.k * models.ranks
+            if fit._is_glm:
                 criterion += fit.extractAIC(k=self.k)[1] - criterion[0]
                 columns = {"Df": df, "Deviance": models.deviances}
                 columns |= {} if np.isnan(criterion).all() else {"AIC": criterion}
@@ -64,14 +64,14 @@ class Criterion:
                 return columns | {"F value": ratio, "Pr(>F)": f_tail(ratio, df, df_residual)}
             if self.test == "none":
                 return columns
-            gain = models.scores / dispersion if self.test == "Rao" else sign * (misfit[0] - misfit)
+            gain = models.scores / dispersion if self.test == "Rao" else sign * (lack_of_fit[0] - lack_of_fit)
         statistic = np.where(np.isnan(df), np.nan, np.maximum(gain, 0))
-        if isinstance(fit, GlmFit):
+        if fit._is_glm:
             names = ("Rao score", "scaled Rao sc.") if self.test == "Rao" else ("LRT", "scaled dev.")
             columns[names[dispersion != 1]] = statistic
         return columns | {"Pr(>Chi)": chi_square_tail(statistic, df)}
 
-    def _misfit(self, fit: AnyFit, models: Neighbours, dispersion: float) -> Vector:
+    def _minus_two_log_likelihood(self, fit: AnyFit, models: TermChanges, dispersion: float) -> Vector:
         """Minus twice each log-likelihood, up to a constant."""
         n = models.n_rows
         if fit.family.family != "gaussian":
@@ -110,12 +110,15 @@ def _table(
     return anova_table(columns, ["<none>", *labels], heading)
 
 
-def drop1(fit: AnyFit, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
+@generic_for(RegressionFit)
+def drop1(
+    object: AnyFit, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2
+) -> AnovaTable:
     """Compare a fit with each model that lacks one of its terms.
 
     Parameters
     ----------
-    fit : LmFit or GlmFit
+    object : LmFit or GlmFit
     scope : str or list of str, optional
         The terms to try, as a formula or by label. By default, those that no other term contains.
     scale : float
@@ -136,6 +139,7 @@ def drop1(fit: AnyFit, scope: Any = None, scale: float = 0, test: str = "none", 
     >>> drop1(fit)["RSS"].round(2).to_dict()
     {'<none>': 1.07, 'x': 9.17, 'z': 6.7}
     """
+    fit = object
     criterion, terms = Criterion.read(fit, scale, k, test), fit.terms
     if scope is None:
         chosen = droppable(terms)
@@ -145,16 +149,19 @@ def drop1(fit: AnyFit, scope: Any = None, scale: float = 0, test: str = "none", 
             raise ValueError(f"scope is not a subset of term labels: the model has no {quoted(absent)}")
         position = {key: j for j, key in enumerate(terms.keys)}
         chosen = [position[key] for key in wanted.keys]
-    columns = criterion.columns(fit, without_each(fit, chosen, rao=criterion.test == "Rao"), adding=False)
+    columns = criterion.columns(fit, drop_each(fit, chosen, rao=criterion.test == "Rao"), adding=False)
     return _table("deletions", fit, [terms.labels[j] for j in chosen], columns, criterion.scale)
 
 
-def add1(fit: AnyFit, scope: Any = None, scale: float = 0, test: str = "none", *, k: float = 2) -> AnovaTable:
+@generic_for(RegressionFit)
+def add1(
+    object: AnyFit, scope: Any = None, scale: float = 0, test: str = "none", *, k: float = 2
+) -> AnovaTable:
     """Compare a fit with each model that has one more term.
 
     Parameters
     ----------
-    fit : LmFit or GlmFit
+    object : LmFit or GlmFit
     scope : str or list of str
         A formula that holds the model, such as ``"~ . + z"`` or ``"~ .^2"``: its other terms are
         tried if the model has their margins. Or the labels of the terms to try.
@@ -172,6 +179,7 @@ def add1(fit: AnyFit, scope: Any = None, scale: float = 0, test: str = "none", *
     >>> add1(fit, "~ . * z")["RSS"].round(2).to_dict()
     {'<none>': 6.7, 'z': 1.07}
     """
+    fit = object
     if scope is None:
         raise ValueError("no terms in scope")
     criterion = Criterion.read(fit, scale, k, test)
@@ -184,6 +192,6 @@ def add1(fit: AnyFit, scope: Any = None, scale: float = 0, test: str = "none", *
         chosen = [j for j, key in enumerate(upper.keys) if key not in present]
     if not chosen:
         raise ValueError("no terms in scope for adding to object")
-    models = with_each(fit, [upper.nodes(j) for j in chosen], rao=criterion.test == "Rao")
+    models = add_each(fit, [upper.nodes(j) for j in chosen], rao=criterion.test == "Rao")
     columns = criterion.columns(fit, models, adding=True)
     return _table("additions", fit, [upper.labels[j] for j in chosen], columns, criterion.scale)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,15 +25,23 @@ _LINKS = {
     "sqrt": Link.SQRT,
     "1/mu^2": Link.INVERSE_SQUARE,
 }
-# Each family's distribution and default link.
+
+
+class _Kind(NamedTuple):
+    distribution: Distribution
+    default_link: str
+    estimates_dispersion: bool = True
+    has_likelihood: bool = True
+
+
 _FAMILIES = {
-    "gaussian": (Distribution.GAUSSIAN, "identity"),
-    "binomial": (Distribution.BINOMIAL, "logit"),
-    "quasibinomial": (Distribution.BINOMIAL, "logit"),
-    "poisson": (Distribution.POISSON, "log"),
-    "quasipoisson": (Distribution.POISSON, "log"),
-    "Gamma": (Distribution.GAMMA, "inverse"),
-    "inverse.gaussian": (Distribution.INVERSE_GAUSSIAN, "1/mu^2"),
+    "gaussian": _Kind(Distribution.GAUSSIAN, "identity"),
+    "binomial": _Kind(Distribution.BINOMIAL, "logit", estimates_dispersion=False),
+    "quasibinomial": _Kind(Distribution.BINOMIAL, "logit", has_likelihood=False),
+    "poisson": _Kind(Distribution.POISSON, "log", estimates_dispersion=False),
+    "quasipoisson": _Kind(Distribution.POISSON, "log", has_likelihood=False),
+    "Gamma": _Kind(Distribution.GAMMA, "inverse"),
+    "inverse.gaussian": _Kind(Distribution.INVERSE_GAUSSIAN, "1/mu^2"),
 }
 # The names of statsmodels' classes.
 STATSMODELS_FAMILIES = {
@@ -68,46 +76,53 @@ class GlmFamily(Printable):
 
     family: str
     link: str
+    _theta: float | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.link, str) or self.link not in _LINKS:
             raise ValueError(f"link {self.link!r} not recognised: use {quoted(_LINKS, most=9)}")
 
     @property
-    def core(self) -> Family:
+    def __name__(self) -> str:
+        """The family as a call echoes it."""
+        usual = self.link == _FAMILIES[self.family].default_link
+        return self.family if usual else f'{self.family}(link = "{self.link}")'
+
+    @property
+    def _core(self) -> Family:
         """The distribution and link, for fits on arrays."""
-        return Family(_FAMILIES[self.family][0], _LINKS[self.link])
+        return Family(_FAMILIES[self.family].distribution, _LINKS[self.link], self._theta)
 
     @property
-    def estimates_dispersion(self) -> bool:
+    def _estimates_dispersion(self) -> bool:
         """Whether the dispersion is estimated; otherwise it is 1."""
-        return self.family not in ("binomial", "poisson")
+        return _FAMILIES[self.family].estimates_dispersion
 
     @property
-    def has_likelihood(self) -> bool:
+    def _has_likelihood(self) -> bool:
         """False for the quasi families."""
-        return not self.family.startswith("quasi")
+        return _FAMILIES[self.family].has_likelihood
 
     def linkfun(self, mu: ArrayLike) -> Array:
         """The linear predictor that gives the means ``mu``."""
-        return self.core.link_function(np.array(mu, dtype=float))
+        return self._core.link_function(np.array(mu, dtype=float))
 
     def linkinv(self, eta: ArrayLike) -> Array:
         """The means at the linear predictor ``eta``."""
-        return self.core.means(_flat(eta))[0].reshape(np.shape(eta))
+        return self._core.means(_flat(eta))[0].reshape(np.shape(eta))
 
     def mu_eta(self, eta: ArrayLike) -> Array:
         """The derivative of the means in the linear predictor."""
-        return self.core.means(_flat(eta))[1].reshape(np.shape(eta))
+        return self._core.means(_flat(eta))[1].reshape(np.shape(eta))
 
     def variance(self, mu: ArrayLike) -> Array:
         """The variance function."""
-        return self.core.variances(_flat(mu)).reshape(np.shape(mu))
+        return self._core.variances(_flat(mu)).reshape(np.shape(mu))
 
     def dev_resids(self, y: ArrayLike, mu: ArrayLike, wt: ArrayLike) -> Array:
         """Each row's term of the deviance."""
         y, mu = np.broadcast_arrays(_flat(y), _flat(mu))
-        return _flat(wt) * self.core.deviances(y.copy(), mu.copy())
+        return _flat(wt) * self._core.deviances(y.copy(), mu.copy())
 
     def __str__(self) -> str:
         return f"\nFamily: {self.family} \nLink function: {self.link} \n"
@@ -123,14 +138,14 @@ def as_family(family: Any) -> GlmFamily:
         name = family.replace("_", ".")
         if name not in _FAMILIES:
             raise ValueError(f"family must be one of {quoted(_FAMILIES, most=7)}, not {family!r}")
-        return GlmFamily(name, _FAMILIES[name][1])
+        return GlmFamily(name, _FAMILIES[name].default_link)
     family = family() if callable(family) else family
     if isinstance(family, GlmFamily):
         return family
     if not type(family).__module__.startswith("statsmodels."):
         raise TypeError(f"family must be a family such as binomial, not a {type(family).__name__}")
     kind, link_kind = type(family).__name__, type(family.link).__name__
-    names = [name for name, (of, _) in _FAMILIES.items() if STATSMODELS_FAMILIES[of] == kind]
+    names = [name for name, each in _FAMILIES.items() if STATSMODELS_FAMILIES[each.distribution] == kind]
     links = [link for link, known in STATSMODELS_LINKS.items() if known == link_kind]
     if not (names and links):
         raise ValueError(f"statsmodels' family {kind} with link {link_kind} is not supported")

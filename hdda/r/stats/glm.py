@@ -13,16 +13,19 @@ from hdda._typing import Vector
 from hdda.conditions import quoted, warn
 from hdda.formulas.frame import ModelFrame
 from hdda.inputs.arguments import check_count, check_flag, check_number
+from hdda.inputs.blueprint import FormulaBlueprint
+from hdda.model import Call
 from hdda.printing.numbers import format_number
 from hdda.r.stats.families import GlmFamily, as_family
 from hdda.r.stats.glm_fit import GlmFit
-from hdda.r.stats.regression_fit import check_rank, complete_frame, keep_arguments
+from hdda.r.stats.regression_fit import FittedRows, check_rank, regression_data
 from hdda.r.stats.response import glm_response
-from hdda.regression.irls import Control, GlmEstimate, fit_glm
-from hdda.regression.problem import Problem
+from hdda.regression.irls import GlmEstimate, IrlsControl, fit_glm
+from hdda.regression.prediction import LinearModel
+from hdda.regression.problem import GlmProblem
 from hdda.regression.separation import diverging_columns
 
-_EXTREME = {
+_EXTREME_MEANS = {
     "binomial": "glm.fit: fitted probabilities numerically 0 or 1 occurred",
     "poisson": "glm.fit: fitted rates numerically 0 occurred",
 }
@@ -122,32 +125,34 @@ def glm(
     {'(Intercept)': -3.64, 'dose': 1.52}
     """
     if unnamed:
-        family, data, weights, subset = _fill((family, data, weights, subset), unnamed)
+        family, data, weights, subset = _fill_unnamed((family, data, weights, subset), unnamed)
     if data is None:
         raise TypeError("glm() needs data=; its second argument is the family")
-    chosen = as_family("gaussian" if family is None else family)
-    given = {"epsilon": epsilon, "maxit": maxit, "trace": trace}
-    given = {name: value for name, value in given.items() if value is not None}
+    family = as_family("gaussian" if family is None else family)
+    arguments = dict(locals())
+    given = {name: arguments[name] for name in ("epsilon", "maxit", "trace") if arguments[name] is not None}
     settings = glm_control(**{**(control or {}), **given})
-    options = {"subset": subset, "weights": weights, "offset": offset, "contrasts": contrasts}
-    frame = complete_frame(formula, data, na_action, options)
-    y, prior, trials = glm_response(frame, chosen)
+    rows, frame = regression_data(
+        formula, data, subset=subset, weights=weights, offset=offset, na_action=na_action, contrasts=contrasts
+    )
+    y, prior_weights, trials = glm_response(frame, family)
     estimate = fit_glm(
-        Problem.of(frame.design(), y, chosen.core, prior, frame.offset, trials),
-        Control(settings["epsilon"], settings["maxit"]),
+        GlmProblem.of(frame.design(), y, family._core, prior_weights, frame.offset, trials),
+        IrlsControl(settings["epsilon"], settings["maxit"]),
         start=None if start is None else _starting_coefficients(frame, start),
-        eta=_starting_predictor(frame, chosen, etastart, mustart if start is None else None),
+        eta=_starting_predictor(frame, family, etastart, mustart if start is None else None),
     )
     check_rank(frame, estimate, singular_ok)
-    _report(frame, chosen, estimate, settings["trace"])
-    options |= {"start": start, "etastart": etastart, "mustart": mustart, "control": control, **given}
-    arguments = keep_arguments(
-        frame, formula=formula, na_action=na_action, singular_ok=singular_ok, **options
+    _report(frame, family, estimate, settings["trace"])
+    # R echoes the family before the data.
+    call = Call(glm, {"formula": formula, "family": family} | Call.of(glm, arguments, rows).arguments)
+    training = FittedRows(frame, estimate)
+    return GlmFit(
+        call, FormulaBlueprint(frame.encoding), training, LinearModel.of(estimate), family, settings
     )
-    return GlmFit(frame, arguments | {"family": chosen}, chosen, estimate, settings)
 
 
-def _fill(named: tuple[Any, ...], unnamed: tuple[Any, ...]) -> list[Any]:
+def _fill_unnamed(named: tuple[Any, ...], unnamed: tuple[Any, ...]) -> list[Any]:
     rest = list(unnamed)
     filled = [rest.pop(0) if value is None and rest else value for value in named]
     if rest:
@@ -178,8 +183,8 @@ def _report(frame: ModelFrame, family: GlmFamily, estimate: GlmEstimate, trace: 
         warn("glm.fit: algorithm did not converge")
     if estimate.boundary:
         warn("glm.fit: algorithm stopped at boundary value")
-    if estimate.point.extreme and family.family in _EXTREME:
-        warn(_EXTREME[family.family])
+    if estimate.point.extreme and family.family in _EXTREME_MEANS:
+        warn(_EXTREME_MEANS[family.family])
     if estimate.problem.family.distribution == Distribution.BINOMIAL:
         diverging = diverging_columns(estimate)
         if len(diverging):

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,11 +13,8 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted
 from hdda.inputs.arguments import check_number
 from hdda.printing.numbers import format_numbers
+from hdda.regression.irls import GlmEstimate
 from hdda.regression.profile import profile_limits
-
-if TYPE_CHECKING:
-    from hdda.r.stats.glm_fit import GlmFit
-    from hdda.r.stats.regression_fit import AnyFit
 
 
 def choose(names: Sequence[str], wanted: Any, argument: str) -> Positions:
@@ -42,28 +38,31 @@ def tail_probabilities(level: float) -> Vector:
     return np.array([tail, 1 - tail])
 
 
-def wald(fit: AnyFit, parm: Any, level: float, quantile: Callable[[Vector], Vector]) -> pd.DataFrame:
+def wald(
+    estimates: Vector,
+    errors: Vector,
+    names: pd.Index,
+    parm: Any,
+    level: float,
+    quantile: Callable[[Vector], Vector],
+) -> pd.DataFrame:
     """Each estimate plus quantiles of its standard error."""
-    tails, factorization = tail_probabilities(level), fit.estimate.factorization
-    errors = np.full(len(fit.estimate.coefficients), np.nan)
-    errors[factorization.kept] = factorization.standard_errors(fit.dispersion)
-    limits = fit.estimate.coefficients[:, None] + np.outer(errors, quantile(tails))
-    chosen = choose(fit.frame.encoding.column_names, parm, "parm")
-    return _table(limits[chosen], fit.names[chosen], tails)
+    tails, chosen = tail_probabilities(level), choose(names.tolist(), parm, "parm")
+    limits = estimates[:, None] + np.outer(errors, quantile(tails))
+    return _table(limits[chosen], names[chosen], tails)
 
 
-def profile(fit: GlmFit, parm: Any, level: float) -> pd.DataFrame:
-    """Profile-likelihood limits, on R's grid: it reaches the test of size ``(1 - level) / 4``."""
-    tails = tail_probabilities(level)
-    chosen = choose(fit.frame.encoding.column_names, parm, "parm")
-    beyond = 1 - tails[0] / 4
-    df = fit.frame.n_rows - len(fit.names) if fit.family.estimates_dispersion else math.inf
-    reach, quantile = special.stdtrit(max(df, 1), beyond), special.ndtri(tails[1])
+def profile(
+    estimate: GlmEstimate, dispersion: float, df: float, names: pd.Index, parm: Any, level: float
+) -> pd.DataFrame:
+    """Profile-likelihood limits, on R's grid: it reaches the t test of size ``(1 - level) / 4`` on ``df``."""
+    tails, chosen = tail_probabilities(level), choose(names.tolist(), parm, "parm")
+    max_z, quantile = special.stdtrit(max(df, 1), 1 - tails[0] / 4), special.ndtri(tails[1])
     limits = np.full((len(chosen), 2), np.nan)
     for row, column in enumerate(chosen):
-        if not np.isnan(fit.estimate.coefficients[column]):
-            limits[row] = profile_limits(fit.estimate, column, fit.dispersion, quantile, reach)
-    return _table(limits, fit.names[chosen], tails)
+        if not np.isnan(estimate.coefficients[column]):
+            limits[row] = profile_limits(estimate, column, dispersion, quantile, max_z)
+    return _table(limits, names[chosen], tails)
 
 
 def _table(limits: Matrix, names: pd.Index, tails: Vector) -> pd.DataFrame:

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hdda.formulas.frame import ModelFrame
+from hdda._typing import Matrix
+from hdda.model import Model
 from hdda.printing.layout import format_matrix
 from hdda.printing.numbers import format_numbers
 from hdda.printing.printable import Printable
 from hdda.r.stats.intervals import choose
+from hdda.r.stats.lm_fit import LmFit
+from hdda.r.stats.regression_fit import FittedRows
 from hdda.r.stats.summaries import LmSummary
-
-if TYPE_CHECKING:
-    from hdda.r.stats.lm import LmFit
+from hdda.regression.least_squares import LeastSquaresEstimate
 
 
 class MlmSummary(Printable, dict[str, LmSummary]):
@@ -28,21 +30,27 @@ class MlmSummary(Printable, dict[str, LmSummary]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MlmFit(Printable):
-    """One least-squares fit for each column of the response. Results have a column for each.
+class MlmFit(Model[FittedRows[LeastSquaresEstimate]]):
+    """One least-squares fit for each column of the response. Results have a column for each."""
 
-    Attributes
-    ----------
-    responses : tuple of str
-    fits : tuple of LmFit
-    """
+    _responses: tuple[str, ...]
+    _fits: tuple[LmFit, ...]
 
-    responses: tuple[str, ...]
-    fits: tuple[LmFit, ...]
+    def _without_training(self) -> MlmFit:
+        """A copy that predicts, prints and gives its coefficients and their covariance without the rows."""
+        bare = replace(self, _training=None, _fits=tuple(fit._without_training() for fit in self._fits))
+        vars(bare)["_error_covariance"] = self._error_covariance
+        return bare
+
+    @cached_property
+    def _error_covariance(self) -> Matrix:
+        errors = np.array([fit._kept.diagnostics.residuals("pearson") for fit in self._fits])
+        covariance: Matrix = errors @ errors.T / (self.df_residual or np.nan)
+        return covariance
 
     def _side_by_side(self, result: Callable[[LmFit], pd.Series]) -> pd.DataFrame:
-        columns = [result(fit) for fit in self.fits]
-        return pd.DataFrame(np.column_stack(columns), columns[0].index, list(self.responses))
+        columns = [result(fit) for fit in self._fits]
+        return pd.DataFrame(np.column_stack(columns), columns[0].index, list(self._responses))
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -52,22 +60,17 @@ class MlmFit(Printable):
     @property
     def df_residual(self) -> int:
         """The residual degrees of freedom."""
-        return self.fits[0].df_residual
+        return self._fits[0].df_residual
 
     @property
     def rank(self) -> int:
         """The number of columns that are not aliased."""
-        return self.fits[0].rank
+        return self._fits[0].rank
 
     @property
     def formula(self) -> str:
         """The formula, with a dot written out."""
-        return self.fits[0].formula
-
-    @property
-    def frame(self) -> ModelFrame:
-        """The rows and variables that were used."""
-        return self.fits[0].frame
+        return self._fits[0].formula
 
     @property
     def fitted_values(self) -> pd.DataFrame:
@@ -92,38 +95,33 @@ class MlmFit(Printable):
 
     def deviance(self) -> pd.Series:
         """The residual sums of squares."""
-        return pd.Series([fit.deviance() for fit in self.fits], list(self.responses))
+        return pd.Series([fit.deviance() for fit in self._fits], list(self._responses))
 
     def nobs(self) -> int:
         """The number of rows with a positive weight."""
-        return self.fits[0].nobs()
+        return self._fits[0].nobs()
 
     def vcov(self) -> pd.DataFrame:
         """The covariance of all the coefficients that are not aliased, named ``response:column``."""
-        factorization = self.fits[0].estimate.factorization
-        errors = np.array([fit.residual_values("pearson") for fit in self.fits])
-        matrix = np.kron(errors @ errors.T / self.df_residual, factorization.covariance())
-        columns = self.fits[0].names[factorization.kept]
-        names = [f"{response}:{column}" for response in self.responses for column in columns]
+        factorization = self._fits[0]._linear.factorization
+        matrix = np.kron(self._error_covariance, factorization.covariance())
+        columns = self._fits[0]._names[factorization.kept]
+        names = [f"{response}:{column}" for response in self._responses for column in columns]
         return pd.DataFrame(matrix, names, names)
 
     def confint(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
         """Intervals from Student's t, for the coefficients named ``response:column`` in ``parm``."""
-        pairs = zip(self.responses, self.fits, strict=True)
+        pairs = zip(self._responses, self._fits, strict=True)
         table = pd.concat(fit.confint(level=level).add_prefix(f"{name}:", axis=0) for name, fit in pairs)
         return table.iloc[choose(table.index.tolist(), parm, "parm")]
 
-    def update(self, *args: Any, **options: Any) -> Any:
-        """Refit with a changed formula or changed arguments."""
-        return self.fits[0].update(*args, **options)
-
     def summary(self) -> MlmSummary:
         """The summary of each response."""
-        pairs = zip(self.responses, self.fits, strict=True)
+        pairs = zip(self._responses, self._fits, strict=True)
         return MlmSummary({f"Response {name}": fit.summary() for name, fit in pairs})
 
     def __str__(self) -> str:
         table = self.coefficients
         cells = np.reshape(format_numbers(table.to_numpy().ravel(), 4), table.shape)
         text = format_matrix(cells, table.index, table.columns, right=False, gap=2)
-        return f"\nCall:\n{self.fits[0].call}\n\nCoefficients:\n{text}\n"
+        return f"\nCall:\n{self.call}\n\nCoefficients:\n{text}\n"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,16 +11,14 @@ from scipy import special
 
 from hdda._typing import Array, Vector
 from hdda.conditions import quoted, warn
-from hdda.formulas.frame import ModelFrame, replay_frame
+from hdda.formulas.frame import ModelFrame
 from hdda.frames.tables import check_same_index
+from hdda.inputs.blueprint import Rows
 from hdda.printing.printable import Printable
 from hdda.r.stats.intervals import choose, tail_probabilities
 from hdda.regression.design import Design
 from hdda.regression.families import Family
-from hdda.regression.prediction import term_effects
-
-if TYPE_CHECKING:
-    from hdda.r.stats.regression_fit import AnyFit
+from hdda.regression.prediction import EstimabilityTest, LinearModel, term_effects
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,12 +48,13 @@ class Prediction(Printable):
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class PredictionRows:
     """The rows to predict: new ones, or the fit's own."""
 
-    fit: AnyFit
+    model: LinearModel
     frame: ModelFrame
     design: Design
+    is_training: bool = False
 
     def _labelled(self, values: Array, columns: list[str] | None = None) -> Any:
         padded, index = self.frame.pad(values)
@@ -65,8 +64,8 @@ class Rows:
 
     def linear(self, scale: float | None, family: Family | None = None) -> Prediction:
         """The linear predictor or, given a family, the means; with errors if there is a scale."""
-        factorization = self.fit.estimate.factorization
-        values = factorization.predict(self.fit.estimate.standard, self.design)
+        factorization = self.model.factorization
+        values = factorization.predict(self.model.scaled_coef, self.design)
         if self.frame.offset is not None:
             values += self.frame.offset
         slope: Vector | float = 1.0
@@ -77,14 +76,14 @@ class Rows:
         errors = scale * np.abs(slope) * np.sqrt(factorization.variance_factors(self.design))
         return Prediction(self._labelled(values), self._labelled(errors), scale)
 
-    def by_term(self, terms: Any, scale: float | None) -> Prediction:
-        """Each term's part of the linear predictor, centred on the training rows."""
-        encoding, estimate = self.fit.frame.encoding, self.fit.estimate
+    def by_term(self, terms: Any, means: Vector, scale: float | None) -> Prediction:
+        """Each term's part of the linear predictor, centred on the columns' training ``means``."""
+        encoding = self.frame.encoding
         chosen = choose(encoding.terms.labels, terms, "terms")
         labels = [encoding.terms.labels[i] for i in chosen]
         groups = [encoding.assign == i + 1 for i in chosen]
         effects, factors, constant = term_effects(
-            estimate.factorization, estimate.standard, self.design, groups, scale is not None
+            self.model.factorization, self.model.scaled_coef, means, self.design, groups, scale is not None
         )
         table = self._labelled(effects, labels)
         table.attrs["constant"] = constant
@@ -92,16 +91,15 @@ class Rows:
             return Prediction(table)
         return Prediction(table, self._labelled(scale * np.sqrt(factors), labels), scale)
 
-    def future_variances(self, scale: float, pred_var: Any, weights: Any) -> Vector:
-        """The variances of future responses at these rows, with R's warnings."""
-        own, weighted = self.frame is self.fit.frame, self.fit.frame.weights is not None
-        if own:
+    def future_variances(self, scale: float, pred_var: Any, weights: Any, weighted: bool) -> Vector:
+        """The variances of future responses at these rows, with R's warnings if the fit was ``weighted``."""
+        if self.is_training:
             warn("predictions on current data refer to _future_ responses")
         if pred_var is not None:
             return self._per_row(pred_var, "pred_var")
-        if weights is None and weighted and own:
+        if weights is None and weighted and self.is_training:
             warn("assuming prediction variance inversely proportional to weights used for fitting")
-            weights = self.fit.prior
+            weights = self.frame.weights
         elif weights is None and weighted:
             warn("Assuming constant prediction variance even though model fit is weighted")
         with np.errstate(divide="ignore"):
@@ -116,20 +114,16 @@ class Rows:
         return self.frame.pad(np.full(self.frame.n_rows, values, dtype=float))[0]
 
 
-def read_rows(fit: AnyFit, newdata: Any) -> Rows:
-    """Encode ``newdata`` as the training rows were, and warn of rows the fit cannot speak for."""
-    if newdata is None:
-        return Rows(fit, fit.frame, fit.estimate.problem.columns.design)
-    frame = replay_frame(fit.frame.encoding, newdata)
-    design = frame.design()
-    if fit.rank < design.n_columns:
-        doubtful = fit.alias_test.failed_by(design)
-        if doubtful.any():
-            warn(
-                "prediction from rank-deficient fit has doubtful cases: rows "
-                f"{quoted(frame.index[doubtful])} depend on the aliased coefficients"
-            )
-    return Rows(fit, frame, design)
+def new_rows(model: LinearModel, rows: Rows, estimability: EstimabilityTest | None) -> PredictionRows:
+    """Take encoded rows, and warn of those whose prediction depends on which columns were aliased."""
+    assert rows.frame is not None
+    design = rows.frame.design()
+    if estimability is not None and (doubtful := estimability.failed_by(design)).any():
+        warn(
+            "prediction from rank-deficient fit has doubtful cases: rows "
+            f"{quoted(rows.frame.index[doubtful])} depend on the aliased coefficients"
+        )
+    return PredictionRows(model, rows.frame, design)
 
 
 def with_limits(result: Prediction, noise: Vector | float, level: float, df: float) -> Prediction:
@@ -141,9 +135,3 @@ def with_limits(result: Prediction, noise: Vector | float, level: float, df: flo
     centre = result.fit.to_numpy()
     table = np.column_stack([centre, centre - half, centre + half])
     return replace(result, fit=pd.DataFrame(table, result.fit.index, ["fit", "lwr", "upr"]))
-
-
-def partial_residuals(fit: AnyFit) -> pd.DataFrame:
-    """The working residuals plus each term's part of the linear predictor."""
-    table: pd.DataFrame = read_rows(fit, None).by_term(None, None).fit
-    return table + fit.frame.pad(fit.estimate.working_residuals)[0][:, None]

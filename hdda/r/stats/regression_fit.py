@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import copy
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,45 +13,37 @@ from scipy import special
 
 from hdda._typing import Positions, Vector
 from hdda.conditions import quoted
-from hdda.formulas.frame import ModelFrame, build_frame
+from hdda.formulas.encoding import Encoding
+from hdda.formulas.frame import ModelFrame
 from hdda.formulas.terms import Terms
-from hdda.inputs.arguments import check_flag, check_number, match_arg
+from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
+from hdda.inputs.blueprint import FormulaBlueprint
 from hdda.inputs.memory import check_fits
-from hdda.printing.printable import Printable
-from hdda.r.stats import influence, intervals, likelihood
-from hdda.r.stats.prediction import partial_residuals
+from hdda.inputs.model_data import ModelData, Takes, model_data
+from hdda.model import Model
+from hdda.r.stats import intervals, likelihood
+from hdda.r.stats.families import GlmFamily
+from hdda.r.stats.prediction import PredictionRows, new_rows
 from hdda.regression.design import Design
+from hdda.regression.diagnostics import RowDiagnostics
 from hdda.regression.irls import GlmEstimate
 from hdda.regression.least_squares import LeastSquaresEstimate
-from hdda.regression.prediction import AliasTest
-
-if TYPE_CHECKING:
-    from hdda.r.stats.families import GlmFamily
+from hdda.regression.prediction import EstimabilityTest, LinearModel, column_means
 
 Estimate = TypeVar("Estimate", GlmEstimate, LeastSquaresEstimate)
+
 _RESIDUAL_TYPES = ("deviance", "pearson", "working", "response", "partial")
+_TAKES = Takes(offset=True, no_features=True)
 
 
-def complete_frame(formula: str, data: Any, na_action: str | None, options: dict[str, Any]) -> ModelFrame:
-    """The model frame of a fit, which has no way to pass missing values through."""
-    action = "na.fail" if na_action in (None, "na.pass") else na_action
-    frame = build_frame(formula, data, na_action=action, drop_unused_classes=False, **options)
-    if frame.weights is not None and not frame.weights.any():
-        raise ValueError("no row has a positive weight")
-    p = len(frame.encoding.column_names)
+def regression_data(formula: str, data: Any, **options: Any) -> tuple[ModelData, ModelFrame]:
+    """Read a regression's rows, and refuse a model too large for the memory."""
+    read = model_data(formula=formula, data=data, takes=_TAKES, **options)
+    assert read.frame is not None
+    p = len(read.frame.encoding.column_names)
     # A step holds about four matrices the size of the triangular factor.
-    check_fits(
-        4 * min(frame.n_rows, p), p, f"the workspace for {p:,} coefficients", "use fewer terms or levels"
-    )
-    return frame
-
-
-def keep_arguments(frame: ModelFrame, **arguments: Any) -> dict[str, Any]:
-    """The arguments that were given, safe from later edits."""
-    kept = {name: copy.copy(value) for name, value in arguments.items() if value is not None}
-    if "contrasts" in kept:
-        kept["contrasts"] = copy.deepcopy(kept["contrasts"])
-    return kept | {"data": frame.data}
+    check_fits(4 * min(len(read), p), p, f"the workspace for {p:,} coefficients", "use fewer terms or levels")
+    return read, read.frame
 
 
 def check_rank(frame: ModelFrame, estimate: Estimate, singular_ok: bool) -> None:
@@ -62,62 +53,127 @@ def check_rank(frame: ModelFrame, estimate: Estimate, singular_ok: bool) -> None
         raise ValueError(f"singular fit encountered: {quoted(names)} depend on earlier columns")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class RegressionFit(Printable, ABC, Generic[Estimate]):
-    """A fitted ``lm`` or ``glm``. R's fields are attributes, and R's generics are methods.
-
-    Attributes
-    ----------
-    frame : ModelFrame
-        The rows and variables that were used.
-    arguments : dict
-        The arguments of the call.
-    family : GlmFamily
-    estimate
-        The fit as arrays.
-    """
+@dataclass(frozen=True, eq=False)
+class FittedRows(Generic[Estimate]):
+    """The part of a regression that has an entry for each training row."""
 
     frame: ModelFrame
-    arguments: dict[str, Any]
-    family: GlmFamily
     estimate: Estimate
 
+    @cached_property
+    def diagnostics(self) -> RowDiagnostics:
+        """The residuals and influence, as arrays."""
+        return RowDiagnostics(self.estimate)
+
+    @property
+    def design(self) -> Design:
+        """The model matrix, as blocks."""
+        return self.estimate.problem.columns.design
+
+    def labelled(self, values: Vector) -> pd.Series:
+        """Label one value for each row that was used."""
+        return pd.Series(values, self.frame.index, copy=True)
+
+    def padded(self, values: Vector) -> pd.Series:
+        """As `labelled`, but under ``na.exclude`` the incomplete rows come back as NaN."""
+        return pd.Series(*self.frame.pad(values), copy=True)
+
+    def padded_if_weighted(self, values: Vector) -> pd.Series:
+        """As `padded`, without the rows of weight zero."""
+        labelled, weights = self.padded(values), self.diagnostics.prior_weights
+        return labelled if weights.all() else labelled[self.frame.pad(weights)[0] != 0]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RegressionFit(Model[FittedRows[Estimate]], ABC, Generic[Estimate]):
+    """A fitted ``lm`` or ``glm``. R's fields are attributes, and R's generics are methods."""
+
+    _blueprint: FormulaBlueprint
+    _linear: LinearModel
+    family: GlmFamily
+
+    _is_glm: ClassVar[bool]
+    # Each of these costs a pass over the rows, so it waits until it is asked for or the rows are let go.
+    _DEFERRED: ClassVar[tuple[str, ...]] = ("_dispersion", "_n_omitted", "_column_means", "_estimability")
+
     @abstractmethod
-    def refit(self, design: Design) -> Estimate:
+    def _refit(self, design: Design) -> Estimate:
         """Fit the same response, weights and offset to another design, on arrays and silently."""
 
     @abstractmethod
     def logLik(self) -> likelihood.LogLik:
         """The log-likelihood."""
 
+    @abstractmethod
+    def extractAIC(self, scale: float = 0, k: float = 2) -> Vector:
+        """The rank, and the AIC that `step` compares."""
+
     @property
     @abstractmethod
-    def dispersion(self) -> float:
+    def _dispersion(self) -> float:
         """The factor that scales the variance function."""
 
     @property
     @abstractmethod
-    def tolerance(self) -> float:
+    def _tolerance(self) -> float:
         """The threshold below which a column was aliased."""
+
+    def _with_estimate(self, frame: ModelFrame, estimate: Estimate) -> Self:
+        """The same kind of fit, for other terms or another response on the same rows."""
+        return replace(
+            self,
+            _blueprint=FormulaBlueprint(frame.encoding),
+            _training=FittedRows(frame, estimate),
+            _linear=LinearModel.of(estimate),
+        )
+
+    def _without_training(self) -> Self:
+        """A copy that predicts, prints and gives its coefficients and their covariance without the rows."""
+        bare = replace(self, _training=None)
+        vars(bare).update({name: getattr(self, name) for name in self._DEFERRED})
+        return bare
+
+    @property
+    def _encoding(self) -> Encoding:
+        return self._blueprint.encoding
+
+    @cached_property
+    def _shared_names(self) -> pd.Index:
+        return pd.Index(self._encoding.column_names)
+
+    @property
+    def _names(self) -> pd.Index:
+        """The names of the coefficients, as a view, so that renaming a result's axis changes no other."""
+        return self._shared_names.view()
+
+    @cached_property
+    def _n_omitted(self) -> int:
+        return len(self._kept.frame.omitted)
+
+    @cached_property
+    def _column_means(self) -> Vector:
+        return column_means(self._kept.estimate.problem.columns, self._linear.factorization.kept)
+
+    @cached_property
+    def _estimability(self) -> EstimabilityTest | None:
+        if self.rank == len(self._linear.coefficients):
+            return None
+        return EstimabilityTest.of(self._kept.estimate.problem, self._linear.factorization)
+
+    def _rows_to_predict(self, newdata: Any) -> PredictionRows:
+        if newdata is None:
+            return PredictionRows(self._linear, self._kept.frame, self._kept.design, is_training=True)
+        return new_rows(self._linear, self._blueprint.encode(newdata), self._estimability)
 
     @property
     def coefficients(self) -> pd.Series:
         """The coefficients, NaN where aliased."""
-        return pd.Series(self.estimate.coefficients, self.names, copy=True)
-
-    @property
-    def names(self) -> pd.Index:
-        """The names of the coefficients."""
-        return self._names.view()
-
-    @cached_property
-    def _names(self) -> pd.Index:
-        return pd.Index(self.frame.encoding.column_names)
+        return pd.Series(self._linear.coefficients, self._names, copy=True)
 
     @property
     def rank(self) -> int:
         """The number of coefficients that are not aliased."""
-        return self.estimate.rank
+        return len(self._linear.factorization.kept)
 
     @property
     def df_residual(self) -> int:
@@ -127,17 +183,18 @@ class RegressionFit(Printable, ABC, Generic[Estimate]):
     @property
     def fitted_values(self) -> pd.Series:
         """The fitted means of the rows that were used."""
-        return self.by_row(self.estimate.fitted)
+        return self._kept.labelled(self._kept.estimate.fitted)
 
     @property
     def y(self) -> pd.Series:
         """The response as it was fitted: for the binomial, the proportion of successes."""
-        return self.by_row(self.estimate.problem.y)
+        return self._kept.labelled(self._kept.estimate.problem.y)
 
     @property
     def offset(self) -> pd.Series | None:
         """The offset, if there is one."""
-        return None if self.frame.offset is None else self.by_row(self.frame.offset)
+        offset = self._kept.frame.offset
+        return None if offset is None else self._kept.labelled(offset)
 
     @property
     def formula(self) -> str:
@@ -147,52 +204,35 @@ class RegressionFit(Printable, ABC, Generic[Estimate]):
     @property
     def terms(self) -> Terms:
         """The formula's meaning; its ``labels`` are R's ``term.labels``."""
-        return self.frame.encoding.terms
+        return self._encoding.terms
 
     @property
     def na_action(self) -> pd.Series | None:
         """The positions, from 0, of the rows of the data that were dropped for a missing value."""
-        omitted = self.frame.omitted
-        return pd.Series(omitted, self.frame.data.index[omitted], copy=True) if len(omitted) else None
+        frame = self._kept.frame
+        return (
+            pd.Series(frame.omitted, frame.data.index[frame.omitted], copy=True) if self._n_omitted else None
+        )
 
     @property
     def assign(self) -> Positions:
         """Each coefficient's term, counted from 1; the intercept's is 0."""
-        return self.frame.encoding.assign.copy()
+        return self._encoding.assign.copy()
 
     @property
     def xlevels(self) -> Any:
         """The levels of each factor."""
-        return self.frame.encoding.xlevels
+        return self._encoding.xlevels
 
     @property
     def contrasts(self) -> Any:
         """The contrasts of each factor."""
-        return self.frame.encoding.contrasts
+        return self._encoding.contrasts
 
     @property
     def model(self) -> pd.DataFrame:
         """The model frame."""
-        return self.frame.to_pandas()
-
-    @cached_property
-    def prior(self) -> Vector:
-        """The prior weights as an array."""
-        weights = self.estimate.problem.weights
-        return np.ones(self.frame.n_rows) if weights is None else weights
-
-    @cached_property
-    def alias_test(self) -> AliasTest:
-        """What tells the new rows that a fit with aliased columns cannot speak for."""
-        return AliasTest.of(self.estimate.factorization, self.estimate.problem.weights)
-
-    def by_row(self, values: Vector) -> pd.Series:
-        """Label one value for each row that was used."""
-        return pd.Series(values, self.frame.index, copy=True)
-
-    def padded(self, values: Vector) -> pd.Series:
-        """As `by_row`, but under ``na.exclude`` the incomplete rows come back as NaN."""
-        return pd.Series(*self.frame.pad(values), copy=True)
+        return self._kept.frame.to_pandas()
 
     def coef(self, complete: bool = True) -> pd.Series:
         """The coefficients; unless ``complete``, without the aliased ones."""
@@ -200,8 +240,8 @@ class RegressionFit(Printable, ABC, Generic[Estimate]):
 
     def vcov(self, complete: bool = True) -> pd.DataFrame:
         """The covariance of the coefficients; if ``complete``, with NaN for the aliased ones."""
-        kept, names = self.estimate.factorization.kept, self.names
-        matrix = self.estimate.factorization.covariance(self.dispersion)
+        kept, names = self._linear.factorization.kept, self._names
+        matrix = self._linear.factorization.covariance(self._dispersion)
         if not check_flag(complete, "complete"):
             names = names[kept]
         elif len(kept) < len(names):
@@ -211,36 +251,27 @@ class RegressionFit(Printable, ABC, Generic[Estimate]):
 
     def fitted(self) -> pd.Series:
         """The fitted means."""
-        return self.padded(self.estimate.fitted)
+        return self._kept.padded(self._kept.estimate.fitted)
 
     def deviance(self) -> float:
         """The residual deviance; for ``lm``, the residual sum of squares."""
-        return self.estimate.deviance
+        return self._linear.deviance
 
     def nobs(self) -> int:
         """The number of rows with a positive weight."""
-        weights = self.estimate.problem.weights
-        return self.frame.n_rows if weights is None else int(np.count_nonzero(weights))
-
-    def residual_values(self, type: str) -> Vector:
-        """The deviance, Pearson, working or response residuals, as an array."""
-        if type == "working":
-            return self.estimate.working_residuals
-        y, mu, family = self.estimate.problem.y, self.estimate.fitted, self.estimate.problem.family
-        if type == "response":
-            return y - mu
-        if type == "pearson":
-            return (y - mu) * np.sqrt(self.prior / family.variances(mu))
-        sizes = np.sqrt(np.maximum(self.prior * family.deviances(y, mu), 0.0))
-        return np.copysign(sizes, y - mu) if self.df_residual else np.zeros(len(y))
+        return self._linear.n_observations
 
     def _residuals(self, type: str) -> pd.Series | pd.DataFrame:
-        type = match_arg(type, _RESIDUAL_TYPES, "type")
-        return partial_residuals(self) if type == "partial" else self.padded(self.residual_values(type))
+        type, kept = match_arg(type, _RESIDUAL_TYPES, "type"), self._kept
+        if type != "partial":
+            return kept.padded(kept.diagnostics.residuals(type))
+        effects: pd.DataFrame = self._rows_to_predict(None).by_term(None, self._column_means, None).fit
+        return effects + kept.frame.pad(kept.estimate.working_residuals)[0][:, None]
 
     def confint_default(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
         """Wald intervals for the coefficients named in ``parm``, from the normal distribution."""
-        return intervals.wald(self, parm, level, special.ndtri)
+        errors = self._linear.standard_errors(self._dispersion)
+        return intervals.wald(self._linear.coefficients, errors, self._names, parm, level, special.ndtri)
 
     def AIC(self, *others: Any, k: float = 2) -> float | pd.DataFrame:
         """``-2 logLik + k df``; for several fits, a table."""
@@ -250,25 +281,21 @@ class RegressionFit(Printable, ABC, Generic[Estimate]):
         """``-2 logLik + log(n) df``; for several fits, a table."""
         return likelihood.information_criterion((self, *others), None)
 
-    @cached_property
-    def leverages(self) -> Vector:
-        """The diagonal of the hat matrix, as an array."""
-        return influence.leverages(self.estimate)
-
     def hatvalues(self) -> pd.Series:
         """The leverage of each row with a positive weight."""
-        return influence.label(self, self.leverages).fillna(0.0)
+        return self._kept.padded_if_weighted(self._kept.diagnostics.leverages).fillna(0.0)
 
     def cooks_distance(self) -> pd.Series:
         """Cook's distance of each row with a positive weight."""
-        return influence.label(self, influence.cooks_distances(self))
+        return self._kept.padded_if_weighted(self._kept.diagnostics.cooks_distances(self._dispersion))
 
     def rstudent(self) -> pd.Series:
         """The studentised residuals; for ``glm``, Williams's (1987) approximation."""
-        return influence.label(self, influence.studentised(self))
+        values = self._kept.diagnostics.studentised(self.family._estimates_dispersion)
+        return self._kept.padded_if_weighted(values)
 
     def plot(self, which: Any = (1, 2, 3, 5), *, id_n: int = 3, ax: Any = None) -> Any:
-        """Draw R's diagnostic plots.
+        """Draw R's diagnostic plots of the rows with a positive weight.
 
         Parameters
         ----------
@@ -284,37 +311,27 @@ class RegressionFit(Printable, ABC, Generic[Estimate]):
         -------
         Axes or array of Axes
         """
-        return influence.plot_diagnostics(self, which, id_n, ax)
+        from hdda.plots.diagnostics import Diagnostics, plot_diagnostics
 
-    def anova(self, *others: Any, **options: Any) -> Any:
-        """The sequential analysis of variance or deviance, or a comparison with other fits."""
-        from hdda.r.stats.anova import anova
-
-        return anova(self, *others, **options)
-
-    def drop1(self, *args: Any, **options: Any) -> Any:
-        """Try dropping each term."""
-        from hdda.r.stats.drop1_add1 import drop1
-
-        return drop1(self, *args, **options)
-
-    def add1(self, *args: Any, **options: Any) -> Any:
-        """Try adding each term of a scope."""
-        from hdda.r.stats.drop1_add1 import add1
-
-        return add1(self, *args, **options)
-
-    def step(self, *args: Any, **options: Any) -> Any:
-        """Choose a model by AIC."""
-        from hdda.r.stats.step import step
-
-        return step(self, *args, **options)
-
-    def update(self, *args: Any, **options: Any) -> Any:
-        """Refit with a changed formula or changed arguments."""
-        from hdda.r.stats.update import update
-
-        return update(self, *args, **options)
+        numbers = [check_count(number, "which", 1, 5) for number in np.ravel(which)]
+        if not numbers:
+            raise ValueError("which must name at least one plot")
+        rows = self._kept.diagnostics
+        weighted = rows.prior_weights > 0
+        diagnostics = Diagnostics(
+            labels=self._kept.frame.index[weighted],
+            predicted=rows.estimate.linear_predictor[weighted],
+            residuals=rows.residuals("pearson" if self._is_glm else "response")[weighted],
+            pearson=rows.standardised("pearson", self._dispersion)[weighted],
+            deviance=rows.standardised("deviance", self._dispersion)[weighted],
+            leverage=rows.leverages[weighted],
+            cook=rows.cooks_distances(self._dispersion)[weighted],
+            rank=self.rank,
+            generalised=self._is_glm,
+            n_labelled=check_count(id_n, "id_n", 0),
+        )
+        axes = plot_diagnostics(diagnostics, numbers, ax)
+        return axes[0] if len(axes) == 1 else np.array(axes, dtype=object)
 
 
 AnyFit: TypeAlias = RegressionFit[Any]

@@ -25,8 +25,7 @@ class Response(NamedTuple):
 def numeric_response(frame: ModelFrame) -> Array:
     """The response as a vector or a matrix of several columns. Logical values count as 0 and 1."""
     response = frame.response
-    if response is None:
-        raise ValueError("the formula needs a response on the left of ~")
+    assert response is not None
     if not isinstance(response, Factor):
         return response
     if response.kind != "logical":
@@ -39,7 +38,7 @@ def numeric_response(frame: ModelFrame) -> Array:
 
 def glm_response(frame: ModelFrame, family: GlmFamily) -> Response:
     """The response in the form that the family needs, checked against its range."""
-    distribution, name = family.core.distribution, frame.response_name
+    distribution, name = family._core.distribution, frame.response_name
     response = frame.response
     if distribution == Distribution.BINOMIAL and isinstance(response, Factor):
         return _checked_counts(Response(_classes(frame, response), frame.weights), family, True)
@@ -99,7 +98,7 @@ def _counts(counts: Matrix, frame: ModelFrame) -> Response:
 
 def _checked_counts(response: Response, family: GlmFamily, zero_or_one: bool) -> Response:
     y, weights, trials = response
-    if not family.has_likelihood or (zero_or_one and weights is None):
+    if not family._has_likelihood or (zero_or_one and weights is None):
         return response
     if trials is not None:
         if _is_fractional(trials * y, 1e-3) or _is_fractional(trials * (1 - y), 1e-3):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -21,22 +21,21 @@ from hdda.inputs.arguments import check_count, check_number, match_arg
 from hdda.printing.coefficients import format_anova
 from hdda.printing.numbers import format_number
 from hdda.printing.tables import PrintedFrame
+from hdda.r.generics import generic_for
 from hdda.r.stats.anova import anova
-from hdda.r.stats.anova_table import AnovaTable, after_blank, column_kinds
+from hdda.r.stats.anova_table import AnovaTable, column_kinds, prepend_nan
 from hdda.r.stats.drop1_add1 import Criterion, check_upper, scope_terms
-from hdda.r.stats.glm_fit import GlmFit
-from hdda.r.stats.one_term_away import (
-    Floors,
-    Neighbours,
-    converges_quickly,
+from hdda.r.stats.regression_fit import AnyFit, RegressionFit
+from hdda.r.stats.single_term_changes import (
+    DevianceBounds,
+    TermChanges,
+    add_each,
+    drop1_pruned,
+    drop_each,
     fit_terms,
-    frame_of,
+    frame_for_terms,
     refit,
-    with_each,
-    without_contenders,
-    without_each,
 )
-from hdda.r.stats.regression_fit import AnyFit
 
 
 class StepPath(PrintedFrame):
@@ -48,7 +47,7 @@ class StepPath(PrintedFrame):
         return anova(self._fit, *others, **options)
 
 
-class _Visit(NamedTuple):
+class _StepRecord(NamedTuple):
     change: str
     df_residual: float
     deviance: float
@@ -59,8 +58,8 @@ class _Visit(NamedTuple):
 class _Search:
     """The rules of a search.
 
-    ``source`` has every variable in reach, on rows that all the models share. It is None if missing
-    values put that in doubt; each model is then fitted from the data.
+    ``source`` has every variable of the scope, on rows that all the models share. It is None if missing
+    values could give the models different rows; each model is then fitted from the data.
     """
 
     start: AnyFit
@@ -70,15 +69,15 @@ class _Search:
     source: ModelFrame | None
     criterion: Criterion
     trace: bool
-    floors: Floors = field(default_factory=dict)
+    deviance_bounds: DevianceBounds = field(default_factory=dict)
 
-    def visit(self, fit: Any, change: str) -> _Visit:
+    def record(self, fit: AnyFit, change: str) -> _StepRecord:
         """Score a model."""
         df, value = fit.extractAIC(self.criterion.scale, self.criterion.k).tolist()
         if self.trace:
             title = "\nStep" if change else "Start"
             print(f"{title}:  AIC={format_number(round(value, 2))}\n{wrap_formula(fit.formula)}\n")
-        return _Visit(change, self.start.nobs() - df, fit.deviance(), value)
+        return _StepRecord(change, self.start.nobs() - df, fit.deviance(), value)
 
     def choose(self, fit: AnyFit) -> tuple[str, Terms] | None:
         """Find the best change, if any beats the model. A term that is wholly aliased goes first."""
@@ -93,21 +92,21 @@ class _Search:
         if self.upper is not None and (adds := addable(terms, self.upper)):
             labels += [f"+ {self.upper.labels[j]}" for j in adds]
             additions = [self.upper.nodes(j) for j in adds]
-            models = with_each(fit, additions, self.source, rao=rao, warm=not rao)
+            models = add_each(fit, additions, self.source, rao=rao, warm=not rao)
             tables.append(self.criterion.columns(fit, models, True))
-        best = self._rank(labels, tables) if tables else 0
+        best = self._best_row(labels, tables) if tables else 0
         if not best:
             return None
         if best <= len(drops):
             return labels[best], _without(terms, drops[best - 1])
         return labels[best], terms.revised(add=[additions[best - len(drops) - 1]])
 
-    def _deletions(self, fit: AnyFit, drops: list[int]) -> Neighbours:
-        if self.trace or not converges_quickly(fit) or np.isnan(fit.estimate.coefficients).any():
-            return without_each(fit, drops, rao=self.criterion.test == "Rao", warm=True)
-        return without_contenders(fit, drops, self.floors, self.criterion.k * (self.criterion.scale or 1))
+    def _deletions(self, fit: AnyFit, drops: list[int]) -> TermChanges:
+        if self.trace or not fit.family._core.is_convex or np.isnan(fit._linear.coefficients).any():
+            return drop_each(fit, drops, rao=self.criterion.test == "Rao", warm=True)
+        return drop1_pruned(fit, drops, self.deviance_bounds, self.criterion.k * (self.criterion.scale or 1))
 
-    def _rank(self, labels: list[str], tables: list[dict[str, Vector]]) -> int:
+    def _best_row(self, labels: list[str], tables: list[dict[str, Vector]]) -> int:
         columns = tables[0]
         if len(tables) > 1:
             columns = {
@@ -124,11 +123,9 @@ class _Search:
         """Fit the next model."""
         if self.source is not None:
             frame = self.source.with_terms(terms)
-            return replace(
-                fit, frame=frame, estimate=refit(fit, frame.design(), self.criterion.test != "Rao")
-            )
+            return fit._with_estimate(frame, refit(fit, frame.design(), self.criterion.test != "Rao"))
         following = fit_terms(self.start, terms)
-        if not np.array_equal(following.frame.omitted, self.start.frame.omitted):
+        if not np.array_equal(following._kept.frame.omitted, self.start._kept.frame.omitted):
             raise ValueError("number of rows in use has changed: remove missing values?")
         return following
 
@@ -153,22 +150,22 @@ def _read_scope(fit: AnyFit, scope: Any) -> tuple[Terms | None, Terms | None]:
 
 
 def _shared_frame(fit: AnyFit, upper: Terms | None) -> ModelFrame | None:
-    """Evaluate every variable in reach, unless some model could have more or fewer rows than the fit."""
-    frame, terms = fit.frame, fit.terms
-    if len(frame.omitted) and frame_of(fit, terms.revised(keep=())).n_rows != frame.n_rows:
+    """Evaluate every variable of the scope, unless some model could have more or fewer rows than the fit."""
+    frame, terms = fit._kept.frame, fit.terms
+    if len(frame.omitted) and frame_for_terms(fit, terms.revised(keep=())).n_rows != frame.n_rows:
         return None
     wanted = [] if upper is None else [upper.variables[i] for i in upper.predictors]
     if any(node.text not in frame.variables for node in wanted):
-        frame = frame_of(fit, terms.revised(keep=(), add=[(node,) for node in wanted]))
-    return frame if frame.n_rows == fit.frame.n_rows else None
+        frame = frame_for_terms(fit, terms.revised(keep=(), add=[(node,) for node in wanted]))
+    return frame if frame.n_rows == fit._linear.n_rows else None
 
 
-def _path(visits: list[_Visit], name: str, fit: AnyFit) -> StepPath:
-    changes, df, deviances, criteria = zip(*visits, strict=True)
+def _path(records: list[_StepRecord], name: str, fit: AnyFit) -> StepPath:
+    changes, df, deviances, criteria = zip(*records, strict=True)
     columns = {
         "Step": changes,
-        "Df": after_blank(np.diff(df)),
-        "Deviance": after_blank(np.abs(np.diff(deviances))),
+        "Df": prepend_nan(np.diff(df)),
+        "Deviance": prepend_nan(np.abs(np.diff(deviances))),
         "Resid. Df": np.array(df),
         "Resid. Dev": np.array(deviances),
         name: np.array(criteria),
@@ -178,9 +175,10 @@ def _path(visits: list[_Visit], name: str, fit: AnyFit) -> StepPath:
     return path
 
 
+@generic_for(RegressionFit)
 @single_blas_thread()
 def step(
-    fit: AnyFit,
+    object: AnyFit,
     scope: Any = None,
     scale: float = 0,
     direction: str | None = None,
@@ -194,7 +192,7 @@ def step(
 
     Parameters
     ----------
-    fit : LmFit or GlmFit
+    object : LmFit or GlmFit
         The first model.
     scope : str or dict, optional
         The largest model, or ``{"lower": ..., "upper": ...}``. Each is a formula, whose dot is the
@@ -225,6 +223,7 @@ def step(
     >>> best.formula, best.anova["Step"].tolist()
     ('y ~ x', ['', '- z'])
     """
+    fit = object
     direction = ("backward" if scope is None else "both") if direction is None else direction
     direction = match_arg(direction, ("both", "backward", "forward"), "direction")
     lower, upper = (None, fit.terms) if scope is None else _read_scope(fit, scope)
@@ -232,23 +231,23 @@ def step(
     shown = trace if isinstance(trace, bool) else check_number(trace, "trace") > 0
     criterion = Criterion.read(fit, scale, k, test)
     search = _Search(fit, direction != "forward", lower, upper, _shared_frame(fit, upper), criterion, shown)
-    current, visits = fit, [search.visit(fit, "")]
-    if not visits[0].criterion > -math.inf:
-        fault = "not defined" if math.isnan(visits[0].criterion) else "-infinity"
+    current, records = fit, [search.record(fit, "")]
+    if not records[0].criterion > -math.inf:
+        fault = "not defined" if math.isnan(records[0].criterion) else "-infinity"
         raise ValueError(f"AIC is {fault} for this model, so 'step' cannot proceed")
     for _ in range(check_count(steps, "steps", 0)):
         if (choice := search.choose(current)) is None:
             break
         following = search.move(current, choice[1])
-        visit = search.visit(following, choice[0])
-        if visit.criterion >= visits[-1].criterion + 1e-7:
+        record = search.record(following, choice[0])
+        if record.criterion >= records[-1].criterion + 1e-7:
             break
-        if not set(following.frame.encoding.column_names) <= set(current.frame.encoding.column_names):
-            search.floors.clear()
+        if not set(following._encoding.column_names) <= set(current._encoding.column_names):
+            search.deviance_bounds.clear()
         current = following
-        visits.append(visit)
+        records.append(record)
     final = fit if current is fit else fit_terms(fit, current.terms)
     result = copy.copy(final)
-    uses_cp = criterion.scale and not isinstance(fit, GlmFit)
-    vars(result)["anova"] = _path(visits, "Cp" if uses_cp else "AIC", final)
+    uses_cp = criterion.scale and not fit._is_glm
+    vars(result)["anova"] = _path(records, "Cp" if uses_cp else "AIC", final)
     return result

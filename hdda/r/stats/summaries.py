@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,59 +12,54 @@ from scipy import special
 
 from hdda._typing import Matrix
 from hdda.conditions import warn
+from hdda.printing.numbers import format_number
 from hdda.printing.printable import Printable
 from hdda.r.stats import printouts
-from hdda.regression.submodels import sequential_squares
-
-if TYPE_CHECKING:
-    from hdda.r.stats.families import GlmFamily
-    from hdda.r.stats.glm_fit import GlmFit
-    from hdda.r.stats.lm import LmFit
-
-Fit = TypeVar("Fit", "LmFit", "GlmFit")
+from hdda.r.stats.families import GlmFamily
+from hdda.r.stats.regression_fit import AnyFit
+from hdda.regression.submodels import sequential_sums_of_squares
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Summary(Printable, Generic[Fit]):
-    """The part that both summaries share.
+class Summary(Printable):
+    """The part that both summaries share. Coefficients are tested by z if the dispersion is known."""
 
-    Attributes
-    ----------
-    fit : LmFit or GlmFit
-    dispersion : float
-    statistic : {"t", "z"}
-        ``"z"`` if the dispersion is known.
-    with_correlation : bool
-    """
-
-    fit: Fit
+    _fit: AnyFit
     dispersion: float
-    statistic: str
-    with_correlation: bool
+    _known_dispersion: bool
+    _with_correlation: bool
 
     @cached_property
-    def table(self) -> Matrix:
-        """`coefficients` as an array."""
-        estimate = self.fit.estimate
-        values = estimate.coefficients[estimate.factorization.kept]
-        errors = estimate.factorization.standard_errors(self.dispersion)
+    def _table(self) -> Matrix:
+        """`coefficients` as an array, with NaN for the aliased ones."""
+        values, errors = self._fit._linear.coefficients, self._fit._linear.standard_errors(self.dispersion)
         with np.errstate(all="ignore"):
             ratios = values / errors
-        if self.statistic == "z":
+        if self._known_dispersion:
             tails = special.ndtr(-np.abs(ratios))
         else:
-            tails = special.stdtr(self.fit.df_residual, -np.abs(ratios))
+            tails = special.stdtr(self._fit.df_residual, -np.abs(ratios))
         return np.column_stack([values, errors, ratios, 2 * tails])
 
     @property
-    def headings(self) -> list[str]:
-        """The column names of `coefficients`."""
-        return ["Estimate", "Std. Error", f"{self.statistic} value", f"Pr(>|{self.statistic}|)"]
+    def _headings(self) -> list[str]:
+        statistic = "z" if self._known_dispersion else "t"
+        return ["Estimate", "Std. Error", f"{statistic} value", f"Pr(>|{statistic}|)"]
+
+    def _text(self, above: list[str], below: list[str]) -> str:
+        """The coefficient table between other lines, and then any correlations."""
+        names, matrix = self._fit._encoding.column_names, self.correlation
+        table = printouts.coefficient_table_text(self._table, names, self._headings, self._fit.rank)
+        lines = ["", "Call:", self.call, *above, "", table, "", *below]
+        if matrix is not None and len(matrix) > 1:
+            lines += ["", printouts.correlations_text(matrix.to_numpy(), matrix.index)]
+        return "\n".join([*lines, ""])
 
     @property
     def coefficients(self) -> pd.DataFrame:
         """Estimates, standard errors, test statistics and p-values, without the aliased ones."""
-        return pd.DataFrame(self.table, self._kept_names(), self.headings, copy=True)
+        kept = self._fit._linear.factorization.kept
+        return pd.DataFrame(self._table[kept], self._kept_names(), self._headings, copy=False)
 
     def coef(self) -> pd.DataFrame:
         """The table `coefficients`."""
@@ -73,22 +67,22 @@ class Summary(Printable, Generic[Fit]):
 
     def vcov(self) -> pd.DataFrame:
         """The covariance of the coefficients, with NaN for the aliased ones."""
-        return self._covariance(self.dispersion).reindex(index=self.fit.names, columns=self.fit.names)
+        return self._covariance(self.dispersion).reindex(index=self._fit._names, columns=self._fit._names)
 
     @property
     def call(self) -> str:
         """The call of the fit."""
-        return self.fit.call
+        return self._fit.call
 
     @property
     def aliased(self) -> pd.Series:
         """Whether each coefficient is aliased."""
-        return self.fit.coefficients.isna()
+        return self._fit.coefficients.isna()
 
     @property
     def df(self) -> list[int]:
         """The rank, the residual degrees of freedom, and the number of coefficients."""
-        return [self.fit.rank, self.fit.df_residual, len(self.fit.estimate.coefficients)]
+        return [self._fit.rank, self._fit.df_residual, len(self._fit._linear.coefficients)]
 
     @property
     def cov_unscaled(self) -> pd.DataFrame:
@@ -98,35 +92,33 @@ class Summary(Printable, Generic[Fit]):
     @property
     def correlation(self) -> pd.DataFrame | None:
         """The correlations of the coefficients, if they were asked for."""
-        if not self.with_correlation:
+        if not self._with_correlation:
             return None
-        errors = self.fit.estimate.factorization.standard_errors()
+        errors = self._fit._linear.factorization.standard_errors()
         return self.cov_unscaled / errors / errors[:, None]
 
     def _kept_names(self) -> pd.Index:
-        names, kept = self.fit.names, self.fit.estimate.factorization.kept
+        names, kept = self._fit._names, self._fit._linear.factorization.kept
         return names if len(kept) == len(names) else names[kept]
 
     def _covariance(self, dispersion: float) -> pd.DataFrame:
-        matrix = self.fit.estimate.factorization.covariance(dispersion)
+        matrix = self._fit._linear.factorization.covariance(dispersion)
         return pd.DataFrame(matrix, self._kept_names(), self._kept_names())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LmSummary(Summary["LmFit"]):
+class LmSummary(Summary):
     """The summary of a linear model, with R's fields.
 
     Attributes
     ----------
     r_squared, adj_r_squared : float
         Measured about the mean if there is an intercept, and otherwise about zero.
-    f_value : float or None
-        For the test that all coefficients but the intercept are zero.
     """
 
     r_squared: float
     adj_r_squared: float
-    f_value: float | None
+    _f_value: float | None
 
     @property
     def sigma(self) -> float:
@@ -136,22 +128,34 @@ class LmSummary(Summary["LmFit"]):
     @property
     def residuals(self) -> pd.Series:
         """The residuals, times the roots of the weights."""
-        return self.fit.by_row(self.fit.residual_values("pearson"))
+        return self._fit._kept.labelled(self._fit._kept.diagnostics.residuals("pearson"))
 
     @property
     def fstatistic(self) -> pd.Series | None:
         """The F statistic and its two degrees of freedom."""
-        if self.f_value is None:
+        if self._f_value is None:
             return None
-        slopes = self.fit.rank - self.fit.terms.intercept
-        return pd.Series([self.f_value, slopes, self.fit.df_residual], ["value", "numdf", "dendf"])
+        slopes = self._fit.rank - self._fit.terms.intercept
+        return pd.Series([self._f_value, slopes, self._fit.df_residual], ["value", "numdf", "dendf"])
 
     def __str__(self) -> str:
-        return printouts.lm_summary_text(self)
+        fit, rows = self._fit, self._fit._kept.diagnostics
+        weighted = bool(np.ptp(rows.prior_weights))
+        residuals = printouts.residuals_text(
+            rows.residuals("pearson"), fit._kept.frame.index, weighted, fit.rank, fit.df_residual
+        )
+        below = [printouts.sigma_text(self.sigma, fit.df_residual, fit._n_omitted)]
+        if self._f_value is not None:
+            df = fit.rank - fit.terms.intercept, fit.df_residual
+            p_value = special.fdtrc(*df, self._f_value)
+            below.append(
+                printouts.f_test_text(self.r_squared, self.adj_r_squared, self._f_value, df, p_value)
+            )
+        return self._text(["", residuals], below)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlmSummary(Summary["GlmFit"]):
+class GlmSummary(Summary):
     """The summary of a generalised linear model, with R's fields.
 
     Attributes
@@ -177,44 +181,31 @@ class GlmSummary(Summary["GlmFit"]):
     @property
     def deviance_resid(self) -> pd.Series:
         """The deviance residuals."""
-        return self.fit.padded(self.fit.residual_values("deviance"))
+        return self._fit._kept.padded(self._fit._kept.diagnostics.residuals("deviance"))
 
     def __str__(self) -> str:
-        return printouts.glm_summary_text(self)
+        dispersion = format_number(self.dispersion, na="NaN")
+        deviances, df = (self.null_deviance, self.deviance), (self.df_null, self.df_residual)
+        below = [
+            f"(Dispersion parameter for {self.family.family} family taken to be {dispersion})\n",
+            printouts.summary_deviances_text(deviances, df, self.aic, self._fit._n_omitted),
+            f"\nNumber of Fisher Scoring iterations: {self.iter}",
+        ]
+        return self._text([], below)
 
 
-def summarise_lm(fit: LmFit, correlation: bool) -> LmSummary:
+def summarise_lm(fit: AnyFit, correlation: bool) -> LmSummary:
     """Compare the fit with the intercept alone, or with zero if there is no intercept."""
     intercept = fit.terms.intercept
     if fit.rank <= intercept:
-        return LmSummary(fit, fit.dispersion, "t", correlation, 0.0, 0.0, None)
-    squares = sequential_squares(fit.estimate)
+        return LmSummary(fit, fit._dispersion, False, correlation, 0.0, 0.0, None)
+    squares = sequential_sums_of_squares(fit._kept.estimate)
     explained = squares[int(intercept) :].sum()
-    if fit.dispersion < 1e-30 * squares.sum() / fit.prior.sum():
+    if fit._dispersion < 1e-30 * squares.sum() / fit._kept.diagnostics.prior_weights.sum():
         warn("essentially perfect fit: summary may be unreliable")
     with np.errstate(all="ignore"):
         r_squared = explained / (explained + fit.deviance())
         adjusted = 1 - (1 - r_squared) * (fit.nobs() - intercept) / (fit.df_residual or np.nan)
-        f_value = explained / (fit.rank - intercept) / fit.dispersion
+        f_value = explained / (fit.rank - intercept) / fit._dispersion
     measures = float(r_squared), float(adjusted), float(f_value)
-    return LmSummary(fit, fit.dispersion, "t", correlation, *measures)
-
-
-def summarise_glm(fit: GlmFit, dispersion: float | None, correlation: bool) -> GlmSummary:
-    """Test by z if the dispersion is known, and by t if it is estimated."""
-    estimated = dispersion is None and fit.family.estimates_dispersion
-    if estimated and fit.nobs() < fit.frame.n_rows:
-        warn("observations with zero weight not used for calculating dispersion")
-    return GlmSummary(
-        fit,
-        fit.dispersion if dispersion is None else dispersion,
-        "t" if estimated else "z",
-        correlation,
-        family=fit.family,
-        deviance=fit.deviance(),
-        null_deviance=fit.null_deviance,
-        aic=fit.aic,
-        df_residual=fit.df_residual,
-        df_null=fit.df_null,
-        iter=fit.iter,
-    )
+    return LmSummary(fit, fit._dispersion, False, correlation, *measures)
