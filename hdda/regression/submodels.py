@@ -11,7 +11,7 @@ from hdda._core.design_columns import DesignColumns
 from hdda._typing import Positions, Vector
 from hdda.regression.design import Design
 from hdda.regression.families import GAUSSIAN
-from hdda.regression.irls import GlmEstimate, IrlsControl, fit_glm
+from hdda.regression.irls import GlmEstimate, fit_glm
 from hdda.regression.least_squares import LeastSquaresEstimate, fit_least_squares
 from hdda.regression.problem import GlmProblem
 

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from statsmodels.genmod import families
 
+import hdda
 from hdda import (
     AIC,
     Gamma,
@@ -251,3 +252,39 @@ def test_a_fit_needs_under_twice_its_design_in_memory(formula, family):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2 * 8 * n * p
+
+
+@pytest.mark.parametrize(
+    ("make", "options"),
+    [
+        (lambda d: lm("Ozone ~ Wind + I(2 * Wind) + factor(Month)", d, weights="Day"), {"se_fit": True}),
+        (lambda d: lm("Ozone ~ poly(Wind, 2) + Temp", d), {"type": "terms", "interval": "prediction"}),
+        (lambda d: lm("cbind(Ozone, Temp) ~ Wind", d), {}),
+        (lambda d: glm("Ozone ~ Wind", quasipoisson, d, offset="log(Temp)"), {"se_fit": True}),
+        (lambda d: glm("Ozone > 40 ~ Wind", binomial, d), {"type": "response", "se_fit": True}),
+    ],
+)
+def test_prediction_estimates_and_the_printout_need_no_training_row(dataset, make, options):
+    air = dataset("airquality")
+    fit, bare = make(air), make(air)._without_training()
+    assert str(bare.predict(air.head(), **options)) == str(fit.predict(air.head(), **options))
+    assert bare.coef().equals(fit.coef())
+    assert bare.vcov().equals(fit.vcov())
+    assert str(bare) == str(fit)
+    with pytest.raises(ValueError, match="training rows"):
+        bare.residuals()
+
+
+def test_a_fit_shows_only_rs_fields_and_generics(cars):
+    shared = {"assign", "call", "coefficients", "contrasts", "family", "fitted_values", "model", "na_action"}
+    shared |= {"offset", "rank", "terms", "weights", "xlevels", "y", "to_statsmodels"}
+    of_glm = {"aic", "boundary", "control", "converged", "df_null", "iter", "linear_predictors"}
+    of_glm |= {"null_deviance", "prior_weights"}
+    for fit, own in ((lm("mpg ~ wt", cars), {"sigma"}), (glm("am ~ wt", binomial, cars), of_glm)):
+        assert {name for name in dir(fit) if not name.startswith("_")} - set(hdda.__all__) == shared | own
+
+
+def test_the_call_echoes_the_family_and_its_link(cars):
+    fit = glm("am ~ wt", "binomial", cars)
+    assert fit.call == "glm(formula = am ~ wt, family = binomial, data = data)"
+    assert 'family = binomial(link = "probit"), data' in fit.update(family=binomial("probit")).call
