@@ -15,7 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hdda._typing import Mask, Matrix, Vector
-from hdda.api.discriminant import Settings
+from hdda.api.discriminant import DiscriminantOptions
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.naive_bayes import VARIANCES
 from hdda.classification.posterior import best_class, softmax
@@ -142,7 +142,9 @@ class Discriminant(_Classifier):
         self.random_state = random_state
 
     def _fit(self, training: ClassStatistics) -> Any:
-        settings = Settings.read(self.covariance, self.ranking, self.select, self.q, self.random_state)
+        settings = DiscriminantOptions.read(
+            self.covariance, self.ranking, self.select, self.q, self.random_state
+        )
         model = settings.fit(training, self._read_prior(self.prior, training))
         self.selected_ = model.selected
         return model.rule

@@ -27,11 +27,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _NAMES_PRINTED = 8
-_MOST_FACTORS = 1000
+_MAX_FACTORS = 1000
 
 
 @dataclass(frozen=True)
-class Settings:
+class DiscriminantOptions:
     """The checked options of `discriminant`."""
 
     covariance: str
@@ -41,7 +41,7 @@ class Settings:
     seed: int
 
     @classmethod
-    def read(cls, covariance: Any, score: Any, select: Any, q: Any, seed: Any) -> "Settings":
+    def read(cls, covariance: Any, score: Any, select: Any, q: Any, seed: Any) -> "DiscriminantOptions":
         """Check the user's options."""
         covariance = match_arg(covariance, tuple(by_covariance()), "covariance")
         if isinstance(select, str):
@@ -51,7 +51,7 @@ class Settings:
         if q is not None and "q" not in by_covariance()[covariance].grids:
             raise ValueError(f"q is the number of factors, which covariance='{covariance}' does not have")
         if q is not None:
-            q = match_arg(q, ("auto",), "q") if isinstance(q, str) else check_count(q, "q", 0, _MOST_FACTORS)
+            q = match_arg(q, ("auto",), "q") if isinstance(q, str) else check_count(q, "q", 0, _MAX_FACTORS)
         return cls(
             covariance,
             match_arg(score, ("auto", "t", "cat"), "score"),
@@ -84,13 +84,13 @@ class DiscriminantFit(Classifier[TrainingRows, LinearRule]):
     prior : Series
     notes : tuple of str
         What was chosen from the data, and why.
-    settings : Settings
+    settings : DiscriminantOptions
         The options as given.
     """
 
     selected: Positions
     notes: tuple[str, ...]
-    settings: Settings
+    settings: DiscriminantOptions
     _prior: Vector
     _score_name: str
     _feature_scores: Matrix
@@ -245,7 +245,7 @@ def discriminant(
     ['healthy', 'healthy']
     """
     arguments = dict(locals())
-    settings = Settings.read(covariance, score, select, q, seed)
+    settings = DiscriminantOptions.read(covariance, score, select, q, seed)
     read = model_data(x, y, data=data, subset=subset, na_action=na_action)
     training, probabilities = read.class_statistics(), read_prior(prior, read.labels)
     model = settings.fit(training, probabilities)

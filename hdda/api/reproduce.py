@@ -34,7 +34,7 @@ class Reproduction(Printable):
         for rule, (published, error, lower, upper) in self.table.iterrows():
             differs = abs(error - published) > max(0.025, published / 5)
             figures = ["" if math.isnan(published) else f"{published:.4f}", f"{error:.4f}"]
-            rows.append([str(rule), *figures, f"{lower:.4f} to {upper:.4f}", "*" * differs])
+            rows.append([str(rule), *figures, f"{lower:.4f} to {upper:.4f}", "*" if differs else ""])
         key = "* Differs from the published figure by more than 0.025 and by more than a fifth of it."
         return "\n".join([self.title, "", *aligned(rows), *[key] * any(row[-1] for row in rows)])
 

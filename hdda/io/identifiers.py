@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from hdda.io.text.spelling import mostly_numeric
+from hdda.io.spelling import mostly_numeric
 
 _UNITS = "sample|patient|subject|participant|person|case|row|record"
 _NAMES_ROWS = re.compile(
@@ -17,7 +17,7 @@ _MAY_NAME_ROWS = re.compile(r"(?i:obs|index|name|no\.?|nr|key|code|accession|#|.
 _MEASURE = re.compile(r"(?i)(.*[\W_])?(age|dose|year|month|week|day|hour|time|temperature)s?([\W_].*)?")
 _SAMPLE = 100
 _FEWEST_ROWS = 10  # In fewer, any column may be all different by chance.
-_MOST_CATEGORIES = 20
+_MAX_CATEGORIES = 20
 
 
 def find_identifiers(frame: pd.DataFrame) -> list[str]:
@@ -30,7 +30,7 @@ def find_identifiers(frame: pd.DataFrame) -> list[str]:
         if _NAMES_ROWS.fullmatch(name):
             identifies = True
         elif _NAMES_SOMETHING.fullmatch(name):  # With a few values, as treatment_id, it is a category.
-            identifies = frame.iloc[:, j].nunique() > min(_MOST_CATEGORIES, len(frame) / 5)
+            identifies = frame.iloc[:, j].nunique() > min(_MAX_CATEGORIES, len(frame) / 5)
         else:
             # X is what read.csv calls the row names of write.csv, unless it is a coordinate.
             suspect = _MAY_NAME_ROWS.fullmatch(name) and (name != "X" or "Y" not in frame)

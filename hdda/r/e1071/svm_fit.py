@@ -258,7 +258,7 @@ class Svm(Model[SvmRows]):
             f" SVM-Kernel:  {kernel} ",
         ]
         lines += [f"{name:>11}:  {format_number(value)} " for name, value, shown in parameters if shown]
-        lines += [""] * (1 + (kind == EPS_REGRESSION))
+        lines += ["", ""] if kind == EPS_REGRESSION else [""]
         return "\n".join([*lines, f"Number of Support Vectors:  {self.tot_nSV}\n"])
 
 

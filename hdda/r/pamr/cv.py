@@ -25,7 +25,7 @@ from hdda.r.pamr.settings import PamrOptions, distances_from
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_DEFAULT_FOLDS = 10
+MAX_DEFAULT_FOLDS = 10
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -135,7 +135,7 @@ def pamr_cv(
     """
     values, labels = check_fit(fit)._data(x, y)
     if folds is None:
-        default = min(MOST_DEFAULT_FOLDS, labels.counts.min())
+        default = min(MAX_DEFAULT_FOLDS, labels.counts.min())
         tested = balanced_folds(labels.codes, default if nfold is None else check_count(nfold, "nfold", 2))
     else:
         tested = _read_folds(folds, len(values), nfold)
