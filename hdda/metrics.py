@@ -18,6 +18,8 @@ from hdda._typing import Array, Mask, Positions, Vector
 
 def mean_loss(losses: np.ndarray, weights: Vector | None = None) -> Any:
     """The mean over the rows."""
+    if weights is None:  # a leave-one-out loop calls this for each row, and np.average is slow to start
+        return np.add.reduce(losses, axis=0) / len(losses)
     return np.average(losses, axis=0, weights=weights)
 
 

@@ -72,6 +72,7 @@ def _hommel(p: Vector) -> Vector:
     """max over m of min(m p, s_m), where s_m is Simes's p-value of the m largest.
 
     As m p rises with m and s_m falls, the maximum is where they cross (Meijer, Krebs and Goeman 2019).
+    That takes O(n log n) time; statsmodels' takes O(n^2), which is felt at the size of a genome.
     """
     slopes = np.array(_least_slopes(p.tolist()))
     simes = np.append(slopes * np.arange(1, len(p) + 1), 0.0)
