@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
-_COLUMNS_WORTH_COPYING = 4
+_COLUMNS_WORTH_COPYING = 8
 _ROWS_WORTH_COPYING = 5000
 
 
@@ -70,9 +70,10 @@ def column_arrays(frame: pd.DataFrame, positions: Sequence[int]) -> list[Any]:
                 by_kind[kinds[j]].append(j)
         for alike in by_kind.values():
             if len(alike) >= _COLUMNS_WORTH_COPYING:
-                found.update(
-                    zip(alike, np.ascontiguousarray(frame.take(alike, axis=1).to_numpy().T), strict=True)
-                )
+                whole = len(set(alike)) == len(kinds)
+                block = frame if whole else frame.take(alike, axis=1)
+                columns = np.ascontiguousarray(block.to_numpy().T)
+                found.update(enumerate(columns) if whole else zip(alike, columns, strict=True))
     return [found[j] if j in found else column_values(frame, j) for j in positions]
 
 
