@@ -17,7 +17,7 @@ from hdda.io.files import read_source
 from hdda.io.names import make_unique, match_names
 from hdda.io.output import PICTURES, TABLES, check_destination, replacing, save_table, write_text
 from hdda.io.samples import Samples, complete_rows, read_new, read_training, split_features, subjects
-from hdda.io.spelling import read_number
+from hdda.io.text.spelling import read_number
 
 
 def compare(options: argparse.Namespace) -> None:

@@ -227,7 +227,7 @@ def build_frame(
     rows, omitted = _choose_rows(scope, subset, {} if na_action == "na.pass" else gaps, na_action)
     if rows is not None:
         variables = {text: value[rows] for text, value in variables.items()}
-    _check_values(variables, doubtful)
+    _check_finite(variables, doubtful)
     for text, value in variables.items():
         if isinstance(value, Factor) and value.kind != "logical":
             is_response = terms.has_response and text == terms.texts[0]
@@ -350,9 +350,7 @@ def _choose_rows(
     return (None if len(rows) == scope.n_rows else rows), omitted
 
 
-def _check_values(variables: dict[str, Variable], doubtful: list[str]) -> None:
-    if _WEIGHTS in variables and (vector(variables[_WEIGHTS]) < 0).any():
-        raise ValueError("negative weights not allowed")
+def _check_finite(variables: dict[str, Variable], doubtful: list[str]) -> None:
     numeric = (text for text in doubtful if not isinstance(variables[text], Factor))
     if infinite := [text.strip() for text in numeric if np.isinf(numbers(variables[text])).any()]:
         raise ValueError(f"infinite values in {quoted(infinite)}")

@@ -15,7 +15,7 @@ from hdda.io.options import ReadOptions
 from hdda.io.rfiles.objects import read_saved
 from hdda.io.sheets import sheet_text
 from hdda.io.source import Source, choose_table, number_repeats, tidy
-from hdda.io.text.detected import read_text
+from hdda.io.text_detected import read_text
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from hdda.io.spelling import mostly_numeric
+from hdda.io.text.spelling import mostly_numeric
 
 _UNITS = "sample|patient|subject|participant|person|case|row|record"
 _NAMES_ROWS = re.compile(

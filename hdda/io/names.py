@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from hdda.conditions import quoted
-from hdda.io.spelling import clean, mostly_numeric
+from hdda.io.text.spelling import clean, mostly_numeric
 
 _RESERVED = re.compile(
     r"if|else|repeat|while|function|for|next|break|in|TRUE|FALSE|"

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from hdda.io.spelling import looks_numeric
+from hdda.io.text.spelling import looks_numeric
 
 TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
 PICTURES = (".png", ".pdf", ".svg")

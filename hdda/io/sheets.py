@@ -5,8 +5,8 @@ from typing import Any
 
 from hdda.io.options import ReadOptions
 from hdda.io.source import choose_table
-from hdda.io.spelling import has_ambiguous_mark
-from hdda.io.text.detected import tab_separated
+from hdda.io.text.spelling import has_ambiguous_mark
+from hdda.io.text_detected import tab_separated
 from hdda.printing.numbers import as_character
 
 

@@ -12,8 +12,8 @@ from hdda.conditions import quoted
 from hdda.frames.columns import factorize
 from hdda.io.names import make_unique
 from hdda.io.options import ReadOptions
-from hdda.io.spelling import clean, read_number
 from hdda.io.text.cells import read_cells, read_labels
+from hdda.io.text.spelling import clean, read_number
 
 _ROW_NAMES = "row"
 _UNNAMED = re.compile(r"|Unnamed: 0|\.\.\.1|__index_level_0__")

@@ -1,5 +1,5 @@
-"""Delimited text, under two policies that share one detector, `layout`.
+"""The parts of delimited text: its records and cells, and `layout`, the one detector.
 
-`detected` finds out how the file was saved. `like_r` does as it is told, as R does, and refuses what the
-detector shows to be a misreading.
+Two policies use them. `io.text_detected` finds out how the file was saved. `io.text_like_r` does as it is
+told, as R does, and refuses what the detector shows to be a misreading.
 """

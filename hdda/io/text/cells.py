@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from hdda.io.options import ReadOptions
-from hdda.io.spelling import (
+from hdda.io.text.layout import ask_for_decimal_mark, find_decimal_mark
+from hdda.io.text.spelling import (
     clean,
     has_ambiguous_mark,
     is_code,
@@ -16,7 +17,6 @@ from hdda.io.spelling import (
     mostly_numeric,
     read_typed_number,
 )
-from hdda.io.text.layout import ask_for_decimal_mark, find_decimal_mark
 
 _SAMPLE_CELLS = 2000
 _MAX_LEVELS = 10  # A column with more different values is judged by those values as well as by its rows.

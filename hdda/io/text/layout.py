@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from hdda.io.options import ReadOptions
-from hdda.io.spelling import has_ambiguous_mark, is_code, looks_numeric, read_typed_number
 from hdda.io.text.records import Record, records
+from hdda.io.text.spelling import has_ambiguous_mark, is_code, looks_numeric, read_typed_number
 
 # With the R call that reads each. A tie goes to the earlier, since a comma may also be a decimal mark.
 _SEPARATORS = {"\t": "sep='\\t'", ";": "read_csv2 or sep=';'", "|": "sep='|'", ",": "read_csv or sep=','"}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hdda.frames.columns import factorize
-from hdda.io.spelling import read_number
+from hdda.io.text.spelling import read_number
 
 CLASSES = ("character", "factor", "numeric", "double", "integer", "logical", "Date", "POSIXct", "NULL")
 _LOGICAL = {"T": True, "TRUE": True, "F": False, "FALSE": False}

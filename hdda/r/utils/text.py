@@ -8,7 +8,7 @@ import pandas as pd
 
 from hdda.inputs.arguments import check_count, check_flag, check_number
 from hdda.io.content import decode, read_bytes
-from hdda.io.text.like_r import TableOptions, read_like_r
+from hdda.io.text_like_r import TableOptions, read_like_r
 
 
 def read_table(

@@ -12,9 +12,9 @@ import pandas as pd
 from hdda.io.names import match_names
 from hdda.io.options import ReadOptions
 from hdda.io.source import Source, tidy
-from hdda.io.spelling import clean
 from hdda.io.text.layout import Layout, find_layout
 from hdda.io.text.records import parse_rows, plain_lines, records
+from hdda.io.text.spelling import clean
 
 _SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
 

@@ -11,10 +11,10 @@ import pandas as pd
 from hdda.conditions import quoted, warn
 from hdda.inputs.arguments import check_count, match_arg
 from hdda.io.names import make_names
-from hdda.io.spelling import read_number
 from hdda.io.text.layout import check_layout, other_decimal_mark
 from hdda.io.text.r_types import CLASSES, as_factor, convert_text, is_word
 from hdda.io.text.records import Record, parse_rows, plain_lines, records, standard_quotes
+from hdda.io.text.spelling import read_number
 
 _HEAD = 5  # R counts the columns in this many lines.
 _SAMPLE_CELLS = 30
