@@ -1,20 +1,24 @@
 """``compare``: the errors of several rules, estimated on the same rows."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from hdda.api.comparison import Comparison
-from hdda.api.resampling import DEFAULT_FOLDS, plan_tests
+from hdda.api.resampling import DEFAULT_FOLDS, deal_tests, separate_test
+from hdda.api.study_data import check_complete, read_for_rules, study_data
 from hdda.conditions import warn
 from hdda.evaluation.estimators import EstimatorRule
 from hdda.evaluation.intervals import effective_size
-from hdda.evaluation.rules import Rule, default_rules, parse_rule
+from hdda.evaluation.rules import default_rules, parse_rule
+from hdda.evaluation.split import Predictions, Rule
 from hdda.evaluation.study import run_study
 from hdda.inputs.arguments import check_count, check_flag
-from hdda.inputs.study import StudyData, read_study, refuse_giveaways
+from hdda.inputs.leakage import check_no_leakage
+from hdda.inputs.model_data import ModelData
+from hdda.metrics import mistakes
+from hdda.parallel import Workers
 from hdda.rng import uniform
 
 
@@ -31,7 +35,7 @@ def compare(
     data: Any = None,
     n_jobs: int | None = None,
     scheduler: Any = None,
-    progress: bool = False,
+    progress: bool | None = None,
 ) -> Comparison:
     """Estimate the error rates of classification rules, each with an interval.
 
@@ -67,8 +71,8 @@ def compare(
         Processes for joblib to run the folds on; -1 is one for each core.
     scheduler : str or distributed.Client, optional
         A Dask cluster to run the folds on.
-    progress : bool
-        Show a progress bar on standard error.
+    progress : bool, optional
+        Show a progress bar on standard error. By default, only for long work in a terminal or notebook.
 
     Returns
     -------
@@ -84,31 +88,38 @@ def compare(
     'sda+cat+hc'
     """
     named = None if rules is None else _read_rules(rules)
-    read = read_study(x, y, data)
-    refuse_giveaways(read, x, y)
-    named = named or _read_rules(default_rules(*read.rows.x.shape))
+    read = read_for_rules(x, y, data, groups)
+    check_no_leakage(read, x, y)
+    named = named or _read_rules(default_rules(*read.x.shape))
+    complete = not all(rule.takes_missing for rule in named.values())
+    if complete:
+        check_complete(read)
     seed = int(uniform(1)[0] * 2**31) if seed is None else check_count(seed, "seed", 0, 2**53)
-    plan = plan_tests(read, x, folds, repeats, test, groups, np.random.default_rng(seed))
-    sample = plan.sample
-    if not all(rule.takes_missing for rule in named.values()):
-        read.encoder.check_complete(sample.rows, "x" if test is None else "x or test")
-    if not any(isinstance(rule, EstimatorRule) for rule in named.values()):
-        sample = replace(sample, rows=replace(sample.rows, table=None))
+    needs_table = any(isinstance(rule, EstimatorRule) for rule in named.values())
+    rows = study_data(read, x if needs_table else None)
+    if test is not None and folds != DEFAULT_FOLDS:
+        raise ValueError("give either folds or test")
+    if not isinstance(test, tuple | list):
+        plan = deal_tests(rows, folds, repeats, test, np.random.default_rng(seed))
+    elif repeats in (None, 1) and groups is None:
+        plan = separate_test(rows, read, test, complete)
+    else:
+        raise ValueError("repeats and groups have no meaning when the test rows are given")
 
-    progress = check_flag(progress, "progress")
-    outcomes = run_study(
-        sample, named, plan.folds, seed, n_jobs=n_jobs, scheduler=scheduler, progress=progress
-    )
-    sizes = {}
+    workers = Workers(n_jobs, scheduler, None if progress is None else check_flag(progress, "progress"))
+    outcomes = run_study(plan.data, named, plan.resamples, seed, workers)
+    truth = plan.data.response[np.concatenate([resample.test for resample in plan.resamples])]
+    wrong, sizes = {}, {}
     for name, outcome in outcomes.items():
         if outcome.failure:
             warn(f"the rule {name} failed: {outcome.failure}")
-        elif test is None:
-            shares = read.labels.counts / len(sample.labels)
-            sizes[name] = effective_size(plan.size, float(outcome.wrong.mean()), shares)
-        else:
-            sizes[name] = plan.size
-    return Comparison(outcomes, sizes, _describe(read), plan.description, seed)
+            continue
+        wrong[name] = mistakes(truth, Predictions.join(outcome.predictions).values)
+        shares = read.labels.counts / len(read)
+        sizes[name] = (
+            effective_size(plan.size, float(wrong[name].mean()), shares) if test is None else plan.size
+        )
+    return Comparison(outcomes, wrong, sizes, _describe(read), plan.description, seed)
 
 
 def _read_rules(rules: Any) -> dict[str, Rule]:
@@ -140,11 +151,12 @@ def _named(rules: list[Any]) -> dict[str, Any]:
     return named
 
 
-def _describe(read: StudyData) -> str:
-    n, p = read.rows.x.shape
+def _describe(read: ModelData) -> str:
+    n, p = read.x.shape
     sizes = [
         f"{level}: {count:,}" for level, count in zip(read.labels.levels, read.labels.counts, strict=True)
     ]
     classes = ", ".join(sizes) if len(sizes) <= 6 else f"{len(sizes)} classes"
-    omitted = f"; {read.omitted:,} incomplete rows left out" if read.omitted else ""
+    n_omitted = 0 if read.frame is None else len(read.frame.omitted)
+    omitted = f"; {n_omitted:,} incomplete rows left out" if n_omitted else ""
     return f"{n:,} samples ({classes}), {p:,} features{omitted}"

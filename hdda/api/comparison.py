@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hdda._typing import Mask
 from hdda.evaluation.intervals import paired_difference, wilson_interval
 from hdda.evaluation.study import Outcome
 from hdda.printing.printable import Printable
@@ -33,6 +34,7 @@ class Comparison(Printable):
     """
 
     outcomes: Mapping[str, Outcome]
+    wrong: Mapping[str, Mask]
     sizes: Mapping[str, float]  # the number of independent rows that each error is worth
     data: str
     design: str
@@ -44,12 +46,12 @@ class Comparison(Printable):
 
     @cached_property
     def best(self) -> str | None:
-        return min(self.sizes, key=lambda name: self.outcomes[name].wrong.sum(), default=None)
+        return min(self.sizes, key=lambda name: self.wrong[name].sum(), default=None)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         rows = {
-            name: astuple(wilson_interval(float(self.outcomes[name].wrong.mean()), size))
+            name: astuple(wilson_interval(float(self.wrong[name].mean()), size))
             for name, size in self.sizes.items()
         }
         return self._by_rule(rows, "error").assign(
@@ -62,7 +64,7 @@ class Comparison(Printable):
         rows: dict[str, tuple[float, ...]] = {}
         if self.best is not None:
             for name, size in self.sizes.items():
-                found = paired_difference(self.outcomes[name].wrong, self.outcomes[self.best].wrong, size)
+                found = paired_difference(self.wrong[name], self.wrong[self.best], size)
                 rows[name] = (0.0,) * 4 if name == self.best else astuple(found)
         return self._by_rule(rows, "difference")
 

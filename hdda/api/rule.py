@@ -1,46 +1,66 @@
 """One of `compare`'s rules, trained on all the data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hdda.classification.posterior import best_class, softmax
-from hdda.evaluation.rules import FittedRule, NamedRule, parse_rule
-from hdda.evaluation.sample import Split
+from hdda._typing import Matrix
+from hdda.api.study_data import check_complete, encode, predictors, read_for_rules, study_data
+from hdda.evaluation.rules import FittedMethod, parse_rule
+from hdda.evaluation.split import Split
 from hdda.inputs.arguments import check_count, match_arg
-from hdda.inputs.labels import Labels
-from hdda.inputs.study import StudyEncoder, read_study
+from hdda.inputs.blueprint import Rows
+from hdda.inputs.labels import read_prior
+from hdda.model import Call, Classifier
 
 
-@dataclass(frozen=True, eq=False)
-class RuleFit:
-    """A trained rule."""
+@dataclass(frozen=True, eq=False, repr=False)
+class RuleFit(Classifier[None, FittedMethod]):
+    """A trained rule, and the name that `compare` knows it by."""
 
-    rule: NamedRule
-    _fitted: FittedRule
-    _labels: Labels
-    _encoder: StudyEncoder
+    rule: str
 
     def predict(self, newdata: Any, type: str = "class") -> pd.Series | pd.DataFrame:
         """Each row's class or posteriors; missing for an incomplete row, unless the rule can use it."""
         type = match_arg(type, ("class", "posterior"), "type")
-        if type == "posterior" and not self.rule.method.gives_posteriors:
-            raise ValueError(f"the rule {self.rule.name} gives no posterior probabilities")
-        rows, index = self._encoder.encode(newdata, "newdata")
-        usable = np.flatnonzero(self.rule.takes_missing | ~np.isnan(rows.x.sum(axis=1)))
-        scores = np.full((len(rows.x), self._labels.n_classes), np.nan)
-        scores[usable] = self._fitted.scores(rows if len(usable) == len(scores) else rows.take(usable))
-        if type == "class":
-            return self._labels.decode(best_class(scores), index)
-        return self._labels.columns_by_class(softmax(scores), index)
+        if type == "posterior" and not self._rule.gives_posteriors:
+            raise ValueError(f"the rule {self.rule} gives no posterior probabilities")
+        rows = encode(self._blueprint, newdata, "newdata")
+        return self._answer(self._scores(rows), rows.index, type)
+
+    def _scores(self, rows: Rows) -> Matrix:
+        features = predictors(rows)
+        usable = np.flatnonzero(parse_rule(self.rule).takes_missing | ~np.isnan(features.x.sum(axis=1)))
+        scores = np.full((len(rows), self._classes.n_classes), np.nan)
+        scores[usable] = self._rule.scores(features if len(usable) == len(rows) else features.take(usable))
+        return scores
+
+    def __str__(self) -> str:
+        classes, n = self._classes, self._classes.counts.sum()
+        return (
+            f"The rule {self.rule} for {classes.n_classes} classes ({', '.join(classes.levels)}), from {n:,} "
+            f"samples\nFeatures used: {self._rule.n_features:,}"
+        )
 
 
-def fit_rule(name: str, x: Any, y: Any, seed: int = 0) -> RuleFit:
-    """Train the rule that `compare` knows by ``name``; ``seed`` deals the folds of any tuning."""
-    rule, read = parse_rule(name), read_study(x, y)
-    if not rule.takes_missing:
-        read.encoder.check_complete(read.rows, "x")
-    split = Split(read.sample, np.empty(0, dtype=np.intp), (check_count(seed, "seed", 0),))
-    return RuleFit(rule, rule.fit(split), read.labels, read.encoder)
+def fit_rule(
+    x: Any,
+    y: Any = None,
+    rule: str = "auto",
+    seed: int = 0,
+    *,
+    groups: Any = None,
+    prior: Any = None,
+    data: Any = None,
+) -> RuleFit:
+    """Train one of `compare`'s rules, with `compare`'s arguments. ``seed`` deals the folds of any tuning."""
+    arguments = dict(locals())
+    named, read = parse_rule(rule), read_for_rules(x, y, data, groups)
+    if not named.takes_missing:
+        check_complete(read)
+    rows = replace(study_data(read), prior=None if prior is None else read_prior(prior, read.labels))
+    fitted = named.fit(Split.whole(rows, check_count(seed, "seed", 0)))
+    call = Call.of(fit_rule, arguments, read)
+    return RuleFit(call, read.blueprint, None, read.labels.without_rows(), fitted, rule)

@@ -14,7 +14,7 @@ from hdda._core import log_densities as kernel
 from hdda._core.threads import row_batches, thread_count
 from hdda._typing import Array, Matrix, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
-from hdda.classification.mixed import LevelCodes
+from hdda.classification.mixed import LevelCodes, MixedFeatures
 from hdda.classification.moments import ClassMoments, class_moments
 
 VARIANCES = ("sample", "mle", "pooled")
@@ -164,8 +164,8 @@ class NaiveBayes:
         return len(self.is_normal)
 
     def scores(self, x: Matrix) -> Matrix:
-        """Score each row for each class. A categorical column holds levels from 0, and NaN is missing."""
-        return self.scores_of_parts(*_split(x, self.is_normal))
+        """Score each row for each class, where every feature is normal. NaN is missing."""
+        return self.scores_of_parts(x, MixedFeatures.of_numbers(x).codes)
 
     def scores_of_parts(
         self, numbers: Matrix, codes: LevelCodes, floor: float = FLOOR, cutoff: float | None = None
@@ -185,8 +185,7 @@ def fit_naive_bayes(training: ClassStatistics, variance: str = "sample") -> Naiv
 
 
 def fit_mixed_bayes(
-    x: Matrix,
-    n_levels: Positions,
+    features: MixedFeatures,
     labels: Positions,
     n_classes: int,
     laplace: float = 0.0,
@@ -196,10 +195,7 @@ def fit_mixed_bayes(
 
     Parameters
     ----------
-    x : (n, p) array
-        Numbers, or levels from 0; NaN where missing.
-    n_levels : (p,) array
-        Each categorical feature's number of levels, and 0 for a normal one.
+    features : MixedFeatures
     labels : (n,) array
         Classes from 0, none of them empty. A label of -1 leaves its row out.
     n_classes : int
@@ -211,11 +207,9 @@ def fit_mixed_bayes(
     -------
     NaiveBayes
     """
-    is_normal = n_levels == 0
-    numbers, codes = _split(x, is_normal)
-    moments = class_moments(numbers, labels, n_classes)
-    categorical = fit_categorical(codes, n_levels[~is_normal].tolist(), labels, n_classes, laplace)
-    return NaiveBayes(moments.proportions, is_normal, fit_normal(moments, variance), categorical)
+    moments = class_moments(features.numbers, labels, n_classes)
+    categorical = fit_categorical(features.codes, features.n_levels, labels, n_classes, laplace)
+    return NaiveBayes(moments.proportions, features.is_numeric, fit_normal(moments, variance), categorical)
 
 
 def fit_normal(moments: ClassMoments, variance: str = "sample") -> NormalFeatures:
@@ -248,9 +242,3 @@ def fit_categorical(
     labels = np.ascontiguousarray(labels, dtype=np.intp)
     kernel.count_levels(codes, starts, labels, counts, thread_count(codes.size))
     return CategoricalFeatures(starts, counts, laplace)
-
-
-def _split(x: Matrix, is_normal: NDArray[np.bool_]) -> tuple[Matrix, LevelCodes]:
-    if is_normal.all():
-        return x, np.empty((0, len(x)), dtype=np.int8)
-    return x[:, is_normal], np.fmax(x.T[~is_normal], -1).astype(np.int32, order="C")

@@ -58,7 +58,7 @@ def predict(options: argparse.Namespace) -> None:
     training = read_training(options.file, reading)
     new = read_new(options.new, training, reading, scored=False)
     training = complete_rows(training, rule.takes_missing, reading)
-    fit = fit_rule(options.rule, training.x, training.y, seed=options.seed)
+    fit = fit_rule(training.x, training.y, options.rule, seed=options.seed)
     x = new.x.reset_index(drop=True)
     classes = fit.predict(x).astype(object).rename("predicted")
     if classes.hasnans:

@@ -1,12 +1,13 @@
-"""Any scikit-learn classifier as a rule."""
+"""Any scikit-learn estimator as a rule."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from hdda._typing import Matrix
-from hdda.evaluation.sample import Rows, Split
+from hdda._typing import Matrix, Vector
+from hdda.classification.posterior import best_class, log_prior
+from hdda.evaluation.split import Predictions, Predictors, Split
 
 
 @dataclass(frozen=True)
@@ -20,27 +21,63 @@ class EstimatorRule:
         """Train a clone. A ``random_state`` that the user left open is set from the split's seed."""
         from sklearn.base import clone
 
-        estimator = clone(self.estimator)
+        estimator, data = clone(self.estimator), split.data
         settings = estimator.get_params()
         seeds = [key for key in settings if key.split("__")[-1] == "random_state" and settings[key] is None]
         estimator.set_params(**dict.fromkeys(seeds, int(split.generator().integers(2**31))))
-        sample = split.sample
-        labels = sample.classes[split.present][split.labels[split.kept]]
-        estimator.fit(sample.rows.table.take(split.kept, axis=0), labels)
-        return FittedEstimator(estimator, sample.classes[split.present], sample.rows.table.shape[1])
+        table, response = data.predictors.table.take(split.rows, axis=0), data.response[split.rows]
+        if data.classes is None:
+            estimator.fit(table, response)
+            return FittedEstimator(estimator, table.shape[1])
+        estimator.fit(table, data.classes[response])
+        if split.prior is not None and not hasattr(estimator, "predict_proba"):
+            raise ValueError("it has no predict_proba, so it cannot take a prior")
+        ratios = None if split.prior is None else split.prior / split.proportions
+        return FittedEstimator(estimator, table.shape[1], data.classes[split.present], ratios)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FittedEstimator:
-    """A trained estimator, scoring 1 for the class it predicts and 0 for the others."""
+    """A trained estimator. Its own ``predict`` names the class, unless ``prior_ratios`` reweight it."""
 
     estimator: Any
-    classes: np.ndarray
     n_features: int
+    classes: np.ndarray | None = None
+    prior_ratios: Vector | None = None
 
-    def scores(self, rows: Rows) -> Matrix:
-        predicted = np.ravel(self.estimator.predict(rows.table))
+    def predict(self, predictors: Predictors) -> Predictions:
+        estimator, table = self.estimator, predictors.table
+        predicted = np.ravel(estimator.predict(table))
+        if self.classes is None:
+            return Predictions(predicted.astype(np.float64))
         hits = predicted[:, None] == self.classes
         if not hits.any(axis=1).all():
             raise ValueError(f"it predicted {predicted[hits.any(axis=1).argmin()]}, which is not a class")
-        return hits.astype(np.float64)
+        if not hasattr(estimator, "predict_proba"):
+            return Predictions(hits.argmax(axis=1), self._decisions(table))
+        probabilities = self._in_class_order(estimator.predict_proba(table))
+        if self.prior_ratios is None:
+            return Predictions(hits.argmax(axis=1), log_prior(probabilities), are_posteriors=True)
+        weighted = probabilities * self.prior_ratios
+        scores = log_prior(weighted / weighted.sum(axis=1, keepdims=True))
+        return Predictions(best_class(scores), scores, are_posteriors=True)
+
+    def _decisions(self, table: Any) -> Matrix | None:
+        """A score for each class. An estimator that scores each pair of classes has none."""
+        pairwise = any(
+            name.endswith("decision_function_shape") and value == "ovo"
+            for name, value in self.estimator.get_params().items()
+        )
+        if not hasattr(self.estimator, "decision_function"):
+            return None
+        decisions = np.asarray(self.estimator.decision_function(table))
+        if decisions.ndim == 1:
+            return self._in_class_order(np.column_stack([-decisions, decisions]))
+        return None if pairwise else self._in_class_order(decisions)
+
+    def _in_class_order(self, columns: Any) -> Matrix:
+        """An estimator's columns follow its sorted labels, whatever the order of the levels."""
+        assert self.classes is not None
+        own = getattr(self.estimator, "classes_", None)
+        own = np.sort(self.classes) if own is None else np.asarray(own)
+        return np.asarray(columns, dtype=np.float64)[:, (self.classes[:, None] == own).argmax(axis=1)]

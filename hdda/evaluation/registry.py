@@ -41,7 +41,8 @@ class Method:
         Without ``prior``, its posteriors are reweighted by Bayes' rule.
     grids : for each parameter worth tuning, ``grid(training, size)`` gives that many values to try.
     fit_path : ``fit_path(training, settings)`` fits a list of dicts of parameters at once, more quickly.
-    fit_mixed : fits the features as they come, if the method takes factors as such and missing values.
+    fit_mixed : ``fit_mixed(features, labels, n_classes)``, if the method takes factors as such and missing
+        values. Its result has ``scores_of_parts(numbers, codes)``.
     takes_sparse : ``fit_mixed`` takes a sparse matrix of numbers too.
     gives_posteriors : the softmax of its scores estimates the classes' probabilities.
     selects_itself : it ranks features against its own covariance, so ``fit`` gets ``score`` and ``select``.

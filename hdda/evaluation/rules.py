@@ -4,32 +4,19 @@ import difflib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
-from hdda._typing import Matrix, Positions
+import numpy as np
+from scipy.special import log_softmax
+
+from hdda._typing import Array, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics, shared
+from hdda.classification.mixed import MixedFeatures
+from hdda.classification.posterior import best_class, log_prior
 from hdda.classification.ranking import select_features
 from hdda.conditions import quoted
-from hdda.evaluation.registry import METHODS, Method, Scorer, method_names
-from hdda.evaluation.sample import Rows, Split
-
-
-class FittedRule(Protocol):
-    """The same, for rows in all their forms."""
-
-    @property
-    def n_features(self) -> int: ...
-
-    def scores(self, rows: Rows, /) -> Matrix: ...
-
-
-class Rule(Protocol):
-    """A way to learn from a split. All its selection and tuning happen inside ``fit``."""
-
-    @property
-    def takes_missing(self) -> bool: ...
-
-    def fit(self, split: Split, /) -> FittedRule: ...
+from hdda.evaluation.registry import METHODS, Method, method_names
+from hdda.evaluation.split import Predictions, Predictors, Split
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,23 +45,31 @@ class NamedRule:
         return self.method.fit_mixed is not None and self.screen is None
 
     def fit(self, split: Split) -> "FittedMethod":
-        method, parameters, mixed = self.method, dict(self.parameters), split.sample.rows.mixed
+        method, parameters, mixed = self.method, dict(self.parameters), split.data.predictors.mixed
+        prior, columns = split.prior, None
         if method.fit_mixed and mixed is not None and self.screen is None:
-            scorer = method.fit_mixed(mixed.values, mixed.n_levels, split.labels, len(split.present))
-            return FittedMethod(scorer, mixed=True)
-        training, columns = split.training, None
+            scorer = method.fit_mixed(mixed.take(split.rows), split.labels, len(split.present), **parameters)
+            return FittedMethod(scorer, method.gives_posteriors, _shifts(prior, split), reads_mixed=True)
+        training = split.training
         if self.screen and method.selects_itself:
             parameters["score"], parameters["select"] = self.screen
         elif self.screen:
-            training, columns = (
-                _selected(training, *self.screen),
-                select_features(training, *self.screen).kept,
-            )
+            columns = select_features(training, *self.screen).kept
+            training = _selected(training, *self.screen)
         if method.fit_path and self.path is not None:
-            return FittedMethod(method.fit_path(training, self.path), columns)
+            scorer = method.fit_path(training, self.path)
+            return FittedMethod(scorer, method.gives_posteriors, _shifts(prior, split), columns)
         if "rng" in method.parameters:
             parameters["rng"] = split.generator()
-        return FittedMethod(method.fit(training, **parameters), columns)
+        if "prior" in method.parameters and prior is not None:
+            parameters["prior"], prior = prior, None
+        scorer = method.fit(training, **parameters)
+        return FittedMethod(scorer, method.gives_posteriors, _shifts(prior, split), columns)
+
+
+def _shifts(prior: Vector | None, split: Split) -> Vector | None:
+    """By Bayes' rule, what turns log posteriors under the training proportions into those under ``prior``."""
+    return None if prior is None else log_prior(prior / split.proportions)
 
 
 @shared
@@ -85,19 +80,41 @@ def _selected(training: ClassStatistics, score: Any, select: Any) -> ClassStatis
 
 @dataclass(frozen=True, eq=False)
 class FittedMethod:
-    """A classifier and the form of the rows that it reads: some ``columns``, or the ``mixed`` features."""
+    """A trained method.
 
-    scorer: Scorer
+    Attributes
+    ----------
+    shifts : added to each class's score.
+    columns : those that the scorer reads, if it does not read all.
+    reads_mixed : the scorer takes numbers and factors apart, by ``scores_of_parts``.
+    """
+
+    scorer: Any
+    gives_posteriors: bool
+    shifts: Vector | None = None
     columns: Positions | None = None
-    mixed: bool = False
+    reads_mixed: bool = False
 
     @property
     def n_features(self) -> Any:
         return self.scorer.n_features
 
-    def scores(self, rows: Rows) -> Matrix:
-        x = rows.mixed.values if self.mixed and rows.mixed is not None else rows.x
-        return self.scorer.scores(x if self.columns is None else x[:, self.columns])
+    def scores(self, predictors: Predictors) -> Array:
+        """Each row's score for each class."""
+        x = predictors.x
+        if self.reads_mixed:
+            mixed = predictors.mixed or MixedFeatures.of_numbers(x)
+            scores: Array = self.scorer.scores_of_parts(mixed.numbers, mixed.codes)
+        else:
+            scores = self.scorer.scores(x if self.columns is None else x[:, self.columns])
+        return scores if self.shifts is None else scores + self.shifts
+
+    def predict(self, predictors: Predictors) -> Predictions:
+        scores = self.scores(predictors)
+        if not self.gives_posteriors:
+            return Predictions(best_class(scores), scores)
+        with np.errstate(invalid="ignore"):
+            return Predictions(best_class(scores), log_softmax(scores, axis=-1), are_posteriors=True)
 
 
 def parse_rule(name: str) -> NamedRule:

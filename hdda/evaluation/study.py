@@ -1,4 +1,4 @@
-"""Run every rule on every fold, on this machine or on a cluster."""
+"""Train every rule on every resample, and keep what it says of the held-out rows."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -7,75 +7,80 @@ from typing import Any
 
 import numpy as np
 
-from hdda._typing import Mask, Positions
-from hdda.classification.posterior import best_class
-from hdda.evaluation.rules import Rule
-from hdda.evaluation.sample import Rows, Sample, Split
-from hdda.folds import Folds
+from hdda.evaluation.split import Predictions, Predictors, Rule, Split, StudyData
+from hdda.folds import Resample
 from hdda.parallel import Workers, run_tasks
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outcome:
-    """How a rule did, on one fold or on all.
+    """How a rule did.
 
     Attributes
     ----------
-    wrong : for each row tested, in the order of the folds, whether it was misclassified.
-    features : the number of features used, on average over the folds.
+    predictions : those of each resample's test rows. A class without training rows scores minus infinity.
+    features : the number of features used, on average over the resamples.
     seconds : the time spent fitting and predicting. Work that rules share counts for the first of them.
-    failure : why the rule failed, in which case the rest means nothing.
+    failure : why the rule failed on some resample, in which case it has no predictions.
     """
 
-    wrong: Mask
-    features: float
+    predictions: list[Predictions]
+    features: Any
     seconds: float
     failure: str | None = None
 
 
 def run_study(
-    sample: Sample,
-    rules: Mapping[str, Rule],
-    folds: Folds,
+    data: StudyData,
+    rules: Mapping[Any, Rule],
+    resamples: Sequence[Resample],
     seed: int,
-    *,
-    n_jobs: int | None = None,
-    scheduler: Any = None,
-    progress: bool = False,
-) -> dict[str, Outcome]:
-    """Each rule's outcome over all the folds. It does not depend on where or in what order they run."""
-    tasks = [(fold, (seed, number)) for number, fold in enumerate(folds)]
-    workers = Workers(n_jobs, scheduler, progress)
-    by_fold = run_tasks(
-        lambda shared, task: run_fold(*shared, *task), (sample, list(rules.values())), tasks, workers
-    )
-    return dict(zip(rules, map(_pool, zip(*by_fold, strict=True)), strict=True))
+    workers: Workers | None = None,
+) -> dict[Any, Outcome]:
+    """Each rule's outcome. It does not depend on where or in what order the resamples are run."""
+    tasks = [(resample, (seed, number)) for number, resample in enumerate(resamples)]
+    by_resample = run_tasks(_run_resample, (data, list(rules.values())), tasks, workers)
+    return dict(zip(rules, map(_pool, zip(*by_resample, strict=True)), strict=True))
 
 
-def run_fold(sample: Sample, rules: Sequence[Rule], fold: Positions, seed: tuple[int, ...]) -> list[Outcome]:
-    """Train each rule without the rows in ``fold`` and test it on them."""
-    split, test = Split(sample, fold, seed), sample.rows.take(fold)
+def _run_resample(
+    shared: tuple[StudyData, list[Rule]], task: tuple[Resample, tuple[int, int]]
+) -> list[Outcome]:
+    data, rules = shared
+    split = Split(data, *task)
+    test = data.predictors.take(split.resample.test)
     return [_try_rule(rule, split, test) for rule in rules]
 
 
-def _try_rule(rule: Rule, split: Split, test: Rows) -> Outcome:
+def _try_rule(rule: Rule, split: Split, test: Predictors) -> Outcome:
     start = time.perf_counter()
     try:
         fit = rule.fit(split)
-        predicted = best_class(fit.scores(test))
-        if (predicted < 0).any():
-            raise ValueError("its scores are not numbers")
+        predictions = _in_study_classes(fit.predict(test), split)
     except Exception as error:  # a rule may be anyone's code, and the other rules' results must survive it
         reason = " ".join(f"{type(error).__name__}: {error}".removeprefix("ValueError: ").split())
-        return Outcome(np.empty(0, dtype=bool), np.nan, time.perf_counter() - start, reason)
-    wrong = split.present[predicted] != split.sample.labels[split.held_out]
-    return Outcome(wrong, fit.n_features, time.perf_counter() - start)
+        return Outcome([], np.nan, time.perf_counter() - start, reason)
+    return Outcome([predictions], fit.n_features, time.perf_counter() - start)
+
+
+def _in_study_classes(found: Predictions, split: Split) -> Predictions:
+    classes = split.data.classes
+    if classes is None:
+        return found
+    if (found.values < 0).any() or (found.scores is not None and np.isnan(found.scores).any()):
+        raise ValueError("its scores are not numbers")
+    if len(split.present) == len(classes):
+        return found
+    scores = None
+    if found.scores is not None:
+        scores = np.full((*found.values.shape, len(classes)), -np.inf)
+        scores[..., split.present] = found.scores
+    return Predictions(split.present[found.values], scores, found.are_posteriors)
 
 
 def _pool(outcomes: Sequence[Outcome]) -> Outcome:
-    return Outcome(
-        np.concatenate([outcome.wrong for outcome in outcomes]),
-        float(np.mean([outcome.features for outcome in outcomes])),
-        sum(outcome.seconds for outcome in outcomes),
-        next((outcome.failure for outcome in outcomes if outcome.failure), None),
-    )
+    seconds = sum(outcome.seconds for outcome in outcomes)
+    if failure := next((outcome.failure for outcome in outcomes if outcome.failure), None):
+        return Outcome([], np.nan, seconds, failure)
+    features = np.mean([outcome.features for outcome in outcomes], axis=0)
+    return Outcome([outcome.predictions[0] for outcome in outcomes], features, seconds)

@@ -193,7 +193,7 @@ def test_the_plot_shows_the_best_rule_first():
 
 def test_a_trained_rule_leaves_incomplete_rows_missing(dataset):
     iris = dataset("iris")
-    fit = fit_rule("fisher", iris.iloc[:, :4], iris["Species"])
+    fit = fit_rule(iris.iloc[:, :4], iris["Species"], "fisher")
     expected = hdda.lda("Species ~ .", iris).predict(iris).posterior
     iris.iloc[3, 1] = expected.iloc[3] = np.nan
     np.testing.assert_allclose(fit.predict(iris, type="posterior"), expected, atol=1e-10)

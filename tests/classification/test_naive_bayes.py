@@ -6,8 +6,17 @@ from sklearn.naive_bayes import CategoricalNB, GaussianNB
 
 from hdda.classification import naive_bayes
 from hdda.classification.class_statistics import ClassStatistics
+from hdda.classification.mixed import MixedFeatures
 from hdda.classification.naive_bayes import fit_categorical, fit_mixed_bayes, fit_naive_bayes
 from hdda.classification.posterior import softmax
+
+
+def parts(x, n_levels):
+    return x[:, n_levels == 0], np.fmax(x.T[n_levels > 0], -1).astype(np.int32, order="C")
+
+
+def mixed(x, n_levels):
+    return MixedFeatures(*parts(x, n_levels), n_levels == 0, tuple(n_levels[n_levels > 0].tolist()))
 
 
 def sample(n, p, n_classes):
@@ -27,7 +36,7 @@ def test_scores_are_sums_of_log_densities_with_gaps_skipped(n, p, n_classes, ord
         + np.nansum(norm.logpdf(x, np.nanmean(x[labels == k], 0), np.nanstd(x[labels == k], 0, ddof=1)), 1)
         for k in range(n_classes)
     ]
-    rule = fit_mixed_bayes(x, np.zeros(p, dtype=int), labels, n_classes)
+    rule = fit_mixed_bayes(MixedFeatures.of_numbers(x), labels, n_classes)
     assert_allclose(rule.scores(x), np.transpose(expected), rtol=1e-12)
 
 
@@ -48,7 +57,11 @@ def test_tables_agree_with_scikit_learn(n_classes):
     rng = np.random.default_rng(1)
     n_levels, labels = np.array([2, 7, 3]), np.arange(1100) % n_classes
     x = rng.integers(n_levels, size=(1100, 3)).astype(float)
-    ours = softmax(fit_mixed_bayes(x, n_levels, labels, n_classes, laplace=0.5).scores(x))
+    ours = softmax(
+        fit_mixed_bayes(mixed(x, n_levels), labels, n_classes, laplace=0.5).scores_of_parts(
+            *parts(x, n_levels)
+        )
+    )
     assert_allclose(ours, CategoricalNB(alpha=0.5).fit(x, labels).predict_proba(x), rtol=1e-11)
 
 
@@ -66,13 +79,16 @@ def test_rows_left_out_do_not_reach_the_fit():
     x, labels = sample(60, 3, 2)
     x[:, 1] = np.arange(60) % 3
     n_levels = np.array([0, 3, 0])
-    masked = fit_mixed_bayes(x, n_levels, np.where(np.arange(60) < 20, -1, labels), 2)
-    assert_allclose(masked.scores(x), fit_mixed_bayes(x[20:], n_levels, labels[20:], 2).scores(x))
+    masked = fit_mixed_bayes(mixed(x, n_levels), np.where(np.arange(60) < 20, -1, labels), 2)
+    assert_allclose(
+        masked.scores_of_parts(*parts(x, n_levels)),
+        fit_mixed_bayes(mixed(x[20:], n_levels), labels[20:], 2).scores_of_parts(*parts(x, n_levels)),
+    )
 
 
 def test_a_class_without_values_of_a_feature_borrows_from_the_others():
     x = np.array([[1, 0], [3, 1], [5, 1], [9, 1], [np.nan, np.nan]])
-    rule = fit_mixed_bayes(x, np.array([0, 2]), np.array([0, 0, 1, 1, 2]), 3)
+    rule = fit_mixed_bayes(mixed(x, np.array([0, 2])), np.array([0, 0, 1, 1, 2]), 3)
     assert_allclose([rule.normal.means[2, 0], rule.normal.deviations[2, 0] ** 2], [4.5, 5])
     assert_allclose(rule.categorical.table(0)[2], [0.25, 0.75])
 
@@ -95,10 +111,12 @@ def test_neither_threads_nor_batches_change_a_bit(monkeypatch):
     x[:, :9] = np.abs(x[:, :9]).astype(int) % 3
     n_levels = np.where(np.arange(70) < 9, 3, 0)
     monkeypatch.setattr(naive_bayes, "thread_count", lambda work: 1)
-    serial = fit_mixed_bayes(x, n_levels, labels, 5).scores(x)
+    serial = fit_mixed_bayes(mixed(x, n_levels), labels, 5).scores_of_parts(*parts(x, n_levels))
     monkeypatch.setattr(naive_bayes, "thread_count", lambda work: 3)
     monkeypatch.setattr("hdda._core.threads.WORK_PER_CALL", 50_000)
-    assert_array_equal(fit_mixed_bayes(x, n_levels, labels, 5).scores(x), serial)
+    assert_array_equal(
+        fit_mixed_bayes(mixed(x, n_levels), labels, 5).scores_of_parts(*parts(x, n_levels)), serial
+    )
 
 
 def test_rows_of_another_width_are_refused():

@@ -89,7 +89,7 @@ DOORS = {
         )
         for covariance in ("auto", "sparse", "shrinkage", "factor", "ledoit_wolf")
     },
-    "fit_rule": Door(partial(fit_rule, "sda+cat+3"), partial(_typed, "posterior"), takes_rows=False),
+    "fit_rule": Door(partial(fit_rule, rule="sda+cat+3"), partial(_typed, "posterior"), takes_rows=False),
 }
 
 
