@@ -27,7 +27,7 @@ from hdda.formulas.values import (
     vector,
 )
 from hdda.frames.columns import Factor, factorize, read_column
-from hdda.frames.rows import RowLabels
+from hdda.frames.rows import RowLabels, subset_positions
 from hdda.frames.tables import as_frame, check_same_index, column_names, column_values, snapshot
 from hdda.regression.design import Design
 
@@ -53,6 +53,8 @@ class ModelFrame:
         The positions of the rows dropped for a missing value.
     na_action
         What was done about missing values.
+    chosen
+        If any were omitted, the positions of the rows that ``subset`` asked for, in its order.
     """
 
     encoding: Encoding
@@ -61,6 +63,7 @@ class ModelFrame:
     rows: Positions | None = None
     omitted: Positions = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     na_action: str = "na.pass"
+    chosen: Positions | None = None
 
     @cached_property
     def n_rows(self) -> int:
@@ -153,10 +156,10 @@ class ModelFrame:
     @cached_property
     def row_labels(self) -> RowLabels:
         """The labels of the rows kept and, under ``na.exclude``, the places of those omitted."""
-        if self.na_action != "na.exclude" or self.rows is None or not len(self.omitted):
+        if self.na_action != "na.exclude" or self.chosen is None:
             return RowLabels(self.index)
-        every = np.union1d(self.rows, self.omitted)
-        return RowLabels(self.index, self.data.index[every], np.searchsorted(every, self.rows))
+        places = np.flatnonzero(np.isin(self.chosen, self.omitted, invert=True))
+        return RowLabels(self.index, self.data.index[self.chosen], places)
 
     def pad(self, values: Array) -> tuple[Array, pd.Index]:
         """Label results by row; under ``na.exclude``, the omitted rows return as NaN."""
@@ -224,7 +227,7 @@ def build_frame(
     doubtful = _not_surely_finite(variables)
     gaps = {text: missing(variables[text]) for text in doubtful}
     gaps |= {terms.texts[i]: scope.gaps(terms.variables[i], formula) for i in terms.removed}
-    rows, omitted = _choose_rows(scope, subset, {} if na_action == "na.pass" else gaps, na_action)
+    rows, omitted, chosen = _choose_rows(scope, subset, {} if na_action == "na.pass" else gaps, na_action)
     if rows is not None:
         variables = {text: value[rows] for text, value in variables.items()}
     _check_finite(variables, doubtful)
@@ -235,7 +238,7 @@ def build_frame(
                 variables[text] = value.drop_unused()
     replayed = offset if isinstance(offset, str) else offset is not None
     encoding = learn_encoding(terms, scope.memory, variables, contrasts, replayed)
-    return ModelFrame(encoding, scope.data, variables, rows, omitted, na_action)
+    return ModelFrame(encoding, scope.data, variables, rows, omitted, na_action, chosen)
 
 
 def read_na_action(na_action: Any) -> str:
@@ -315,39 +318,39 @@ def _not_surely_finite(variables: dict[str, Variable]) -> list[str]:
         ]
 
 
-def _read_subset(scope: Scope, subset: Any) -> Factor:
-    whole = not isinstance(subset, str) and np.asarray(subset).dtype.kind in "iuf"
-    chosen = None if whole else _argument(scope, subset, "subset")
-    if not isinstance(chosen, Factor) or not is_logical(chosen):
-        raise TypeError(
-            "subset must be logical, with one value for each row; numbers could count from 0 or from 1, "
-            "so choose rows by number with data.iloc[...]"
-        )
-    return chosen
+def _read_subset(scope: Scope, subset: Any, gaps: dict[str, Mask]) -> Positions:
+    """Find the rows that ``subset`` asks for. Those where a condition is missing are added to ``gaps``."""
+    if subset is None:
+        return np.arange(scope.n_rows)
+    if (positions := subset_positions(subset, scope.n_rows)) is not None:
+        return positions
+    condition = _argument(scope, subset, "subset")
+    if not isinstance(condition, Factor) or not is_logical(condition):
+        raise TypeError("subset must be logical, with one value for each row")
+    gaps["subset "] = missing(condition)
+    return np.flatnonzero(condition.codes)
 
 
 def _choose_rows(
     scope: Scope, subset: Any, gaps: dict[str, Mask], na_action: str
-) -> tuple[Positions | None, Positions]:
-    """Find the rows to keep, or None for all, and the rows lost to missing values."""
+) -> tuple[Positions | None, Positions, Positions | None]:
+    """Find the ``rows``, ``omitted`` and ``chosen`` of a `ModelFrame`."""
     if not scope.n_rows:
         raise ValueError("data has no rows")
     if subset is None and not gaps:
-        return None, np.empty(0, dtype=np.intp)
-    wanted: Mask = np.ones(scope.n_rows, dtype=bool)
-    if subset is not None:
-        chosen = _read_subset(scope, subset)
-        wanted, gaps["subset "] = chosen.codes != 0, missing(chosen)
+        return None, np.empty(0, dtype=np.intp), None
+    chosen = _read_subset(scope, subset, gaps)
     incomplete = np.zeros(scope.n_rows, dtype=bool)
     for gap in gaps.values():
         incomplete |= gap
-    omitted, rows = np.flatnonzero(wanted & incomplete), np.flatnonzero(wanted & ~incomplete)
+    omitted, rows = chosen[incomplete[chosen]], chosen[~incomplete[chosen]]
     if len(omitted) and (na_action == "na.fail" or not len(rows)):
         culprits = quoted(text.strip() for text, gap in gaps.items() if gap[omitted].any())
         raise ValueError(f"missing values in {culprits}" + ("" if len(rows) else " leave no complete rows"))
     if not len(rows):
         raise ValueError("subset keeps no rows")
-    return (None if len(rows) == scope.n_rows else rows), omitted
+    is_whole = np.array_equal(rows, np.arange(scope.n_rows))
+    return (None if is_whole else rows), omitted, (chosen if len(omitted) else None)
 
 
 def _check_finite(variables: dict[str, Variable], doubtful: list[str]) -> None:

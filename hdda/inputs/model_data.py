@@ -13,7 +13,7 @@ from hdda.classification.mixed import MixedFeatures
 from hdda.formulas.frame import ModelFrame, build_frame, read_na_action
 from hdda.formulas.syntax import Name
 from hdda.frames.columns import Factor, factorize
-from hdda.frames.rows import RowLabels
+from hdda.frames.rows import RowLabels, subset_positions
 from hdda.frames.tables import as_frame, column_names, index_of, is_table
 from hdda.inputs.blueprint import ColumnBlueprint, FormulaBlueprint, Rows
 from hdda.inputs.features import check_paired, check_values, read_features
@@ -261,6 +261,8 @@ def _read_x(x: Any, name: str, takes: Takes, allow_missing: bool) -> tuple[Mixed
 
 
 def _read_subset(subset: Any, shape: tuple[int, int], index: pd.Index | None, x_name: str) -> Positions:
+    if (positions := subset_positions(subset, shape[0])) is not None:
+        return positions
     check_paired(shape, index, subset, (x_name, "subset"))
     chosen = np.asarray(subset)
     if chosen.dtype != bool or not chosen.any():

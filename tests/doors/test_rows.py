@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import hdda
+from hdda.frames.rows import RowPositions
 from tests.doors import DOORS, answer, by_formula, doors, numbers
 
 pytestmark = pytest.mark.filterwarnings("ignore::hdda.HddaWarning")
@@ -38,7 +39,25 @@ def test_subset_is_the_same_as_taking_the_rows(door, table):
 
 
 @with_rows
-@pytest.mark.parametrize("subset", [np.arange(40), np.zeros(80, bool), np.ones(79, bool)])
+def test_subset_takes_positions_with_their_order_and_repeats(door, table):
+    hdda.set_seed(1)
+    drawn, gappy = hdda.sample_rows(80, 70, replace=True), with_gaps(table)
+    for rows in (drawn, -drawn[:20]):
+        fit = by_formula(door, gappy, subset=rows, na_action="na.exclude")
+        assert_same(door, fit, by_formula(door, gappy.iloc[rows].dropna()), table)
+        if DOORS[door].training_rows:
+            found = DOORS[door].training_rows(fit)
+            np.testing.assert_array_equal(found.isna(), gappy["dose"].iloc[rows].isna())
+            assert found.index.equals(gappy.index[rows])
+        if DOORS[door].takes_arrays:
+            fit = DOORS[door].fit(table.drop(columns="y"), table["y"], subset=rows)
+            assert_same(door, fit, by_formula(door, table.iloc[rows]), table)
+
+
+@with_rows
+@pytest.mark.parametrize(
+    "subset", [np.arange(40), np.zeros(80, bool), np.ones(79, bool), RowPositions([1, 2], 79)]
+)
 def test_a_subset_that_is_ambiguous_empty_or_short_is_refused(door, table, subset):
     with pytest.raises((ValueError, TypeError), match="subset"):
         by_formula(door, table, subset=subset)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from hdda import rng
 from hdda._typing import Positions, Vector
 from hdda.conditions import warn
+from hdda.frames.rows import RowPositions
 from hdda.frames.tables import check_same_index, index_of, is_table
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 
@@ -90,15 +91,15 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Array
         positions += 1
         return positions
     if isinstance(x, range):
-        return x.start + x.step * sample_rows(len(x), size, replace, prob)
+        return x.start + x.step * _positions(len(x), size, replace, prob)
     check_same_index(index_of(x), prob, "x", "prob")
     items = _population(x)
-    return items.take(sample_rows(len(items), size, replace, prob))
+    return items.take(_positions(len(items), size, replace, prob))
 
 
 def sample_rows(
     n: int, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
-) -> Positions:
+) -> RowPositions:
     """Draw the rows that R's ``sample(n, ...)`` draws, as positions for ``iloc``.
 
     Parameters
@@ -111,15 +112,17 @@ def sample_rows(
     Returns
     -------
     ndarray of int
-        From 0 to n - 1.
+        From 0 to n - 1. As in R, its negative is the other rows, in order.
 
     Examples
     --------
     >>> set_seed(1)
-    >>> sample_rows(10, 3)
-    array([8, 3, 6])
+    >>> train = sample_rows(10, 3)
+    >>> train, -train
+    (array([8, 3, 6]), array([0, 1, 2, 4, 5, 7, 9]))
     """
-    return _positions(check_count(n, "n", 0), size, replace, prob)
+    n = check_count(n, "n", 0)
+    return RowPositions(_positions(n, size, replace, prob), n)
 
 
 def runif(n: Any, min: ArrayLike = 0.0, max: ArrayLike = 1.0) -> Vector:
@@ -213,7 +216,7 @@ def _positions(n: int, size: float | None, replace: bool, prob: ArrayLike | None
 
 
 def _population(x: Any) -> Any:
-    if isinstance(x, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+    if isinstance(x, pd.Series | pd.Index | pd.api.extensions.ExtensionArray | RowPositions):
         return x
     if is_table(x) or isinstance(x, Set | Mapping):
         raise TypeError(f"x must be a number or a vector, not {type(x).__name__}; for rows, use sample_rows")

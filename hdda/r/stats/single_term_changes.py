@@ -13,6 +13,7 @@ from hdda.conditions import warn
 from hdda.formulas.frame import ModelFrame, build_frame
 from hdda.formulas.syntax import Node
 from hdda.formulas.terms import Terms
+from hdda.frames.rows import RowPositions
 from hdda.r.stats.regression_fit import AnyFit
 from hdda.regression.design import Block, Design, FactorBlock
 from hdda.regression.families import GAUSSIAN
@@ -147,9 +148,7 @@ def add_each(
     frame = frame_for_terms(fit, combined) if source is None else source.with_terms(combined)
     if frame.n_rows != fit._linear.n_rows:
         warn(f"using the {frame.n_rows}/{fit._linear.n_rows} rows from a combined fit")
-        kept = np.zeros(len(frame.data), dtype=bool)
-        kept[frame.kept] = True
-        fit = fit_terms(fit, own, subset=kept)
+        fit = fit_terms(fit, own, subset=RowPositions(frame.kept, len(frame.data)))
     blocks, spans = frame.design().blocks, frame.encoding.term_blocks
     span_of = dict(zip(frame.encoding.terms.keys, spans, strict=True))
     added = [span_of[frozenset(node.text for node in term)] for term in additions]
