@@ -11,6 +11,7 @@ from hdda._core.runtime import max_threads
 
 WORK_PER_THREAD = 100_000
 BLAS_WORK_FOR_THREADS = 1e9
+TINY_BLAS_WORK = 2e4
 WORK_PER_CALL = 2**30
 _forked = False
 _blas_lock = threading.Lock()
@@ -32,16 +33,17 @@ def row_batches(n_rows: int, work_per_row: int) -> Iterator[slice]:
 
 
 @contextlib.contextmanager
-def single_blas_thread(work: float = 0) -> Iterator[None]:
+def single_blas_thread(work: float | None = None, up_to: float = BLAS_WORK_FOR_THREADS) -> Iterator[None]:
     """Hold BLAS to one thread for a block or a function, unless ``work`` multiply-adds repay its threads.
 
     Idle BLAS threads spin for many milliseconds, on the cores that our own threads need next.
+    Given the ``work``, the limit is taken only ``up_to`` that much, and not for a job too small to wake them.
 
     The count belongs to the whole process, and threadpoolctl lets only the thread that lowered it raise
     it again. So the first caller sets and restores it, and nested or concurrent callers touch nothing.
     """
     lock = _blas_lock
-    if work >= BLAS_WORK_FOR_THREADS or not lock.acquire(blocking=False):
+    if (work is not None and not TINY_BLAS_WORK < work < up_to) or not lock.acquire(blocking=False):
         yield
         return
     try:

@@ -25,7 +25,7 @@ from hdda.formulas.functions.transforms import TRANSFORM_LEARNERS
 from hdda.formulas.syntax import Call, Chain, FormulaError, Literal, Name, Node, Unary
 from hdda.formulas.values import Columns, Value, Variable, as_factor, constant, missing
 from hdda.frames.columns import Column, Factor, factorize, read_column
-from hdda.frames.tables import column_arrays, column_names, column_values
+from hdda.frames.tables import column_arrays, column_values
 
 _LEARNERS = FACTOR_LEARNERS | TRANSFORM_LEARNERS | {"cut": learn_cut}
 FUNCTIONS = ROWWISE | RECODERS | STATISTICS | ACROSS_ROWS | _LEARNERS | {"[": subscript}
@@ -71,7 +71,8 @@ class Scope:
         lenient: bool = False,
         rows: Positions | None = None,
     ) -> None:
-        self.data, self.names = data, column_names(data)
+        self.data, self._labels = data, data.columns.tolist()
+        self.names = list(map(str, self._labels))
         self.n_rows, self._rows = len(data if rows is None else rows), rows
         self.learning, self.memory, self.lenient = memory is None, memory or Memory(), lenient
         self._positions = dict(zip(self.names, range(len(self.names)), strict=True))
@@ -88,7 +89,7 @@ class Scope:
         """Evaluate expressions that each give one value for every row; ``source`` is their text."""
         known = self._positions
         plain = [known[node.name] for node in nodes if type(node) is Name and node.name in known]
-        self._fetched.update(zip(plain, column_arrays(self.data, plain), strict=True))
+        self._fetched.update(zip(plain, column_arrays(self.data, plain, self._labels), strict=True))
         try:
             with np.errstate(all="ignore"):
                 return [self._column(node) if type(node) is Name else self._variable(node) for node in nodes]

@@ -1,5 +1,6 @@
 """Users' tables, of whichever library, as pandas data frames."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -50,14 +51,13 @@ def column_names(frame: pd.DataFrame) -> list[str]:
 
 def column_values(frame: pd.DataFrame, position: int) -> Any:
     """One column's NumPy or extension array, not to be written to."""
-    labels = frame.columns
-    is_named_once = labels.is_unique and labels.nlevels == 1
-    column = frame[labels[position]] if is_named_once else frame.iloc[:, position]
-    return column.values if isinstance(column.dtype, np.dtype) else column.array
+    return column_arrays(frame, [position])[0]
 
 
-def column_arrays(frame: pd.DataFrame, positions: Sequence[int]) -> list[Any]:
-    """`column_values` for several columns.
+def column_arrays(
+    frame: pd.DataFrame, positions: Sequence[int], labels: list[Any] | None = None
+) -> list[Any]:
+    """`column_values` for several columns; ``labels`` are those of all the columns, if the caller has them.
 
     pandas builds a Series for each column that it hands out, which takes longer than copying a short one.
     So short numeric columns of one type are copied out together.
@@ -70,11 +70,25 @@ def column_arrays(frame: pd.DataFrame, positions: Sequence[int]) -> list[Any]:
                 by_kind[kinds[j]].append(j)
         for alike in by_kind.values():
             if len(alike) >= _COLUMNS_WORTH_COPYING:
-                whole = len(set(alike)) == len(kinds)
-                block = frame if whole else frame.take(alike, axis=1)
-                columns = np.ascontiguousarray(block.to_numpy().T)
-                found.update(enumerate(columns) if whole else zip(alike, columns, strict=True))
-    return [found[j] if j in found else column_values(frame, j) for j in positions]
+                block = frame.take(alike, axis=1).to_numpy()
+                found.update(zip(alike, np.ascontiguousarray(block.T), strict=True))
+    # Looking a column up by its label is twice as quick as by its position.
+    by_label = labels is not None and frame.columns.is_unique and frame.columns.nlevels == 1
+    for j in positions:
+        if j not in found:
+            column = frame[labels[j]] if labels and by_label else frame.iloc[:, j]
+            found[j] = column.values if isinstance(column.dtype, np.dtype) else column.array
+    return [found[j] for j in positions]
+
+
+def text_index(names: Sequence[str]) -> pd.Index:
+    """An index of names. pandas takes as long to build one as a small fit takes, so short ones are kept."""
+    return _kept_index(tuple(names)).view() if len(names) <= 100 else pd.Index(names)
+
+
+@functools.lru_cache(maxsize=64)
+def _kept_index(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names)
 
 
 def index_of(values: Any) -> pd.Index | None:

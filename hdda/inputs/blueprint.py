@@ -18,7 +18,7 @@ from hdda.formulas.frame import ModelFrame, replay_frame
 from hdda.formulas.syntax import Name, names_in
 from hdda.formulas.values import Columns
 from hdda.frames.columns import Column, Factor
-from hdda.frames.tables import as_frame, column_names, is_table
+from hdda.frames.tables import as_frame, column_names, is_table, text_index
 from hdda.inputs.features import check_paired, check_values, check_width, find_columns, read_numeric_rows
 from hdda.inputs.variables import Variables, as_table, read_columns
 from hdda.inputs.vectors import read_finite
@@ -204,7 +204,7 @@ class FormulaBlueprint(Blueprint):
 
     @cached_property
     def columns(self) -> pd.Index:  # type: ignore[override]
-        return pd.Index(self.names)
+        return text_index(self.names)
 
     @property
     def width(self) -> int:  # type: ignore[override]

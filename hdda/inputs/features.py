@@ -187,7 +187,7 @@ def _frame_features(frame: pd.DataFrame, name: str) -> Features:
     if all(isinstance(kind, np.dtype) and kind.kind in "fiub" for kind in set(frame.dtypes.tolist())):
         return Features(_contiguous(frame.to_numpy(dtype=np.float64)), frame.columns, frame.index)
     values = np.empty(frame.shape, order="F")
-    stored = column_arrays(frame, range(frame.shape[1]))
+    stored = column_arrays(frame, range(frame.shape[1]), frame.columns.tolist())
     for j, label in enumerate(frame.columns):
         column = read_column(stored[j], str(label))
         if isinstance(column, Factor) and column.kind != "logical":

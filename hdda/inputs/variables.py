@@ -97,7 +97,7 @@ def as_table(x: Any, *, vector_as_row: bool = False) -> pd.DataFrame:
 
 def read_columns(table: pd.DataFrame, names: list[str]) -> list[Column]:
     """Each column as numbers or as a factor, whose codes may be pandas' own."""
-    columns = column_arrays(table, range(len(names)))
+    columns = column_arrays(table, range(len(names)), table.columns.tolist())
     return [read_column(column, name, widen=False) for column, name in zip(columns, names, strict=True)]
 
 

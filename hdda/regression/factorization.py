@@ -95,12 +95,12 @@ class Factorization:
             inverse[0] -= np.einsum("i,ij->j", self.centre[self.kept], inverse)
         return inverse
 
-    @single_blas_thread()
     def covariance(self, dispersion: float = 1.0) -> Matrix:
         """``dispersion * (X'WX)^-1`` for the kept columns."""
         if not len(self.kept):
             return self.r_factor
-        upper = lapack.dlauum(self._inverse_root() * dispersion**0.5, overwrite_c=True)[0]
+        with single_blas_thread(len(self.kept) ** 3, up_to=np.inf):
+            upper = lapack.dlauum(self._inverse_root() * dispersion**0.5, overwrite_c=True)[0]
         full: Matrix = upper + upper.T
         full.flat[:: len(full) + 1] = upper.diagonal()
         return full

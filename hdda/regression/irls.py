@@ -113,7 +113,6 @@ class GlmEstimate:
         return float(np.square(terms, out=terms).sum())
 
 
-@single_blas_thread()
 def fit_glm(
     problem: GlmProblem,
     control: IrlsControl = IrlsControl(),
@@ -122,6 +121,13 @@ def fit_glm(
     eta: Vector | None = None,
 ) -> GlmEstimate:
     """Fit a model, starting from a linear predictor, from coefficients, or from the response."""
+    with single_blas_thread(problem.work, up_to=np.inf):
+        return _start_and_iterate(problem, control, start, eta)
+
+
+def _start_and_iterate(
+    problem: GlmProblem, control: IrlsControl, start: Vector | None, eta: Vector | None
+) -> GlmEstimate:
     zeros = np.zeros(problem.columns.design.n_columns)
     if not len(zeros):
         return _without_coefficients(problem, control)

@@ -78,9 +78,13 @@ class LeastSquaresEstimate:
         return self.problem.y - self.fitted
 
 
-@single_blas_thread()
 def fit_least_squares(problem: GlmProblem, tolerance: float = TOLERANCE) -> LeastSquaresEstimate:
     """Solve a Gaussian problem with the identity link. ``tolerance`` decides what is aliased."""
+    with single_blas_thread(problem.work, up_to=np.inf):
+        return _solve(problem, tolerance)
+
+
+def _solve(problem: GlmProblem, tolerance: float) -> LeastSquaresEstimate:
     n, p = len(problem.y), problem.columns.design.n_columns
     # Refinement corrects the coefficients but not their covariance, so small problems, where QR costs
     # little, switch to it at a lower condition number.

@@ -84,6 +84,11 @@ class GlmProblem:
         eta = self.columns.times(scaled_coef)
         return eta if self.offset is None else np.add(eta, self.offset, out=eta)
 
+    @property
+    def work(self) -> int:
+        """About the multiply-adds of one step."""
+        return len(self.y) * self.columns.design.n_columns**2
+
     def evaluate(self, scaled_coef: Vector, eta: Vector | None = None, xtwx: bool = True) -> Iterate:
         """Make one pass over the rows. ``X'WX`` is never formed for a design wider than tall."""
         return Iterate(

@@ -16,6 +16,7 @@ from hdda.conditions import quoted
 from hdda.formulas.encoding import Encoding
 from hdda.formulas.frame import ModelFrame
 from hdda.formulas.terms import Terms
+from hdda.frames.tables import text_index
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.blueprint import FormulaBlueprint
 from hdda.inputs.memory import check_fits
@@ -139,7 +140,7 @@ class RegressionFit(Model[FittedRows[Estimate]], ABC, Generic[Estimate]):
 
     @cached_property
     def _shared_names(self) -> pd.Index:
-        return pd.Index(self._encoding.column_names)
+        return text_index(self._encoding.column_names)
 
     @property
     def _names(self) -> pd.Index:
