@@ -141,6 +141,19 @@ def binomial_deviances(y: Vector, probability: Array, floor: float = 0.0) -> Arr
     return deviances
 
 
+def multinomial_deviances(y: Array, probabilities: Array, floor: float = 0.0) -> Array:
+    """The deviance of each row of proportions ``y``, with the probabilities kept as in the binomial's."""
+    y = y.reshape(len(y), *(1,) * (probabilities.ndim - 2), -1)
+    deviances: Array = 2 * np.sum(xlogy(y, y) - xlogy(y, probabilities.clip(floor, 1 - floor)), axis=-1)
+    return deviances
+
+
+def poisson_deviances(y: Vector, mean: Array) -> Array:
+    y = _by_row(y, mean.ndim)
+    deviances: Array = 2 * (xlogy(y, y) - xlogy(y, mean) - y + mean)
+    return deviances
+
+
 def squared_errors(y: Vector, predicted: Array) -> Array:
     return (_by_row(y, predicted.ndim) - predicted) ** 2
 

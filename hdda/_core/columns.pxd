@@ -66,10 +66,10 @@ cdef inline simd_void sketch_dots(
 
 
 cdef inline simd_void combine_columns(
-    const double* z, Py_ssize_t n, const Py_ssize_t* chosen, Py_ssize_t count, const double* weight,
-    out_ptr out,
+    const double* z, Py_ssize_t stride, Py_ssize_t n, const Py_ssize_t* chosen, Py_ssize_t count,
+    const double* weight, out_ptr out,
 ) noexcept nogil:
-    """out = z[:, chosen] @ weight. It runs backwards, to meet what ``column_dots`` left in the cache."""
+    """out = z[:n, chosen] @ weight, last column first, because ``column_dots`` left those in the cache."""
     cdef const double* column[4]
     cdef double by[4]
     cdef Py_ssize_t group, member, i
@@ -77,7 +77,7 @@ cdef inline simd_void combine_columns(
         out[i] = 0.0
     for group in range((count + 3) // 4 - 1, -1, -1):
         for member in range(4):
-            column[member] = z + n * chosen[min(4 * group + member, count - 1)]
+            column[member] = z + stride * chosen[min(4 * group + member, count - 1)]
             by[member] = weight[4 * group + member] if 4 * group + member < count else 0.0
         for i in range(n):
             out[i] += (
@@ -103,6 +103,17 @@ cdef inline simd_void weighted_sums(
     second[0] = lane_sum(squares)
 
 
+cdef inline simd_void total(const double* values, Py_ssize_t n, double* out) noexcept nogil:
+    cdef double lanes[LANES]
+    cdef Py_ssize_t block, lane
+    for lane in range(LANES):
+        lanes[lane] = 0.0
+    for block in range(n // LANES):
+        for lane in range(LANES):
+            lanes[lane] += values[block * LANES + lane]
+    out[0] = lane_sum(lanes)
+
+
 cdef inline simd_void multiply(const double* a, const double* b, Py_ssize_t n, out_ptr out) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(n):
@@ -113,3 +124,9 @@ cdef inline simd_void add_multiple(double by, const double* values, Py_ssize_t n
     cdef Py_ssize_t i
     for i in range(n):
         out[i] += by * values[i]
+
+
+cdef inline simd_void add_product(const double* a, const double* b, Py_ssize_t n, out_ptr out) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        out[i] += a[i] * b[i]

@@ -1,47 +1,76 @@
 cimport cython
 
+from hdda._core.lasso_columns cimport Columns
+from hdda._core.lasso_loss cimport Loss
+
 
 @cython.final
 cdef class State:
-    cdef Py_ssize_t n, p
-    cdef bint logistic
-    cdef const double[:, ::1] z
-    cdef const double[::1] y, w, lasso_weight, ridge_weight, lower, upper, norm
+    cdef Columns z
+    cdef Loss function
+    cdef int n_threads
+    cdef Py_ssize_t n, n_responses, n_coefficients
+    cdef Py_ssize_t group_size  # the coefficients that share one norm in the penalty: 1, or a feature's all
+    cdef Py_ssize_t n_intercepts  # these come first among the active coefficients, and never leave
+    cdef const double[::1] lasso_weight, ridge_weight, lower, upper
     cdef double l1, l2
     cdef readonly double loss
-    cdef readonly double[::1] beta, residual
-    cdef double[::1] eta, curvature, shift, trial, scratch
+    cdef readonly double[::1] beta
+    cdef readonly double[:, ::1] residual
+    cdef double[:, ::1] eta, curvature, coupling, shift, trial
+    cdef double[::1] scratch
     # The coefficients that are free to move, and the side of zero that each keeps to.
     cdef Py_ssize_t n_active
     cdef Py_ssize_t[::1] active
     cdef double[::1] sign
+    # When the screen must next look at each coefficient; infinite for one that is active or left out.
+    cdef double[::1] due_at
+    # A list of coefficients sorted by response: where each response starts, and each entry's place before.
+    cdef Py_ssize_t[::1] starts, sorted_features, sorted_places
+    cdef double[::1] sorted_values
     # The coefficients that were other than zero in some recorded solution, earliest first.
     cdef readonly Py_ssize_t n_used
     cdef readonly Py_ssize_t[::1] used
     cdef unsigned char[::1] is_used
-    # Screening.
-    cdef double travel
-    cdef double[::1] dual, due_at, likely_at, excess
-    cdef Py_ssize_t[::1] waiting
-    cdef const short[:, ::1] sketch
-    cdef float[::1] rough_residual
 
     cdef double evaluate(self, const double* eta) noexcept nogil
+    cdef void sort_by_response(self, const Py_ssize_t* chosen, Py_ssize_t count) noexcept nogil
+    cdef void dots(
+        self, const Py_ssize_t* chosen, Py_ssize_t count, const double* vectors, const float* approximate,
+        double* out,
+    ) noexcept nogil
+    cdef void find_shift(self, const Py_ssize_t* moving, Py_ssize_t count, const double* by) noexcept nogil
+    cdef double curvature_along_shift(self) noexcept nogil
+    cdef double penalty_change(
+        self, const Py_ssize_t* moving, Py_ssize_t count, const double* target, double fraction,
+    ) noexcept nogil
     cdef double move(
         self, const Py_ssize_t* moving, Py_ssize_t count, const double* target, double length,
     ) noexcept nogil
-    cdef Py_ssize_t find_violators(self, double margin, bint thorough) noexcept nogil
-    cdef Py_ssize_t sift_by_sketch(self, Py_ssize_t due) noexcept nogil
-    cdef inline bint can_rest(self, Py_ssize_t j, double gradient, double error) noexcept nogil
     cdef void activate(self, Py_ssize_t j) noexcept nogil
+    cdef void set_signs(self) noexcept nogil
+    cdef double group_norm(self, Py_ssize_t first) noexcept nogil
+
+
+cdef inline Py_ssize_t feature_of(State state, Py_ssize_t j) noexcept nogil:
+    return j if state.n_responses == 1 else j // state.n_responses
+
+
+cdef inline bint keeps_sign(State state, Py_ssize_t j) noexcept nogil:
+    """Whether the penalty has a corner where this coefficient alone is zero."""
+    return state.group_size == 1 and state.l1 * state.lasso_weight[j] > 0.0
 
 
 cdef inline double floor_of(State state, Py_ssize_t j) noexcept nogil:
-    return 0.0 if state.sign[j] * state.l1 * state.lasso_weight[j] > 0.0 else state.lower[j]
+    return 0.0 if state.sign[j] > 0.0 and keeps_sign(state, j) else state.lower[j]
 
 
 cdef inline double ceiling_of(State state, Py_ssize_t j) noexcept nogil:
-    return 0.0 if state.sign[j] * state.l1 * state.lasso_weight[j] < 0.0 else state.upper[j]
+    return 0.0 if state.sign[j] < 0.0 and keeps_sign(state, j) else state.upper[j]
+
+
+cdef inline double within_limits(State state, Py_ssize_t j, double value) noexcept nogil:
+    return min(max(value, floor_of(state, j)), ceiling_of(state, j))
 
 
 cdef inline double downhill(State state, Py_ssize_t j, double gradient) noexcept nogil:

@@ -1,28 +1,24 @@
-import numpy as np
-from numpy.typing import NDArray
-
+from hdda._core.lasso_columns import Columns
+from hdda._core.lasso_loss import Loss
 from hdda._typing import Matrix, Positions, Vector
-
-def aligned_rows(rows: int, length: int) -> Matrix: ...
 
 class State:
     loss: float
     beta: Vector
-    residual: Vector
+    residual: Matrix
     n_used: int
     used: Positions
     def __init__(
         self,
-        z: Matrix,
-        norm: Vector,
-        sketch: NDArray[np.int16] | None,
-        y: Vector,
-        w: Vector,
-        offset: Vector,
-        logistic: bool,
+        z: Columns,
+        function: Loss,
+        offset: Matrix,
         lasso_weight: Vector,
         ridge_weight: Vector,
         lower: Vector,
         upper: Vector,
+        intercept: bool,
+        grouped: bool,
+        n_threads: int,
     ) -> None: ...
     def record(self) -> Vector: ...

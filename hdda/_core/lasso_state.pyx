@@ -1,66 +1,69 @@
-"""The elastic-net objective at one point: how to move it, and which coefficients want to move.
+"""The elastic-net objective at one point, and how to move that point.
 
 The objective is  loss(offset + Z beta) + l1 sum a_j |beta_j| + l2 sum b_j beta_j^2 / 2  within limits.
-
-Screening is safe. With u = residual / l1, a zero coefficient is optimal while |z_j'u| <= a_j, and z_j'u moves
-by at most |z_j| times the distance u travels. So a column is not looked at again until u has travelled far
-enough to use up the slack it had. That bound is about sqrt(n) times the usual move, so until a solution
-is to be confirmed, only the columns that are likely to have moved far enough are looked at. With many
-columns, the first look is at a 16-bit sketch, which is a quarter as much to read.
+With K responses, feature j has the coefficients j K, ..., j K + K - 1. If they are grouped, the first penalty
+takes their Euclidean norm.
 """
 
 import numpy as np
 
+from hdda._core.lasso_columns import aligned_rows
+
 cimport cython
 from libc.math cimport INFINITY, fabs, sqrt
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
-from hdda._core.columns cimport SKETCH_UNITS, add_multiple, column_dots, sketch_dots
-from hdda._core.lasso_rows cimport follow, logistic_loss, squared_loss, total
-from hdda._core.simd cimport LANES
+from hdda._core.columns cimport add_multiple, total, weighted_sums
+from hdda._core.lasso_loss cimport Derivatives
+from hdda._core.simd cimport out_ptr, simd_void
 
 cdef double ROUNDING = 1e-14
-cdef double NEVER = 1e300  # later than any travel, yet before the infinity that marks an active column
-cdef double DEVIATIONS = 4.0  # a gradient seldom moves by more than this many times its usual move
-cdef int HALVINGS = 50
+cdef int MAX_HALVINGS = 50
 
 
-def aligned_rows(Py_ssize_t rows, Py_ssize_t length):
-    """An uninitialised C-ordered matrix that starts on a cache line."""
-    raw = np.empty(rows * length + 8)
-    cdef double[::1] view = raw
-    cdef Py_ssize_t start = (64 - <size_t>&view[0] % 64) % 64 // 8
-    return raw[start:start + rows * length].reshape(rows, length)
+cdef simd_void add_cross_terms(
+    const double* coupling, const double* shift, Py_ssize_t n, out_ptr earlier, out_ptr products,
+) noexcept nogil:
+    """Add one response's coupling * shift to ``earlier``, and that times the old sum to ``products``."""
+    cdef Py_ssize_t i
+    for i in range(n):
+        products[i] += coupling[i] * shift[i] * earlier[i]
+        earlier[i] += coupling[i] * shift[i]
 
 
 @cython.final
 cdef class State:
-    """All coefficients start at zero. The columns of Z are the rows of ``z``, of lengths ``norm``."""
+    """All coefficients start at zero. With ``intercept``, the last column of ``z`` is a free one of ones."""
 
     def __init__(
-        self, z, norm, sketch, y, w, const double[::1] offset, bint logistic,
-        lasso_weight, ridge_weight, lower, upper,
+        self, Columns z, Loss function, const double[:, ::1] offset, lasso_weight, ridge_weight, lower, upper,
+        bint intercept, bint grouped, int n_threads,
     ):
-        self.z, self.norm, self.y, self.w, self.logistic = z, norm, y, w, logistic
+        cdef Py_ssize_t k, size = z.p * function.n_responses
+        self.z, self.function, self.n_threads = z, function, n_threads
+        self.n, self.n_responses, self.n_coefficients = z.n, function.n_responses, size
+        self.group_size = self.n_responses if grouped else 1
+        self.n_intercepts = self.n_responses if intercept else 0
         self.lasso_weight, self.ridge_weight = lasso_weight, ridge_weight
         self.lower, self.upper = lower, upper
-        self.p, self.n = z.shape
-        self.eta, self.residual, self.curvature, self.shift, self.trial, self.scratch, self.dual = (
-            aligned_rows(7, self.n)
+        self.eta, self.residual, self.curvature, self.coupling, self.shift, self.trial = (
+            aligned_rows(6 * self.n_responses, self.n).reshape(6, self.n_responses, self.n)
         )
-        self.eta[:] = offset
-        self.dual[:] = 0.0
-        self.beta, self.sign, self.excess, self.likely_at = np.zeros((4, self.p))
+        self.scratch = aligned_rows(1, self.n)[0]
+        self.eta[:, :] = offset
+        self.beta, self.sign, self.sorted_values = np.zeros((3, size))
         self.due_at = np.where(lower < upper, -INFINITY, INFINITY)
-        self.active, self.used, self.waiting = np.zeros((3, self.p), np.intp)
-        self.sketch, self.rough_residual = sketch, np.empty(self.n, np.float32)
-        self.is_used = np.zeros(self.p, np.uint8)
-        self.loss = self.evaluate(&self.eta[0])
+        self.active, self.used, self.sorted_features, self.sorted_places = np.zeros((4, size), np.intp)
+        self.starts = np.zeros(self.n_responses + 2, np.intp)
+        self.is_used = np.zeros(size, np.uint8)
+        for k in range(self.n_intercepts):
+            self.activate(size - self.n_responses + k)
+        self.loss = self.evaluate(&self.eta[0, 0])
 
     def record(self):
         """Add any new coefficients to ``used``, and return the values of all that are in it."""
         cdef Py_ssize_t a, j
-        for j in range(self.p):
+        for j in range(self.n_coefficients):
             if self.beta[j] != 0.0 and not self.is_used[j]:
                 self.is_used[j] = True
                 self.used[self.n_used] = j
@@ -72,109 +75,156 @@ cdef class State:
         return out
 
     cdef double evaluate(self, const double* eta) noexcept nogil:
-        """The loss at ``eta``. Sets ``residual`` and ``curvature``."""
+        """The loss at ``eta``. Sets its derivatives."""
         cdef double loss = 0.0
-        cdef double* losses = &self.scratch[0]
-        if self.logistic:
-            logistic_loss(&self.y[0], &self.w[0], eta, self.n, &self.residual[0], &self.curvature[0], losses)
-        else:
-            squared_loss(&self.y[0], &self.w[0], eta, self.n, &self.residual[0], &self.curvature[0], losses)
-        total(losses, self.n, &loss)
+        self.function.evaluate(
+            eta, Derivatives(&self.residual[0, 0], &self.curvature[0, 0], &self.coupling[0, 0]),
+            &self.scratch[0],
+        )
+        total(&self.scratch[0], self.n, &loss)
         return loss
+
+    cdef void sort_by_response(self, const Py_ssize_t* chosen, Py_ssize_t count) noexcept nogil:
+        """A stable counting sort into ``starts``, ``sorted_features`` and ``sorted_places``."""
+        cdef Py_ssize_t a, j, k, place
+        cdef Py_ssize_t* starts = &self.starts[0]
+        memset(starts, 0, (self.n_responses + 2) * sizeof(Py_ssize_t))
+        for a in range(count):
+            starts[chosen[a] - feature_of(self, chosen[a]) * self.n_responses + 2] += 1
+        for k in range(self.n_responses):
+            starts[k + 2] += starts[k + 1]
+        for a in range(count):
+            j = feature_of(self, chosen[a])
+            k = chosen[a] - j * self.n_responses
+            place = starts[k + 1]
+            starts[k + 1] += 1
+            self.sorted_features[place], self.sorted_places[place] = j, a
+
+    cdef void dots(
+        self, const Py_ssize_t* chosen, Py_ssize_t count, const double* vectors, const float* approximate,
+        double* out,
+    ) noexcept nogil:
+        """Each coefficient's column times its response's row of ``vectors``.
+
+        If that is NULL, the column's sketch times the row of ``approximate``.
+        """
+        cdef Py_ssize_t a, k, first = 0, size = count
+        cdef const Py_ssize_t* features = chosen
+        cdef double* values = out
+        if self.n_responses > 1:
+            self.sort_by_response(chosen, count)
+            features, values = &self.sorted_features[0], &self.sorted_values[0]
+        for k in range(self.n_responses):
+            if self.n_responses > 1:
+                first, size = self.starts[k], self.starts[k + 1] - self.starts[k]
+            if vectors != NULL:
+                self.z.dots(features + first, size, vectors + k * self.n, values + first, self.n_threads)
+            else:
+                self.z.approximate_dots(
+                    features + first, size, approximate + k * self.n, values + first, self.n_threads,
+                )
+        if self.n_responses > 1:
+            for a in range(count):
+                out[self.sorted_places[a]] = values[a]
+
+    cdef void find_shift(self, const Py_ssize_t* moving, Py_ssize_t count, const double* by) noexcept nogil:
+        """Set ``shift`` to the change in eta when the coefficients ``moving`` change ``by`` so much."""
+        cdef Py_ssize_t a, k, first
+        if self.n_responses == 1:
+            self.z.combine(moving, count, by, &self.shift[0, 0], self.n_threads)
+            return
+        self.sort_by_response(moving, count)
+        for a in range(count):
+            self.sorted_values[a] = by[self.sorted_places[a]]
+        for k in range(self.n_responses):
+            first = self.starts[k]
+            self.z.combine(
+                &self.sorted_features[0] + first, self.starts[k + 1] - first, &self.sorted_values[0] + first,
+                &self.shift[k, 0], self.n_threads,
+            )
+
+    cdef double curvature_along_shift(self) noexcept nogil:
+        """The loss's second derivative in the direction ``shift``."""
+        cdef Py_ssize_t k, n = self.n
+        cdef double unused = 0.0, diagonal = 0.0, cross = 0.0
+        weighted_sums(&self.shift[0, 0], 0.0, &self.curvature[0, 0], n * self.n_responses, &unused, &diagonal)
+        if self.n_responses > 1:
+            memset(&self.trial[0, 0], 0, 2 * n * sizeof(double))
+            for k in range(self.n_responses):
+                add_cross_terms(
+                    &self.coupling[k, 0], &self.shift[k, 0], n, &self.trial[0, 0], &self.trial[1, 0],
+                )
+            total(&self.trial[1, 0], n, &cross)
+        return max(diagonal - 2 * cross, ROUNDING * diagonal)
+
+    cdef double penalty_change(
+        self, const Py_ssize_t* moving, Py_ssize_t count, const double* target, double fraction,
+    ) noexcept nogil:
+        """How much the penalty grows over that fraction of the way to ``target``."""
+        cdef Py_ssize_t group, a, j = 0
+        cdef double change = 0.0, old = 0.0, new = 0.0, squares, growth
+        for group in range(count // self.group_size):
+            squares = growth = 0.0
+            for a in range(group * self.group_size, (group + 1) * self.group_size):
+                j = moving[a]
+                old = self.beta[j]
+                new = old + fraction * (target[a] - old)
+                squares += new * new
+                growth += (new - old) * (new + old)
+            if self.group_size > 1:
+                old, new = self.group_norm(moving[group * self.group_size]), sqrt(squares)
+            change += self.l1 * self.lasso_weight[j] * (fabs(new) - fabs(old))
+            change += self.l2 * self.ridge_weight[j] * growth / 2
+        return change
 
     cdef double move(
         self, const Py_ssize_t* moving, Py_ssize_t count, const double* target, double length,
     ) noexcept nogil:
-        """Go to ``target``, or back off until the objective is no higher; return the fraction gone.
+        """Go to ``target``, halving the step until the objective is no higher; return the fraction gone.
 
         The whole way changes eta by ``length * shift``.
         """
-        cdef Py_ssize_t a, j
-        cdef double fraction = 1.0, loss, change, old, new
-        for _ in range(HALVINGS):
-            memcpy(&self.trial[0], &self.eta[0], self.n * sizeof(double))
-            add_multiple(fraction * length, &self.shift[0], self.n, &self.trial[0])
-            loss = self.evaluate(&self.trial[0])
-            change = loss - self.loss
-            for a in range(count):
-                j = moving[a]
-                old = self.beta[j]
-                new = old + fraction * (target[a] - old)
-                change += self.l1 * self.lasso_weight[j] * (fabs(new) - fabs(old))
-                change += self.l2 * self.ridge_weight[j] * (new - old) * (new + old) / 2
+        cdef Py_ssize_t a, j, size = self.n * self.n_responses
+        cdef double fraction = 1.0, loss, change
+        for _ in range(MAX_HALVINGS):
+            memcpy(&self.trial[0, 0], &self.eta[0, 0], size * sizeof(double))
+            add_multiple(fraction * length, &self.shift[0, 0], size, &self.trial[0, 0])
+            loss = self.evaluate(&self.trial[0, 0])
+            change = loss - self.loss + self.penalty_change(moving, count, target, fraction)
             if change <= ROUNDING * (1.0 + self.loss):
                 break
             fraction /= 2
         else:
-            self.evaluate(&self.eta[0])
+            self.evaluate(&self.eta[0, 0])
             return 0.0
         self.loss = loss
-        memcpy(&self.eta[0], &self.trial[0], self.n * sizeof(double))
+        memcpy(&self.eta[0, 0], &self.trial[0, 0], size * sizeof(double))
         for a in range(count):
             j = moving[a]
             self.beta[j] = target[a] + (1.0 - fraction) * (self.beta[j] - target[a])
         return fraction
 
-    cdef Py_ssize_t find_violators(self, double margin, bint thorough) noexcept nogil:
-        """Count the inactive coefficients that are not optimal: ``waiting``, with gradients ``excess``."""
-        cdef Py_ssize_t a, j, due = 0, found = 0
-        cdef Py_ssize_t* waiting = &self.waiting[0]
-        cdef const double* due_at = &self.due_at[0]
-        cdef const double* likely_at = due_at if thorough else &self.likely_at[0]
-        cdef double gradient, slope, limit, now = NEVER
-        if self.l1 > 0.0:
-            follow(&self.residual[0], 1.0 / self.l1, self.n, &self.dual[0], &self.scratch[0], &self.travel)
-            now = min(NEVER, self.travel)
-        for j in range(self.p):
-            waiting[due] = j
-            due += max(due_at[j], likely_at[j]) <= now
-        if self.sketch is not None and self.l1 > 0.0:
-            due = self.sift_by_sketch(due)
-        column_dots(&self.z[0, 0], self.n, waiting, due, &self.residual[0], &self.excess[0])
-        for a in range(due):
-            j, gradient = waiting[a], self.excess[a]
-            if self.can_rest(j, gradient, 0.0):
-                continue
-            self.sign[j] = 1.0 if (self.beta[j] if self.beta[j] != 0.0 else gradient) > 0.0 else -1.0
-            slope = downhill(self, j, gradient)
-            limit = ceiling_of(self, j) if slope > 0.0 else floor_of(self, j)
-            if fabs(slope) > margin and self.beta[j] != limit:
-                waiting[found], self.excess[found] = j, gradient
-                found += 1
-        return found
-
-    cdef Py_ssize_t sift_by_sketch(self, Py_ssize_t due) noexcept nogil:
-        """Keep in ``waiting`` the columns that their sketches cannot clear, and count them."""
-        cdef Py_ssize_t a, i, j, kept = 0
-        cdef double size = 1e-300, unit
-        # In units: under 1 from cutting the entries, and the rest from sums in single precision.
-        cdef double error = 1.0 + SKETCH_UNITS * 6e-8 * (self.n / LANES + 4)
-        for i in range(self.n):
-            size += fabs(self.residual[i])
-        for i in range(self.n):
-            self.rough_residual[i] = <float>(self.residual[i] / size)
-        sketch_dots(
-            &self.sketch[0, 0], self.n, &self.waiting[0], due, &self.rough_residual[0], &self.excess[0],
-        )
-        size /= SKETCH_UNITS
-        for a in range(due):
-            j = self.waiting[kept] = self.waiting[a]
-            unit = size * self.norm[j]
-            kept += not self.can_rest(j, unit * self.excess[a], unit * error)
-        return kept
-
-    cdef inline bint can_rest(self, Py_ssize_t j, double gradient, double error) noexcept nogil:
-        """Whether a coefficient is surely optimal at zero. If so, set when it is next due."""
-        cdef double pull = max(gradient * (self.upper[j] > 0.0), -gradient * (self.lower[j] < 0.0))
-        cdef double slack = self.l1 * self.lasso_weight[j] - pull - error
-        if slack <= 0.0 or self.beta[j] != 0.0:
-            return False
-        cdef double distance = slack / (self.l1 * self.norm[j])
-        self.due_at[j] = min(self.travel + distance, NEVER)
-        self.likely_at[j] = self.travel + distance * sqrt(self.n) / DEVIATIONS
-        return True
-
     cdef void activate(self, Py_ssize_t j) noexcept nogil:
         self.active[self.n_active] = j
         self.n_active += 1
         self.due_at[j] = INFINITY
+
+    cdef void set_signs(self) noexcept nogil:
+        """Set ``sign`` to the gradient of each active coefficient's absolute value, or its group's norm."""
+        cdef Py_ssize_t a, j
+        cdef double norm = 0.0
+        for a in range(self.n_active):
+            j = self.active[a]
+            if self.group_size == 1:
+                self.sign[j] = 1.0 if self.beta[j] > 0.0 else -1.0
+                continue
+            if a % self.group_size == 0:
+                norm = self.group_norm(j)
+            self.sign[j] = self.beta[j] / norm if norm > 0.0 else 0.0
+
+    cdef double group_norm(self, Py_ssize_t first) noexcept nogil:
+        cdef Py_ssize_t j
+        cdef double squares = 0.0
+        for j in range(first, first + self.group_size):
+            squares += self.beta[j] * self.beta[j]
+        return sqrt(squares)

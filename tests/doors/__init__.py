@@ -59,7 +59,7 @@ def _cv_glmnet(*arguments, **options):
     return hdda.cv_glmnet(*arguments, family="binomial", nfolds=4, **options)
 
 
-_LASSO = {"takes_weights": True, "refuses_single_row_class": True}
+_LASSO = {"takes_weights": True, "takes_sparse": True, "refuses_single_row_class": True}
 _REGRESSION = {"takes_arrays": False, "takes_weights": True, "training_rows": hdda.fitted}
 
 DOORS = {

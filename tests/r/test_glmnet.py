@@ -72,7 +72,7 @@ def test_a_limit_cuts_the_path_short_with_a_warning(cars, limit, words):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"family": "poisson"}, "poisson"),
+        ({"family": "cox"}, "cox"),
         ({"family": "binomial"}, "y"),
         ({"relax": True}, "relax"),
         ({"control": {"epsnr": 1}}, "epsnr"),
@@ -86,7 +86,7 @@ def test_a_limit_cuts_the_path_short_with_a_warning(cars, limit, words):
         ({"exclude": [10]}, "exclude"),
         ({"exclude": ["weight"]}, "weight"),
         ({"lower_limits": 1}, "lower_limits"),
-        ({"nlambda": 5, "nlambda_": 6}, "nlambda"),
+        ({"nlambda_": 6}, "nlambda_"),
         ({"cox_ties": "efron"}, "cox_ties"),
     ],
 )

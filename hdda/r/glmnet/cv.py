@@ -8,45 +8,40 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from hdda._typing import Matrix, Positions, Vector
+from hdda._typing import Array, Positions, Vector
 from hdda.conditions import quoted, warn
-from hdda.folds import folds_from_ids, shuffled_fold_ids
+from hdda.folds import Folds, folds_from_ids, shuffled_fold_ids, training_rows
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.features import check_paired
 from hdda.inputs.vectors import read_numbers
-from hdda.model import Call
+from hdda.model import Call, Model
 from hdda.printing.coefficients import format_anova
-from hdda.printing.printable import Printable
 from hdda.r.glmnet.fit import GlmnetFit, log_axis, report_shortfall
+from hdda.r.glmnet.measures import MEASURES, read_measure
 from hdda.r.glmnet.path import DEFAULTS, glmnet, read_call
+from hdda.r.glmnet.results import value_table
 from hdda.r.glmnet.sample import Sample
-from hdda.regression.lasso.path import interpolate, locate
+from hdda.regression.lasso.families import Gaussian, Multinomial
 from hdda.regression.lasso.validation import (
-    HeldOut,
-    areas_under_curve,
     best_and_simplest,
     fit_folds,
-    losses,
     mean_and_error,
+    path_scores,
+    row_losses,
 )
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MEASURES = ("default", "mse", "deviance", "class", "auc", "mae", "C")
-# The first of each is the family's default.
-_GAUSSIAN = {"mse": "Mean-Squared Error", "deviance": "Mean-squared Error", "mae": "Mean Absolute Error"}
-_BINOMIAL = {
-    "deviance": "Binomial Deviance",
-    "class": "Misclassification Error",
-    "auc": "AUC",
-    "mse": "Mean-Squared Error",
-    "mae": "Mean Absolute Error",
-}
+
+@dataclass(frozen=True, eq=False)
+class _HeldOutRows:
+    foldid: Positions
+    fit_preval: Any
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class CvGlmnet(Printable):
+class CvGlmnet(Model[_HeldOutRows]):
     """A path with its cross-validated error.
 
     Attributes
@@ -54,7 +49,8 @@ class CvGlmnet(Printable):
     glmnet_fit : GlmnetFit
         The path of all the data.
     lambda_, cvm, cvsd, cvup, cvlo, nzero : array
-        Each penalty; the measure, its standard error, their sum and difference; the features in use.
+        Each penalty; the measure, its standard error, their sum and difference; the features in use,
+        which for the ungrouped multinomial family is the median over the classes.
     lambda_min, lambda_1se : float
         The best penalty, and the largest within one standard error of it.
     index : Series
@@ -63,18 +59,24 @@ class CvGlmnet(Printable):
         The measure.
     foldid : array
         Each row's fold, from 1.
-    fit_preval : DataFrame or None
-        With ``keep``, each row's linear predictors from the fit without its fold.
+    fit_preval : DataFrame, array or None
+        With ``keep``, each row's linear predictors from the fit without its fold. For the multinomial
+        family they are an array of rows by classes by penalties.
     """
 
     glmnet_fit: GlmnetFit
     cvm: Vector
     cvsd: Vector
-    chosen: tuple[int, int]
     name: str
-    foldid: Positions
-    fit_preval: pd.DataFrame | None
-    call: str
+    _chosen: tuple[int, int]
+
+    @property
+    def foldid(self) -> Positions:
+        return self._kept.foldid
+
+    @property
+    def fit_preval(self) -> Any:
+        return self._kept.fit_preval
 
     @property
     def lambda_(self) -> Vector:
@@ -82,7 +84,11 @@ class CvGlmnet(Printable):
 
     @property
     def nzero(self) -> Positions:
-        return self.glmnet_fit.df
+        by_class = self.glmnet_fit.dfmat
+        if by_class is None or self.glmnet_fit.grouped:
+            return self.glmnet_fit.df
+        sizes: Positions = np.ceil(np.median(by_class, axis=0)).astype(np.intp)
+        return sizes
 
     @property
     def cvup(self) -> Vector:
@@ -94,17 +100,17 @@ class CvGlmnet(Printable):
 
     @property
     def lambda_min(self) -> float:
-        return float(self.lambda_[self.chosen[0]])
+        return float(self.lambda_[self._chosen[0]])
 
     @property
     def lambda_1se(self) -> float:
-        return float(self.lambda_[self.chosen[1]])
+        return float(self.lambda_[self._chosen[1]])
 
     @property
     def index(self) -> pd.Series:
-        return pd.Series(self.chosen, ["min", "1se"], name="Lambda")
+        return pd.Series(self._chosen, ["min", "1se"], name="Lambda")
 
-    def coef(self, s: Any = "lambda.1se", **options: Any) -> pd.DataFrame:
+    def coef(self, s: Any = "lambda.1se", **options: Any) -> Any:
         """The coefficients at ``"lambda.1se"``, ``"lambda.min"`` or given penalties; see `GlmnetFit.coef`."""
         return self.glmnet_fit.coef(self._penalties(s), **options)
 
@@ -124,7 +130,7 @@ class CvGlmnet(Printable):
 
         grid, xlabel = log_axis(self.lambda_, sign_lambda)
         shown = np.isfinite(grid)
-        marks = zip(("lambda.min", "lambda.1se"), self.chosen, strict=True)
+        marks = zip(("lambda.min", "lambda.1se"), self._chosen, strict=True)
         return plot_cv_curves(
             grid[shown],
             {self.name: self.cvm[shown]},
@@ -137,7 +143,7 @@ class CvGlmnet(Printable):
         )
 
     def __str__(self) -> str:
-        rows = [[self.lambda_[k], k + 1, self.cvm[k], self.cvsd[k], self.nzero[k]] for k in self.chosen]
+        rows = [[self.lambda_[k], k + 1, self.cvm[k], self.cvsd[k], self.nzero[k]] for k in self._chosen]
         names = ["Lambda", "Index", "Measure", "SE", "Nonzero"]
         table = format_anova(
             rows, ["min", "1se"], names, ["measure", "count", "measure", "measure", "count"], digits=4
@@ -167,7 +173,8 @@ def cv_glmnet(
     x, y, weights, offset, lambda_
         As for `glmnet`.
     type_measure : {"default", "mse", "mae", "deviance", "class", "auc"}
-        The default is ``"mse"`` for the Gaussian family and ``"deviance"`` for the binomial.
+        The default is ``"mse"`` for the Gaussian family and ``"deviance"`` for the others. ``"class"``
+        needs classes, and ``"auc"`` the binomial family.
     nfolds : int
         The folds are drawn as R draws them, so `set_seed` gives R's.
     foldid : vector, optional
@@ -196,36 +203,40 @@ def cv_glmnet(
     >>> predict(fit, x, s="lambda.min", type="class").columns.tolist()
     ['lambda.min']
     """
+    given = dict(locals())
     if unknown := set(options) - set(DEFAULTS):
         raise TypeError(f"cv_glmnet() does not support the argument {quoted(sorted(unknown))}")
-    arguments = DEFAULTS | {
-        "x": x,
-        "y": y,
-        "weights": weights,
-        "offset": offset,
-        "lambda_": lambda_,
-        **options,
-    }
-    sample, settings = read_call(arguments)
-    if settings.lambdas is not None and len(settings.lambdas) < 2:
+    arguments = DEFAULTS | {name: given[name] for name in DEFAULTS if name in given} | options
+    sample, path_options = read_call(arguments)
+    if path_options.lambdas is not None and len(path_options.lambdas) < 2:
         raise ValueError("Need more than one value of lambda for cv.glmnet")
     check_flag(parallel, "parallel")
     by_step = _aligns_by_step(alignment, lambda_)
     ids = _read_folds(sample, nfolds, foldid)
     folds = folds_from_ids(ids)
     _check_folds(sample, ids, folds)
-    measure = _read_measure(type_measure, settings.logistic, len(ids) / len(folds))
-    path, held_out = fit_folds(sample.x, sample.problem(), settings, folds)
-    fit = GlmnetFit.of(path, sample, settings, str(Call.of(glmnet, arguments, sample.data)))
+    measure = read_measure(type_measure, sample.family, len(ids) / len(folds))
+    path, held_out = fit_folds(sample.data.x, sample.problem(), sample.family, path_options, folds)
+    fit = GlmnetFit._of(Call.of(glmnet, arguments, sample.data), sample, path_options, path)
+    link = np.moveaxis(np.empty((sample.y.shape[1], len(ids), len(path.lambdas))), 0, -1)
     for fold in held_out:
-        report_shortfall(fold, settings)
-    link = _aligned_links(sample, held_out, path.lambdas, by_step)
+        report_shortfall(fold, path_options)
+        link[fold.rows] = fold.link_by_step(len(path.lambdas)) if by_step else fold.link_at(path.lambdas)
+    if sample.offset is not None:
+        link += sample.offset[:, None]
     cvm, cvsd = _score(sample, folds, link, measure, check_flag(grouped, "grouped"))
-    chosen = best_and_simplest(-cvm if measure == "auc" else cvm, cvsd)
-    kept = pd.DataFrame(link, sample.index, fit.steps, copy=False) if check_flag(keep, "keep") else None
-    call = str(Call.of(cv_glmnet, locals(), sample.data))
+    kept = (
+        value_table(link, sample.classes, sample.data.index, fit._steps) if check_flag(keep, "keep") else None
+    )
     return CvGlmnet(
-        fit, cvm, cvsd, chosen, (_BINOMIAL if settings.logistic else _GAUSSIAN)[measure], ids, kept, call
+        _call=Call.of(cv_glmnet, given, sample.data),
+        _blueprint=sample.data.blueprint,
+        _training=_HeldOutRows(ids, kept),
+        glmnet_fit=fit,
+        cvm=cvm,
+        cvsd=cvsd,
+        name=MEASURES[sample.family.name][measure],
+        _chosen=best_and_simplest(-cvm if measure == "auc" else cvm, cvsd),
     )
 
 
@@ -241,67 +252,46 @@ def _aligns_by_step(alignment: Any, lambdas: Any) -> bool:
 
 def _read_folds(sample: Sample, nfolds: Any, foldid: Any) -> Positions:
     if foldid is None:
-        return shuffled_fold_ids(len(sample.x), check_count(nfolds, "nfolds", 3))
-    check_paired(sample.x.shape[:1], sample.index, foldid, ("x", "foldid"))
+        return shuffled_fold_ids(len(sample.y), check_count(nfolds, "nfolds", 3))
+    check_paired(sample.y.shape[:1], sample.data.index, foldid, ("x", "foldid"))
     ids = read_numbers(foldid, "foldid", high=2**31)
     if ids.min() < 1 or (ids % 1).any():
         raise ValueError("foldid must hold whole numbers that count from 1")
     return ids.astype(np.intp)
 
 
-def _check_folds(sample: Sample, ids: Positions, folds: list[Positions]) -> None:
-    """Every fold must leave a response that varies."""
+def _check_folds(sample: Sample, ids: Positions, folds: Folds) -> None:
+    """Every fold must leave a response that varies, with every class."""
     if len(folds) < 3:
         raise ValueError("nfolds and foldid must give at least 3 folds; nfolds=10 recommended")
-    y = sample.y if sample.labels or sample.offset is None else sample.y - sample.offset
-    weighted = sample.weights > 0
+    y, is_gaussian = sample.y, isinstance(sample.family, Gaussian)
+    y = y - sample.offset if is_gaussian and sample.offset is not None else y
+    must_vary = sample.classes is not None or (sample.intercept and (is_gaussian or sample.offset is None))
     for fold in folds:
-        left = y[(ids != ids[fold[0]]) & weighted]
-        if not len(left) or (np.ptp(left) == 0 and (sample.intercept or sample.labels)):
-            raise ValueError(f"y is constant without fold {ids[fold[0]]}; choose other folds with foldid")
-
-
-def _read_measure(given: Any, logistic: bool, rows_per_fold: float) -> str:
-    available = list(_BINOMIAL if logistic else _GAUSSIAN)
-    measure = match_arg(given, _MEASURES, "type_measure")
-    if measure not in ("default", *available):
-        family = "Binomial" if logistic else "Gaussian"
-        warn(
-            f"Only {', '.join(available)} available as type.measure for {family} models; "
-            f"{available[0]} used instead"
+        rows = training_rows(fold, len(y))
+        left, remedy = (
+            y[rows[sample.weights[rows] > 0]],
+            f"fold {ids[fold[0]]}; choose other folds with foldid",
         )
-    elif measure == "auc" and rows_per_fold < 10:
-        warn(
-            "Too few (< 10) observations per fold for type.measure='auc' in cv.lognet; changed to "
-            "type.measure='deviance'. Alternatively, use smaller value for nfolds"
-        )
-    elif measure != "default":
-        return measure
-    return available[0]
+        if not len(left) or (must_vary and (left == left[0]).all()):
+            raise ValueError(f"y is constant without {remedy}")
+        if sample.classes and isinstance(sample.family, Multinomial) and not left.any(axis=0).all():
+            raise ValueError(
+                f"class '{sample.classes.levels[left.any(axis=0).argmin()]}' has no rows without {remedy}"
+            )
 
 
-def _aligned_links(sample: Sample, held_out: list[HeldOut], lambdas: Vector, by_step: bool) -> Matrix:
-    link = np.empty((len(sample.x), len(lambdas)))
-    for fold in held_out:
-        steps = np.arange(len(lambdas), dtype=float).clip(max=len(fold.lambdas) - 1)
-        link[fold.rows] = interpolate(fold.link, steps if by_step else locate(lambdas, fold.lambdas))
-    return link if sample.offset is None else link + sample.offset[:, None]
-
-
-def _score(
-    sample: Sample, folds: list[Positions], link: Matrix, measure: str, grouped: bool
-) -> tuple[Vector, Vector]:
-    y, w, logistic = sample.y, sample.weights, sample.labels is not None
+def _score(sample: Sample, folds: Folds, link: Array, measure: str, grouped: bool) -> tuple[Vector, Vector]:
+    y, w = sample.y, sample.weights
     if measure == "auc":
-        folds = [fold for fold in folds if w[fold] @ y[fold] > 0 and w[fold] @ (1 - y[fold]) > 0]
-        scores = [areas_under_curve(y[fold], w[fold], link[fold]) for fold in folds]
+        folds = [fold for fold in folds if w[fold] @ y[fold, 0] > 0 and w[fold] @ (1 - y[fold, 0]) > 0]
     elif grouped and len(y) >= 3 * len(folds):
         folds = [fold for fold in folds if w[fold].any()]
-        scores = [w[fold] @ losses(measure, logistic, y[fold], link[fold]) / w[fold].sum() for fold in folds]
     else:
         if grouped:
             warn("Option grouped=FALSE enforced in cv.glmnet, since < 3 observations per fold")
-        return mean_and_error(losses(measure, logistic, y, link), w)
+        return mean_and_error(row_losses(measure, sample.family, y, link), w)
     if len(folds) < 2:
         raise ValueError(f'fewer than two folds can be scored by type_measure="{measure}"')
+    scores = [path_scores(measure, sample.family, y[fold], link[fold], w[fold]) for fold in folds]
     return mean_and_error(np.array(scores), np.array([w[fold].sum() for fold in folds]))

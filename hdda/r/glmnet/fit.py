@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
-from hdda._typing import Matrix, Positions, Vector
+from hdda._typing import Array, Positions, Vector
 from hdda.conditions import warn
 from hdda.inputs.arguments import check_flag, check_number, match_arg
-from hdda.inputs.blueprint import Blueprint
-from hdda.inputs.labels import Labels
+from hdda.inputs.features import check_paired, is_sparse
+from hdda.inputs.labels import Classes
+from hdda.model import Call, Model
 from hdda.printing.coefficients import format_anova
-from hdda.printing.numbers import format_numbers, round_decimals, signif
-from hdda.printing.printable import Printable
-from hdda.r.glmnet.sample import Sample, read_sample
-from hdda.r.glmnet.settings import read_lambdas
+from hdda.printing.numbers import round_decimals, signif
+from hdda.printing.tables import NamedMatrix, NamedVector
+from hdda.r.glmnet.results import class_table, coefficient_table, nonzero_positions, read_s, value_table
+from hdda.r.glmnet.sample import Sample, read_class_offsets, read_sample
+from hdda.regression.lasso.families import Categorical, Family, Multinomial
 from hdda.regression.lasso.fit import fit_path
 from hdda.regression.lasso.path import Path, Solutions
-from hdda.regression.lasso.problem import Settings
+from hdda.regression.lasso.problem import PathOptions
 from hdda.regression.lasso.validation import HeldOut
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ _TYPES = ("link", "response", "coefficients", "nonzero", "class")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class GlmnetFit(Printable):
+class GlmnetFit(Model[None]):
     """A path of penalised fits.
 
     Attributes
@@ -41,9 +41,12 @@ class GlmnetFit(Printable):
     lambda_, dev_ratio, df : array
         Each fit's penalty, share of the null deviance explained, and number of coefficients other than zero.
     a0 : Series
-        The intercepts.
+        The intercepts; for the multinomial family, a DataFrame of classes by penalties.
     beta : DataFrame
-        A row for each feature and a column for each penalty.
+        A row for each feature and a column for each penalty; for the multinomial family, a dict of them by
+        class. It is sparse if ``x`` was.
+    dfmat : DataFrame or None
+        For the multinomial family, each class's ``df``; ``df`` then counts the features that any class uses.
     nulldev : float
     npasses : int
         The solver's steps, which are not comparable with R's.
@@ -53,83 +56,114 @@ class GlmnetFit(Printable):
     offset : bool
         Whether the fit had one.
     classnames : list of str or None
+    grouped : bool
     """
 
-    path: Path
-    settings: Settings
-    blueprint: Blueprint
-    labels: Labels | None
+    _path: Path
+    _family: Family
+    _options: PathOptions
+    _classes: Classes | None
+    _intercept: bool
+    _weighted: bool
+    _sparse: bool
     nobs: int
-    intercept: bool
     offset: bool
-    weighted: bool
-    call: str
 
     @classmethod
-    def of(cls, path: Path, sample: Sample, settings: Settings, call: str) -> GlmnetFit:
-        """Keep what prediction needs of the sample."""
-        report_shortfall(path, settings)
-        flags = sample.intercept, sample.offset is not None, bool((sample.weights != 1).any())
-        return cls(path, settings, sample.blueprint, sample.labels, len(sample.x), *flags, call)
+    def _of(cls, call: Call, sample: Sample, options: PathOptions, path: Path) -> GlmnetFit:
+        report_shortfall(path, options)
+        return cls(
+            _call=call,
+            _blueprint=sample.data.blueprint,
+            _training=None,
+            _path=path,
+            _family=sample.family,
+            _options=options,
+            _classes=sample.classes,
+            _intercept=sample.intercept,
+            _weighted=bool((sample.weights != 1).any()),
+            _sparse=is_sparse(sample.data.x),
+            nobs=len(sample.data),
+            offset=sample.offset is not None,
+        )
 
     @property
     def lambda_(self) -> Vector:
-        return self.path.lambdas.copy()
+        return self._path.lambdas.copy()
 
     @property
     def dev_ratio(self) -> Vector:
-        return self.path.explained.copy()
+        return self._path.explained.copy()
 
     @property
     def df(self) -> Positions:
-        counts: Positions = np.count_nonzero(self.path.solutions.coefficients, axis=0)
-        return counts
+        return self._path.solutions.sizes()
+
+    @property
+    def dfmat(self) -> pd.DataFrame | None:
+        counts = [np.count_nonzero(each.coefficients, axis=0) for each in self._path.solutions.responses]
+        return NamedMatrix(counts, self._responses, self._steps) if len(counts) > 1 else None
 
     @property
     def nulldev(self) -> float:
-        return self.path.null_deviance
+        return self._path.null_deviance
 
     @property
     def npasses(self) -> int:
-        return self.path.passes
+        return self._path.passes
 
     @property
     def jerr(self) -> int:
-        place = len(self.path.lambdas) + 1
-        return {None: 0, "max_passes": -place, "max_used": -10000 - place}[self.path.cut_short]
+        place = len(self._path.lambdas) + 1
+        return {None: 0, "max_passes": -place, "max_used": -10000 - place}[self._path.cut_short]
 
     @property
     def dim(self) -> tuple[int, int]:
-        return self.blueprint.width, len(self.path.lambdas)
+        return self._blueprint.width, len(self._path.lambdas)
 
     @property
     def classnames(self) -> list[str] | None:
-        return None if self.labels is None else list(self.labels.levels)
+        return None if self._classes is None else list(self._classes.levels)
 
     @property
-    def a0(self) -> pd.Series:
-        return pd.Series(self.path.solutions.intercepts, self.steps, copy=True)
+    def grouped(self) -> bool:
+        return self._options.grouped
+
+    @property
+    def a0(self) -> pd.Series | pd.DataFrame:
+        values = np.array([each.intercepts for each in self._path.solutions.responses])
+        if len(values) == 1:
+            return NamedVector(values[0], self._steps)
+        return NamedMatrix(values, self._responses, self._steps)
 
     @cached_property
-    def beta(self) -> pd.DataFrame:
-        return self.coef().iloc[1:]
+    def beta(self) -> Any:
+        responses = self._path.solutions.responses
+        tables = [coefficient_table(each, self._terms, self._steps, self._sparse) for each in responses]
+        return self._by_response([table.iloc[1:] for table in tables])
 
     @cached_property
-    def steps(self) -> pd.Index:
+    def _steps(self) -> pd.Index:
         """R's labels for the fits along the path."""
-        return pd.Index([f"s{k}" for k in range(len(self.path.lambdas))])
+        return pd.Index([f"s{k}" for k in range(len(self._path.lambdas))])
 
     @cached_property
     def _terms(self) -> pd.Index:
-        return pd.Index(
-            ["(Intercept)", *(self.blueprint.names or (f"V{j + 1}" for j in range(self.blueprint.width)))]
-        )
+        return pd.Index(["(Intercept)", *self._blueprint.names_or("V")])
+
+    @property
+    def _responses(self) -> pd.Index | None:
+        """The classes, if each has coefficients of its own."""
+        return self._classes.headings if self._classes and isinstance(self._family, Multinomial) else None
+
+    def _by_response(self, results: list[Any]) -> Any:
+        return results[0] if self._responses is None else dict(zip(self._responses, results, strict=True))
 
     def deviance(self) -> Vector:
         """The deviance of each fit."""
-        return (1 - self.path.explained) * self.nulldev
+        return (1 - self._path.explained) * self.nulldev
 
-    def coef(self, s: Any = None, exact: bool = False, **data: Any) -> pd.DataFrame:
+    def coef(self, s: Any = None, exact: bool = False, **data: Any) -> Any:
         """The intercept and coefficients, a column for each ``s``. The arguments are those of `predict`."""
         return self.predict(None, s, "coefficients", exact, **data)
 
@@ -169,65 +203,78 @@ class GlmnetFit(Printable):
             ``predict(fit, x, s=0.1).squeeze(axis=1) - y``. For ``"nonzero"``, a dict of positions, from 0.
         """
         kind = match_arg(type, _TYPES, "type")
-        refit = check_flag(exact, "exact")
-        if not refit and any(given is not None for given in (x, y, weights, offset)):
-            raise TypeError("x, y, weights and offset are for exact=True; new rows go in newx")
-        solutions, names = self.path.solutions, self.steps
-        if s is not None:
-            lambdas, names = _read_s(s)
-            is_new = refit and not np.isin(lambdas, self.path.lambdas).all()
-            solutions = (self._refit(lambdas, x, y, weights, offset) if is_new else self.path).at(lambdas)
+        solutions, names = self._solutions_at(s, exact, x=x, y=y, weights=weights, offset=offset)
         if kind == "coefficients":
-            return pd.DataFrame(solutions.table(self.blueprint.width), self._terms, names, copy=False)
+            sparse = self._sparse and len(names) > 1
+            tables = [coefficient_table(each, self._terms, names, sparse) for each in solutions.responses]
+            return self._by_response(tables)
         if kind == "nonzero":
-            columns = zip(names, solutions.coefficients.T, strict=True)
-            return {name: np.sort(solutions.features[column != 0]) for name, column in columns}
-        return self._predict_rows(newx, newoffset, solutions, names, kind)
+            if self.grouped:
+                return nonzero_positions(*solutions.norms(), names)
+            return self._by_response(
+                [nonzero_positions(each.features, each.coefficients, names) for each in solutions.responses]
+            )
+        link, index = self._link(solutions, newx, newoffset)
+        if kind != "class":
+            return value_table(
+                self._family.mean(link) if kind == "response" else link, self._classes, index, names
+            )
+        if self._classes is None or not isinstance(self._family, Categorical):
+            raise ValueError('type="class" needs family="binomial" or "multinomial"')
+        return class_table(link, self._family, self._classes, index, names)
 
-    def _predict_rows(
-        self, newx: Any, newoffset: Any, solutions: Solutions, names: pd.Index, kind: str
-    ) -> pd.DataFrame:
+    def _solutions_at(self, s: Any, exact: Any = False, **data: Any) -> tuple[Solutions, pd.Index]:
+        refit = check_flag(exact, "exact")
+        if not refit and any(given is not None for given in data.values()):
+            raise TypeError("x, y, weights and offset are for exact=True; new rows go in newx")
+        if s is None:
+            return self._path.solutions, self._steps
+        lambdas, names = read_s(s)
+        is_new = refit and not np.isin(lambdas, self._path.lambdas).all()
+        return (self._refit(lambdas, **data) if is_new else self._path).at(lambdas), names
+
+    def _link(self, solutions: Solutions, newx: Any, newoffset: Any) -> tuple[Array, pd.Index | None]:
+        """The linear predictors of new rows, as (rows, solutions, responses), and the rows' labels."""
         if newx is None:
             raise TypeError("You need to supply a value for 'newx'")
         if newoffset is not None and not self.offset:
             raise TypeError("newoffset was given, but the fit has no offset")
-        rows = self.blueprint.encode(newx, "newx", newoffset)
+        classes = None if self._responses is None else self._classes
+        rows = self._blueprint.encode(newx, "newx", None if classes else newoffset)
         link = solutions.link(rows.x)
-        if rows.offset is not None:
-            link += rows.offset[:, None]
+        if classes and newoffset is not None:
+            check_paired((len(rows),), rows.index, newoffset, ("newx", "newoffset"))
+            link += read_class_offsets(newoffset, classes, "newoffset")[:, None]
+        elif rows.offset is not None:
+            link += rows.offset[:, None, None]
         elif self.offset:
             raise TypeError("No newoffset provided for prediction, yet offset used in fit of glmnet")
-        if kind == "class":
-            return self._classes(link, rows.index, names)
-        is_probability = kind == "response" and self.settings.logistic
-        return pd.DataFrame(expit(link) if is_probability else link, rows.index, names, copy=False)
+        return link, rows.index
 
-    def _classes(self, link: Matrix, index: pd.Index | None, names: pd.Index) -> pd.DataFrame:
-        if self.labels is None:
-            raise ValueError('type="class" needs family="binomial"')
-        codes = np.where(np.isnan(link.T), np.int8(-1), link.T > 0)
-        columns = {k: self.labels.decode(column).array for k, column in enumerate(codes)}
-        return pd.DataFrame(columns, index, copy=False).set_axis(names, axis=1)
-
-    def _refit(self, lambdas: Vector, x: Any, y: Any, weights: Any, offset: Any) -> Path:
+    def _refit(self, lambdas: Vector, x: Any = None, y: Any = None, **rows: Any) -> Path:
         if x is None or y is None:
             raise TypeError("exact=True needs x and y again, and any weights and offset")
-        sample = read_sample(x, y, self.settings.logistic, self.intercept, weights=weights, offset=offset)
-        if (sample.weights != 1).any() != self.weighted or (sample.offset is not None) != self.offset:
+        sample = read_sample(x, y, self._family, self._intercept, **rows)
+        if (sample.weights != 1).any() != self._weighted or (sample.offset is not None) != self.offset:
             raise TypeError("exact=True needs the weights and offset of the fit")
-        if (
-            sample.x.shape != (self.nobs, self.blueprint.width)
-            or sample.blueprint.names != self.blueprint.names
-        ):
+        same_names = sample.data.blueprint.names == self._blueprint.names
+        if sample.data.x.shape != (self.nobs, self._blueprint.width) or not same_names:
             raise ValueError("exact=True needs the x of the fit, with its columns in the same order")
-        settings = replace(self.settings, lambdas=np.union1d(self.path.lambdas, lambdas)[::-1])
-        path = fit_path(sample.problem(), settings)
-        report_shortfall(path, settings)
+        if sample.classes and list(sample.classes.levels) != self.classnames:
+            raise ValueError("exact=True needs the y of the fit, with its classes in the same order")
+        options = replace(self._options, lambdas=np.union1d(self._path.lambdas, lambdas)[::-1])
+        path = fit_path(sample.problem(), self._family, options)
+        report_shortfall(path, options)
         return path
 
     def plot(
-        self, xvar: str = "lambda", label: bool = False, sign_lambda: int = -1, ax: Axes | None = None
-    ) -> Axes:
+        self,
+        xvar: str = "lambda",
+        label: bool = False,
+        sign_lambda: int = -1,
+        ax: Any = None,
+        type_coef: str = "coef",
+    ) -> Axes | list[Axes]:
         """Draw the coefficients along the path.
 
         Parameters
@@ -238,30 +285,45 @@ class GlmnetFit(Printable):
             Name each curve.
         sign_lambda : {-1, 1}
             The sign of the logarithm.
-        ax : Axes, optional
+        ax : Axes, or one for each class, optional
+        type_coef : {"coef", "2norm"}
+            For the multinomial family, a panel for each class, or one of each feature's Euclidean norm.
 
         Returns
         -------
-        Axes
+        Axes, or a list with one for each class
         """
         from hdda.plots.paths import plot_coefficient_paths
 
-        solutions = self.path.solutions
+        path, responses = self._path, self._path.solutions.responses
         grid, xlabel = {
-            "lambda": log_axis(self.path.lambdas, sign_lambda),
-            "norm": (np.abs(solutions.coefficients).sum(axis=0), "L1 Norm"),
-            "dev": (self.path.explained, "Fraction Deviance Explained"),
+            "lambda": log_axis(path.lambdas, sign_lambda),
+            "norm": (
+                np.sum([np.abs(each.coefficients).sum(axis=0) for each in responses], axis=0),
+                "L1 Norm",
+            ),
+            "dev": (path.explained, "Fraction Deviance Explained"),
         }[match_arg(xvar, ("lambda", "norm", "dev"), "xvar")]
         shown = np.isfinite(grid)
         if not shown.any():
             raise ValueError('a path with only lambda = 0 has no logarithm to plot; use xvar="norm"')
-        drawn = solutions.coefficients.any(axis=1)
-        labels = self._terms[solutions.features[drawn] + 1].tolist() if check_flag(label, "label") else None
-        coefficients = solutions.coefficients[drawn][:, shown]
-        return plot_coefficient_paths(grid[shown], coefficients, xlabel=xlabel, labels=labels, ax=ax)
+        if match_arg(type_coef, ("coef", "2norm"), "type_coef") == "2norm":
+            curves = {"Coefficient 2Norms": path.solutions.norms()}
+        else:
+            suffixes = (
+                [""] if len(responses) == 1 else [f": Response {name}" for name in self.classnames or ()]
+            )
+            curves = {
+                f"Coefficients{suffix}": (each.features, each.coefficients)
+                for suffix, each in zip(suffixes, responses, strict=True)
+            }
+        panels = {title: (features, values[:, shown]) for title, (features, values) in curves.items()}
+        names = self._terms[1:] if check_flag(label, "label") else None
+        axes = plot_coefficient_paths(grid[shown], panels, xlabel=xlabel, names=names, axes=ax)
+        return axes[0] if len(axes) == 1 else axes
 
     def __str__(self) -> str:
-        columns = [self.df, round_decimals(100 * self.path.explained, 2), signif(self.path.lambdas, 4)]
+        columns = [self.df, round_decimals(100 * self._path.explained, 2), signif(self._path.lambdas, 4)]
         table = format_anova(
             np.transpose(columns),
             range(1, len(self.df) + 1),
@@ -271,15 +333,15 @@ class GlmnetFit(Printable):
         return f"\nCall:  {self.call} \n\n{table}"
 
 
-def report_shortfall(path: Path | HeldOut, settings: Settings) -> None:
+def report_shortfall(path: Path | HeldOut, options: PathOptions) -> None:
     """Warn of a path that a limit cut short, and refuse one that it left empty."""
     if path.cut_short is None:
         return
     place = f"{len(path.lambdas) + 1}th lambda value"
     reason = {
         "max_used": "Number of nonzero coefficients along the path exceeds "
-        f"pmax={settings.max_used:g} at {place}",
-        "max_passes": f"Convergence for {place} not reached after maxit={settings.max_passes} iterations",
+        f"pmax={options.max_used:g} at {place}",
+        "max_passes": f"Convergence for {place} not reached after maxit={options.max_passes} iterations",
     }[path.cut_short]
     if not len(path.lambdas):
         raise ValueError(reason)
@@ -291,10 +353,3 @@ def log_axis(lambdas: Vector, sign: Any) -> tuple[Vector, str]:
     is_negative = check_number(sign, "sign_lambda") < 0
     with np.errstate(divide="ignore"):
         return (-np.log(lambdas), "−Log(λ)") if is_negative else (np.log(lambdas), "Log(λ)")
-
-
-def _read_s(s: Any) -> tuple[Vector, pd.Index]:
-    if isinstance(s, Mapping):
-        return read_lambdas(list(s.values()), "s"), pd.Index(list(s))
-    lambdas = read_lambdas(s, "s")
-    return lambdas, pd.Index([f"s={text}" for text in format_numbers(lambdas)])

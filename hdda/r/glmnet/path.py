@@ -7,15 +7,16 @@ from typing import Any
 from hdda.inputs.arguments import check_flag, match_arg
 from hdda.model import Call
 from hdda.r.glmnet.fit import GlmnetFit
-from hdda.r.glmnet.sample import Sample, read_sample
-from hdda.r.glmnet.settings import is_logistic, read_settings
+from hdda.r.glmnet.options import read_options
+from hdda.r.glmnet.sample import Sample, read_family, read_sample
 from hdda.regression.lasso.fit import fit_path
-from hdda.regression.lasso.problem import Settings
+from hdda.regression.lasso.problem import PathOptions
 
 _IN_CONTROL = ("thresh", "dfmax", "pmax", "maxit")
 _WITH_ROWS = ("data", "weights", "offset", "subset", "na_action")
 _TUNING = (
     "alpha",
+    "nlambda",
     "lambda_min_ratio",
     "lambda_",
     "standardize",
@@ -24,6 +25,7 @@ _TUNING = (
     "lower_limits",
     "upper_limits",
     "type_gaussian",
+    "type_multinomial",
 )
 
 
@@ -50,24 +52,25 @@ def glmnet(
     type_gaussian: str | None = None,
     type_logistic: str = "Newton",
     *,
+    type_multinomial: str = "ungrouped",
     relax: bool = False,
     trace_it: int = 0,
     control: Mapping[str, Any] | None = None,
     data: Any = None,
     subset: Any = None,
     na_action: str = "na.omit",
-    nlambda_: int | None = None,
 ) -> GlmnetFit:
     """Fit the lasso, ridge regression or the elastic net for a decreasing sequence of penalties.
 
     Parameters
     ----------
-    x : DataFrame, array or str
-        The features, or a formula, whose model matrix is used.
-    y : vector, two columns of counts, or DataFrame
-        The response, or a formula's table. The second class or column is the one whose odds are modelled.
-    family : {"gaussian", "binomial"}
+    x : DataFrame, array, SciPy sparse matrix or str
+        The features, or a formula, whose model matrix is used. A sparse matrix is never made dense.
+    y : vector, a column of counts for each class, or DataFrame
+        The response, or a formula's table. The binomial family models the odds of the second class.
+    family : {"gaussian", "binomial", "poisson", "multinomial"}
     weights, offset : vector, or with a formula an expression over its table, optional
+        A multinomial offset has a column for each class.
     alpha : float
         1 for the lasso, 0 for ridge regression.
     nlambda : int
@@ -87,6 +90,8 @@ def glmnet(
         Multipliers of the penalty, and limits on the coefficients.
     type_gaussian, type_logistic : str
         R's choices of algorithm. They have the same optimum, and hdda finds it in its own way.
+    type_multinomial : {"ungrouped", "grouped"}
+        Grouped, a feature is in the model for all the classes or for none.
     relax, trace_it
         Only False and 0 are supported.
     control : dict, optional
@@ -94,8 +99,6 @@ def glmnet(
         fits together), and ``fdev``, ``devmax`` and ``mnlam`` (when the path ends).
     data, subset, na_action
         A formula's table, the rows to use, and what to do with incomplete ones.
-    nlambda_ : int, optional
-        A second spelling of ``nlambda``.
 
     Returns
     -------
@@ -112,15 +115,15 @@ def glmnet(
     (6034, 1)
     """
     arguments = dict(locals())
-    sample, settings = read_call(arguments)
-    path = fit_path(sample.problem(), settings)
-    return GlmnetFit.of(path, sample, settings, str(Call.of(glmnet, arguments, sample.data)))
+    sample, options = read_call(arguments)
+    path = fit_path(sample.problem(), sample.family, options)
+    return GlmnetFit._of(Call.of(glmnet, arguments, sample.data), sample, options, path)
 
 
 DEFAULTS = {name: each.default for name, each in inspect.signature(glmnet).parameters.items()}
 
 
-def read_call(arguments: Mapping[str, Any]) -> tuple[Sample, Settings]:
+def read_call(arguments: Mapping[str, Any]) -> tuple[Sample, PathOptions]:
     """Check a value for each argument of `glmnet`."""
     for name in ("relax", "trace_it"):
         if check_flag(arguments[name], name):
@@ -128,16 +131,13 @@ def read_call(arguments: Mapping[str, Any]) -> tuple[Sample, Settings]:
     match_arg(arguments["type_logistic"], ("Newton", "modified.Newton"), "type_logistic")
     if not isinstance(arguments["control"], Mapping | None):
         raise TypeError("control must be a dict")
-    if arguments["nlambda_"] is not None and arguments["nlambda"] != DEFAULTS["nlambda"]:
-        raise TypeError("nlambda and nlambda_ are one argument; give it once")
-    logistic, intercept = is_logistic(arguments["family"]), check_flag(arguments["intercept"], "intercept")
+    family, intercept = read_family(arguments["family"]), check_flag(arguments["intercept"], "intercept")
     rows = {name: arguments[name] for name in _WITH_ROWS}
-    sample = read_sample(arguments["x"], arguments["y"], logistic, intercept, **rows)
+    sample = read_sample(arguments["x"], arguments["y"], family, intercept, **rows)
     control = {name: arguments[name] for name in _IN_CONTROL if arguments[name] is not None}
-    return sample, read_settings(
-        sample.blueprint,
-        logistic,
-        nlambda=arguments["nlambda" if arguments["nlambda_"] is None else "nlambda_"],
+    return sample, read_options(
+        sample.data.blueprint,
+        family,
         control={**control, **(arguments["control"] or {})},
         **{name: arguments[name] for name in _TUNING},
     )

@@ -5,163 +5,192 @@ With weights w that sum to 1, and s_j the deviation of feature j (or 1), each so
     sum_i w_i loss(y_i, offset_i + b_0 + x_i'b)
         + lambda sum_j v_j (alpha |s_j b_j| + (1 - alpha) (s_j b_j)^2 / 2c).
 
-The loss is half the squared error, with c the deviation of y, or the logistic one, with c = 1.
+The loss is the family's, and c is the deviation of y for the Gaussian family and 1 for the others. With
+several responses b_j is a vector, and |b_j| its L1 norm, or if grouped its Euclidean norm.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from hdda._core.lasso import Solver
 from hdda._core.lasso_state import State
-from hdda._core.threads import single_blas_thread
+from hdda._core.threads import single_blas_thread, thread_count
 from hdda._typing import Matrix, Positions, Vector
-from hdda.regression.lasso.loss import Loss, logistic_loss, squared_loss
-from hdda.regression.lasso.path import Limit, Path, Solutions
-from hdda.regression.lasso.problem import Problem, Settings
-from hdda.regression.lasso.ridge import rotate
+from hdda.parallel import checkpoint
+from hdda.regression.lasso.families import Family
+from hdda.regression.lasso.features import DenseFeatures
+from hdda.regression.lasso.loss import Penalty, ScaledLoss
+from hdda.regression.lasso.path import Limit, Path, Predictors, Solutions
+from hdda.regression.lasso.problem import LassoProblem, PathOptions
+from hdda.regression.lasso.ridge import Rotation, rotate
+from hdda.regression.lasso.symmetry import centre_across_classes
 
 _INFINITE_PENALTY = 9.9e35
 _MAX_ROTATED = 2000  # samples; the eigenvectors of more would take longer than the sweeps they save
 _SMALLEST_ALPHA = 1e-3  # ridge regression has no lambda at which all vanish, and borrows this alpha's
 
 
-class _Penalty(NamedTuple):
-    """One entry for each feature and a last one for the intercept, on the kernel's scale."""
+@dataclass
+class _Trace:
+    """The path so far, on the kernel's scale."""
 
-    lasso_weight: Vector
-    ridge_weight: Vector
-    lower: Vector
-    upper: Vector
-    unit: float  # the lasso's weights have been divided by it, and the ridge's by its square
-
-
-class _Trace(NamedTuple):
     lambdas: Vector
-    coefficients: list[Vector]  # each as long as the list of coordinates used by then
-    explained: list[float]
-    passes: int
-    cut_short: Limit | None
+    scaled_coef: list[Vector] = field(default_factory=list)  # each as long as the state's `used` then was
+    explained: list[float] = field(default_factory=list)
+    cut_short: Limit | None = None
 
 
-def fit_path(problem: Problem, settings: Settings, checkpoint: Callable[[], None] = lambda: None) -> Path:
-    """Solve for each lambda from the last solution. ``checkpoint`` is called often, and may raise."""
+def fit_path(
+    problem: LassoProblem, family: Family, options: PathOptions, n_threads: int | None = None
+) -> Path:
+    """Solve for each lambda from the last solution, by default on as many threads as the data repay."""
+    n_threads = n_threads or thread_count(problem.n_rows * problem.n_features)
+    lambdas = np.full(options.n_lambdas, np.inf) if options.lambdas is None else options.lambdas
     with single_blas_thread():
-        n_lambdas = settings.n_lambdas if settings.lambdas is None else len(settings.lambdas)
-        loss = logistic_loss(problem) if settings.logistic else squared_loss(problem, n_lambdas, checkpoint)
-        penalty = _penalty(problem, loss, settings)
-        rotation = None
-        if _is_wide_ridge(problem, settings, penalty):
-            rotation = rotate(loss, penalty.ridge_weight, penalty.lower < penalty.upper, checkpoint)
-        state = rotation.state if rotation else loss.start(*penalty[:4])
-        trace = _follow_path(state, problem, loss, penalty, settings, checkpoint)
-        used = np.array(state.used[: state.n_used])
-        beta = np.zeros((len(trace.coefficients), len(used)))
-        for row, values in zip(beta, trace.coefficients, strict=True):
-            row[: len(values)] = values
-        solutions = _in_data_units(
-            *(rotation.restore(used, beta.T) if rotation else (used, beta.T)), problem, loss
-        )
-    null_deviance = 2 * (loss.null - loss.saturated) * loss.unit * loss.unit * float(problem.weights.sum())
+        loss = family.loss(problem, len(lambdas))
+        penalty, penalty_unit = _scaled_penalty(problem, loss, options)
+        rotation = _rotation(problem, options, penalty)
+        if rotation is None:
+            state = loss.start(penalty, options.grouped, n_threads)
+        else:
+            state = replace(loss, columns=rotation.columns).start(rotation.penalty, False, n_threads)
+        solver, trace = Solver(state, 1e-5 * options.tolerance, options.tolerance / 700), _Trace(lambdas)
+        for step in range(len(lambdas)):
+            size = trace.lambdas.item(step) / loss.lambda_unit * penalty_unit
+            solver.set_penalty(_share(size, options.alpha), _share(size * penalty_unit, 1 - options.alpha))
+            if not _solve_next(solver, state, loss, options, trace):
+                break
+            if options.lambdas is None and step == 0:
+                entry = _entry_penalty(loss, state, penalty, options) / penalty_unit
+                trace.lambdas = _lambda_sequence(loss.lambda_unit * entry, problem, options)
+            elif options.lambdas is None and _has_ended(state, trace.explained, family, options):
+                break
+        used, passes = np.array(state.used[: state.n_used]), solver.passes
+        del solver, state  # with millions of features they hold as much memory as the result
+        responses = _by_response(used, trace.scaled_coef, len(problem.y), rotation)
+        if len(responses) > 1:
+            responses = centre_across_classes(responses, penalty, options, trace.lambdas)
+        solutions = _in_data_units(responses, problem, loss)
+    total_weight = float(problem.weights.sum())
     return Path(
-        trace.lambdas, solutions, np.array(trace.explained), null_deviance, trace.passes, trace.cut_short
+        lambdas=trace.lambdas[: len(trace.explained)],
+        solutions=solutions,
+        explained=np.array(trace.explained),
+        null_deviance=2 * (loss.null - loss.saturated) * loss.unit * loss.lambda_unit * total_weight,
+        passes=passes,
+        cut_short=trace.cut_short,
     )
 
 
-def _penalty(problem: Problem, loss: Loss, settings: Settings) -> _Penalty:
-    lasso_weight, ridge_weight, lower, upper = np.zeros((4, len(problem.z)))
-    lower[:-1] = np.where(problem.spread > 0, settings.lower * problem.scale / loss.unit, 0)
-    upper[:-1] = np.where(problem.spread > 0, settings.upper * problem.scale / loss.unit, 0)
-    size = problem.spread if settings.standardize else 1 / problem.scale
+def _scaled_penalty(problem: LassoProblem, loss: ScaledLoss, options: PathOptions) -> tuple[Penalty, float]:
+    """The penalty, and the number that its lasso weights were divided by, and its ridge weights twice."""
+    lasso_weight, ridge_weight, lower, upper = np.zeros((4, problem.n_features + 1))
+    lower[:-1] = np.where(problem.spread > 0, options.lower * problem.scale / loss.unit, 0)
+    upper[:-1] = np.where(problem.spread > 0, options.upper * problem.scale / loss.unit, 0)
+    size = problem.spread if options.standardize else 1 / problem.scale
     size = np.where((lower < upper)[:-1], size, 0)
     unit = float(size.max()) or 1.0
-    lasso_weight[:-1] = settings.penalty * size / unit
+    lasso_weight[:-1] = options.penalty * size / unit
     ridge_weight[:-1] = lasso_weight[:-1] * size / unit
     if problem.intercept:
         lower[-1], upper[-1] = -np.inf, np.inf
-    return _Penalty(lasso_weight, ridge_weight, lower, upper, unit)
+    return Penalty(lasso_weight, ridge_weight, lower, upper), unit
 
 
-def _is_wide_ridge(problem: Problem, settings: Settings, penalty: _Penalty) -> bool:
-    return (
-        settings.alpha == 0
+def _rotation(problem: LassoProblem, options: PathOptions, penalty: Penalty) -> Rotation | None:
+    """The smaller problem that stands in for a wide ridge regression."""
+    if (
+        options.alpha == 0
+        and isinstance(problem.features, DenseFeatures)
         and problem.n_rows <= _MAX_ROTATED
-        and np.count_nonzero(penalty.ridge_weight) > 2 * problem.z.shape[1]
-        and min(settings.max_nonzero, settings.max_used) >= len(problem.scale)
-        and np.isinf(np.array([penalty.lower, penalty.upper])[:, penalty.lower < penalty.upper]).all().item()
-    )
-
-
-def _follow_path(
-    state: State,
-    problem: Problem,
-    loss: Loss,
-    penalty: _Penalty,
-    settings: Settings,
-    checkpoint: Callable[[], None],
-) -> _Trace:
-    solver = Solver(state, 1e-5 * settings.tolerance, settings.tolerance / 700)
-    automatic = settings.lambdas is None
-    lambdas = np.full(settings.n_lambdas, np.inf) if settings.lambdas is None else settings.lambdas
-    found: list[Vector] = []
-    explained: list[float] = []
-    cut_short: Limit | None = None
-    for step in range(len(lambdas)):
-        size = lambdas.item(step) / loss.unit * penalty.unit
-        solver.aim(_share(size, settings.alpha), _share(size * penalty.unit, 1 - settings.alpha))
-        while not solver.advance() and solver.passes <= settings.max_passes:
-            checkpoint()
-        checkpoint()
-        solution = state.record()
-        if solver.passes > settings.max_passes:
-            cut_short = "max_passes"
-        elif state.n_used > settings.max_used and _features_used(state) > settings.max_used:
-            cut_short = "max_used"
-        if cut_short:
-            break
-        found.append(solution)
-        explained.append(max(0.0, (loss.null - state.loss) / (loss.null - loss.saturated)))
-        if automatic and step == 0:
-            lambdas = _lambda_sequence(problem, settings, loss, state, penalty.lasso_weight * penalty.unit)
-        elif automatic and step + 1 >= settings.min_length and _has_ended(state, explained, settings):
-            break
-    return _Trace(lambdas[: len(found)], found, explained, solver.passes, cut_short)
+        and np.count_nonzero(penalty.ridge_weight) > 2 * len(problem.weights)
+        and min(options.max_nonzero, options.max_used) >= problem.n_features
+        and np.isinf(np.array([penalty.lower, penalty.upper])[:, penalty.lower < penalty.upper]).all()
+    ):
+        return rotate(problem.features.z, problem.shares, penalty)
+    return None
 
 
 def _share(penalty: float, share: float) -> float:
     return min(penalty * share, _INFINITE_PENALTY) if share else 0.0
 
 
-def _lambda_sequence(
-    problem: Problem, settings: Settings, loss: Loss, state: State, lasso_weight: Vector
-) -> Vector:
-    """Equal steps in log lambda, from the least value at which every penalised coefficient is zero."""
-    gradient = np.abs(loss.z @ (loss.null_residual if settings.start_at_null else state.residual))
-    penalised = lasso_weight > 0
-    entry = np.max(gradient[penalised] / lasso_weight[penalised], initial=0)
-    ratio = settings.min_ratio or (0.01 if problem.n_rows < len(problem.scale) else 1e-4)
-    steps = np.arange(settings.n_lambdas) / max(settings.n_lambdas - 1, 1)
-    lambdas: Vector = loss.unit * entry / max(settings.alpha, _SMALLEST_ALPHA) * ratio**steps
+def _solve_next(solver: Solver, state: State, loss: ScaledLoss, options: PathOptions, trace: _Trace) -> bool:
+    """Add the solution at the solver's penalty to ``trace``, unless it passes a limit."""
+    while not solver.advance() and solver.passes <= options.max_passes:
+        checkpoint()
+    checkpoint()
+    solution = state.record()
+    if solver.passes > options.max_passes:
+        trace.cut_short = "max_passes"
+    elif state.n_used > options.max_used and _count_features(state) > options.max_used:
+        trace.cut_short = "max_used"
+    else:
+        trace.scaled_coef.append(solution)
+        trace.explained.append(max(0.0, (loss.null - state.loss) / (loss.null - loss.saturated)))
+    return trace.cut_short is None
+
+
+def _entry_penalty(loss: ScaledLoss, state: State, penalty: Penalty, options: PathOptions) -> float:
+    """The least lasso penalty at which every penalised coefficient is zero."""
+    gradient = loss.columns.gradient(loss.null_residual if options.start_at_null else state.residual)
+    pull = np.linalg.norm(gradient, axis=0) if options.grouped else np.abs(gradient).max(axis=0)
+    penalised = penalty.lasso_weight > 0
+    return float(np.max(pull[penalised] / penalty.lasso_weight[penalised], initial=0))
+
+
+def _lambda_sequence(entry: float, problem: LassoProblem, options: PathOptions) -> Vector:
+    """Equal steps in log lambda, from the value at which the first feature enters."""
+    ratio = options.min_ratio or (0.01 if problem.n_rows < problem.n_features else 1e-4)
+    steps = np.arange(options.n_lambdas) / max(options.n_lambdas - 1, 1)
+    lambdas: Vector = entry / max(options.alpha, _SMALLEST_ALPHA) * ratio**steps
     return lambdas
 
 
-def _features_used(state: State) -> int:
-    return state.n_used - (len(state.beta) - 1 in np.asarray(state.used[: state.n_used]))
+def _count_features(state: State, only_nonzero: bool = False) -> int:
+    """The features in any recorded solution, or in the last."""
+    used, n_responses = np.asarray(state.used[: state.n_used]), len(state.residual)
+    used = used[used < len(state.beta) - n_responses]
+    return len(np.unique((used[np.asarray(state.beta)[used] != 0] if only_nonzero else used) // n_responses))
 
 
-def _has_ended(state: State, explained: list[float], settings: Settings) -> bool:
-    least_gain = settings.min_gain * (1.0 if settings.logistic else explained[-1])
-    return bool(
-        explained[-1] > settings.max_explained
-        or (least_gain > 0 and explained[-1] - explained[-2] < least_gain)
-        or (state.n_used > settings.max_nonzero and np.count_nonzero(state.beta[:-1]) > settings.max_nonzero)
+def _has_ended(state: State, explained: list[float], family: Family, options: PathOptions) -> bool:
+    return len(explained) >= options.min_length and (
+        explained[-1] > options.max_explained
+        or (options.min_gain > 0 and family.last_gain(explained, options.min_length) < options.min_gain)
+        or (state.n_used > options.max_nonzero and _count_features(state, True) > options.max_nonzero)
     )
 
 
-def _in_data_units(used: Positions, beta: Matrix, problem: Problem, loss: Loss) -> Solutions:
-    is_feature = used < len(problem.scale)
-    features, coefficients = used[is_feature], beta[is_feature]
-    coefficients *= loss.unit / problem.scale[features, None]
-    constant = loss.origin + loss.unit * beta[~is_feature].sum(axis=0)
-    return Solutions(constant - problem.centre[features] @ coefficients, features, coefficients)
+def _by_response(
+    used: Positions, scaled_coef: list[Vector], n_responses: int, rotation: Rotation | None
+) -> list[tuple[Positions, Matrix]]:
+    """For each response, the columns that it uses and their coefficients in each solution."""
+    responses = []
+    for response in range(n_responses):
+        own = np.flatnonzero(used % n_responses == response)
+        table = np.zeros((len(scaled_coef), len(own)))
+        for row, values in zip(table, scaled_coef, strict=True):
+            known = values if n_responses == 1 else values[own[own < len(values)]]
+            row[: len(known)] = known
+        columns = used[own] // n_responses
+        responses.append(rotation.restore(columns, table.T) if rotation else (columns, table.T))
+    return responses
+
+
+def _in_data_units(
+    responses: list[tuple[Positions, Matrix]], problem: LassoProblem, loss: ScaledLoss
+) -> Solutions:
+    predictors = []
+    for (columns, scaled_coef), origin in zip(responses, loss.origin, strict=True):
+        is_feature = columns < problem.n_features
+        features, coefficients = columns[is_feature], scaled_coef[is_feature]
+        coefficients *= loss.unit / problem.scale[features, None]
+        constant = origin + loss.unit * scaled_coef[~is_feature].sum(axis=0)
+        intercepts = constant - problem.features.centre[features] @ coefficients
+        predictors.append(Predictors(intercepts, features, coefficients))
+    if len(predictors) > 1:  # only the differences between the classes' intercepts matter
+        mean = np.mean([each.intercepts for each in predictors], axis=0)
+        predictors = [replace(each, intercepts=each.intercepts - mean) for each in predictors]
+    return Solutions(tuple(predictors))

@@ -1,7 +1,7 @@
 """A fitted sequence of lasso solutions."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -11,19 +11,19 @@ Limit: TypeAlias = Literal["max_used", "max_passes"]
 
 
 @dataclass(frozen=True)
-class Solutions:
-    """Linear predictors in the data's units, one in each column."""
+class Predictors:
+    """One response's linear predictors in the data's units, with a column for each solution."""
 
     intercepts: Vector
     features: Positions  # those with a coefficient that may differ from zero
     coefficients: Matrix  # (len(features), len(intercepts))
 
-    def link(self, x: Matrix, rows: Positions | None = None) -> Matrix:
-        """Each predictor's value for each row of ``x``, or for the given ones."""
-        if 4 * len(self.features) < x.shape[1]:
-            product = x[slice(None) if rows is None else rows[:, None], self.features] @ self.coefficients
+    def link(self, x: Any) -> Matrix:
+        """Each predictor's value for each row of an array or a CSC array."""
+        if isinstance(x, np.ndarray) and 4 * len(self.features) >= x.shape[1]:
+            product: Matrix = x @ self.table(x.shape[1])[1:]
         else:
-            product = (x if rows is None else x[rows]) @ self.table(x.shape[1])[1:]
+            product = x[:, self.features] @ self.coefficients
         product += self.intercepts
         return product
 
@@ -33,11 +33,46 @@ class Solutions:
         out[0], out[1 + self.features] = self.intercepts, self.coefficients
         return out
 
+
+@dataclass(frozen=True)
+class Solutions:
+    """Some solutions, as the predictors of each response."""
+
+    responses: tuple[Predictors, ...]
+
+    def link(self, x: Any) -> Array:
+        """The linear predictors of the rows of ``x``: (rows, solutions, responses)."""
+        if len(self.responses) == 1:
+            return self.responses[0].link(x)[..., None]
+        return np.moveaxis(np.stack([each.link(x) for each in self.responses]), 0, -1)
+
     def between(self, places: Vector) -> "Solutions":
-        """Linear interpolations between the predictors."""
+        """Linear interpolations between the solutions; see `interpolate`."""
         return Solutions(
-            interpolate(self.intercepts, places), self.features, interpolate(self.coefficients, places)
+            tuple(
+                Predictors(
+                    interpolate(each.intercepts[None], places)[0],
+                    each.features,
+                    interpolate(each.coefficients, places),
+                )
+                for each in self.responses
+            )
         )
+
+    def norms(self) -> tuple[Positions, Matrix]:
+        """The features that any response uses, and their coefficients' Euclidean norm in each solution."""
+        features = np.unique(np.concatenate([each.features for each in self.responses]))
+        norms = np.zeros((len(features), len(self.responses[0].intercepts)))
+        for each in self.responses:
+            rows = np.searchsorted(features, each.features)
+            norms[rows] = np.hypot(norms[rows], each.coefficients)
+        return features, norms
+
+    def sizes(self) -> Positions:
+        """How many features each solution uses."""
+        values = self.responses[0].coefficients if len(self.responses) == 1 else self.norms()[1]
+        sizes: Positions = np.count_nonzero(values, axis=0)
+        return sizes
 
 
 @dataclass(frozen=True)
@@ -63,8 +98,8 @@ def locate(lambdas: Vector, path: Vector) -> Vector:
 
 
 def interpolate(values: Array, places: Vector) -> Array:
-    """Along the last axis: place 2.25 lies a quarter of the way from entry 2 to entry 3."""
+    """Along the second axis: place 2.25 lies a quarter of the way from entry 2 to entry 3."""
     left, right = np.floor(places).astype(np.intp), np.ceil(places).astype(np.intp)
-    share = places - left
-    mixed: Array = (1 - share) * values[..., left] + share * values[..., right]
+    share = (places - left).reshape(-1, *(1,) * (values.ndim - 2))
+    mixed: Array = (1 - share) * values[:, left] + share * values[:, right]
     return mixed

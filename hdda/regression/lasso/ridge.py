@@ -5,30 +5,32 @@ of A's samples. If W^1/2 A A' W^1/2 = U E U', the n columns of A A' W^1/2 U E^-1
 fits and the same penalty, and they are orthogonal.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from hdda._core.lasso_state import State
-from hdda._typing import Mask, Matrix, Positions, Vector
-from hdda.regression.lasso.loss import Loss
+from hdda._core.lasso_columns import Columns
+from hdda._typing import Matrix, Positions, Vector
+from hdda.parallel import checkpoint
+from hdda.regression.lasso.features import dense_columns
+from hdda.regression.lasso.loss import Penalty
 
 _BLOCK = 1 << 18
 
 
 @dataclass(frozen=True)
 class Rotation:
-    """The new coordinates: those of ``dual``, then the unpenalised features as they were."""
+    """The new columns and their penalty: those of ``dual``, then the unpenalised ones as they were."""
 
-    state: State
+    columns: Columns
+    penalty: Penalty
     z: Matrix
     inverse_weight: Vector  # 0 for a feature that is unpenalised or left out
     dual: Matrix  # W^1/2 U E^-1/2
     unpenalised: Positions
 
     def restore(self, used: Positions, values: Matrix) -> tuple[Positions, Matrix]:
-        """The original features in use and their coefficients, from those of the coordinates ``used``."""
+        """All the original columns and their coefficients, from those of the new columns ``used``."""
         rank = self.dual.shape[1]
         theta = np.zeros((rank + len(self.unpenalised), values.shape[1]))
         theta[used] = values
@@ -38,22 +40,23 @@ class Rotation:
         return np.arange(len(beta)), beta
 
 
-def rotate(loss: Loss, ridge_weight: Vector, free: Mask, checkpoint: Callable[[], None]) -> Rotation:
-    """Rotate a problem without limits or a lasso penalty, in which only the ``free`` features take part."""
-    n = loss.z.shape[1]
-    penalised = free & (ridge_weight > 0)
-    inverse_weight = np.divide(1, ridge_weight, out=np.zeros(len(free)), where=penalised)
+def rotate(z: Matrix, weights: Vector, penalty: Penalty) -> Rotation:
+    """Rotate a problem without a lasso penalty, whose features are free of limits or left out."""
+    n, free = z.shape[1], penalty.lower < penalty.upper
+    penalised = free & (penalty.ridge_weight > 0)
+    inverse_weight = np.divide(1, penalty.ridge_weight, out=np.zeros(len(z)), where=penalised)
     gram, height = np.zeros((n, n)), max(512, _BLOCK // n)
-    for start in range(0, len(free), height):
-        block = loss.z[start : start + height] * np.sqrt(inverse_weight[start : start + height, None])
+    for start in range(0, len(z), height):
+        block = z[start : start + height] * np.sqrt(inverse_weight[start : start + height, None])
         gram += block.T @ block
         checkpoint()
-    roots = np.sqrt(loss.w)[:, None]
-    values, vectors = np.linalg.eigh(roots * gram * roots.T)
+    sqrt_weights = np.sqrt(weights)[:, None]
+    values, vectors = np.linalg.eigh(sqrt_weights * gram * sqrt_weights.T)
     kept = values > n * np.finfo(float).eps * values[-1]
-    dual = roots * vectors[:, kept] / np.sqrt(values[kept])
-    unpenalised = np.flatnonzero(free & ~penalised)
-    z = np.vstack([dual.T @ gram, loss.z[unpenalised]])
-    weight, limit = (np.arange(len(z)) < kept.sum()).astype(float), np.full(len(z), np.inf)
-    state = loss.with_columns(z).start(weight, weight, -limit, limit)
-    return Rotation(state, loss.z, inverse_weight, dual, unpenalised)
+    dual = sqrt_weights * vectors[:, kept] / np.sqrt(values[kept])
+    unpenalised = np.append(np.flatnonzero((free & ~penalised)[:-1]), len(z) - 1)
+    rotated = np.vstack([dual.T @ gram, z[unpenalised]])
+    weight = (np.arange(len(rotated) - 1) < kept.sum()).astype(float)
+    return Rotation(
+        dense_columns(rotated), Penalty.ridge(weight, bool(free[-1])), z, inverse_weight, dual, unpenalised
+    )

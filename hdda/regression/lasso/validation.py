@@ -1,21 +1,22 @@
 """Cross-validation of a lasso path."""
 
-import threading
 from collections.abc import Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy.special import expit, xlogy
 
-from hdda._core.threads import single_blas_thread, thread_count
-from hdda._typing import Matrix, Positions, Vector
+from hdda import metrics
+from hdda._core.threads import thread_count
+from hdda._typing import Array, Matrix, Positions, Vector
+from hdda.parallel import Workers, checkpoint, run_tasks
+from hdda.regression.lasso.families import Categorical, Family
 from hdda.regression.lasso.fit import fit_path
-from hdda.regression.lasso.path import Limit, Path
-from hdda.regression.lasso.problem import Problem, Settings
+from hdda.regression.lasso.path import Limit, Path, interpolate, locate
+from hdda.regression.lasso.problem import LassoProblem, PathOptions
 
-_LEAST_PROBABILITY = 1e-5
 _TIE = 1e-12
+_ERRORS = {"mse": metrics.squared_errors, "mae": metrics.absolute_errors}
 
 
 @dataclass(frozen=True)
@@ -24,68 +25,59 @@ class HeldOut:
 
     rows: Positions
     lambdas: Vector
-    link: Matrix
+    link: Array  # (rows, lambdas, responses)
     cut_short: Limit | None
+
+    def link_at(self, lambdas: Vector) -> Array:
+        """The linear predictors at the penalties of another path."""
+        return interpolate(self.link, locate(lambdas, self.lambdas))
+
+    def link_by_step(self, n_steps: int) -> Array:
+        """The linear predictors at the first steps of this path; its last stands for any that it lacks."""
+        return self.link[:, np.arange(n_steps).clip(max=len(self.lambdas) - 1)]
 
 
 def fit_folds(
-    x: Matrix, problem: Problem, settings: Settings, folds: Sequence[Positions]
+    x: Any, problem: LassoProblem, family: Family, options: PathOptions, folds: Sequence[Positions]
 ) -> tuple[Path, list[HeldOut]]:
     """The path of all the data, and each fold's predictions. All fits share ``problem``'s copy of ``x``."""
-    stopping = threading.Event()
 
-    def checkpoint() -> None:
-        if stopping.is_set():
-            raise CancelledError
-
-    def hold_out(fold: Positions) -> HeldOut:
+    def fit(_: None, fold: Positions | None) -> Any:
         checkpoint()
-        path = fit_path(problem.without_rows(fold), settings, checkpoint)
-        return HeldOut(fold, path.lambdas, path.solutions.link(x, fold), path.cut_short)
+        if fold is None:
+            return fit_path(problem, family, options, n_threads=1)
+        path = fit_path(problem.without_rows(fold), family, options, n_threads=1)
+        return HeldOut(fold, path.lambdas, path.solutions.link(x[fold]), path.cut_short)
 
-    n_threads = thread_count(4 * problem.z.size)
-    with single_blas_thread():
-        if n_threads == 1:
-            return fit_path(problem, settings), [hold_out(fold) for fold in folds]
-        with ThreadPoolExecutor(n_threads) as pool:
-            try:
-                whole, held_out = (
-                    pool.submit(fit_path, problem, settings, checkpoint),
-                    pool.map(hold_out, folds),
-                )
-                return whole.result(), list(held_out)
-            finally:
-                stopping.set()
+    workers = Workers(threads=thread_count(4 * problem.y.size * problem.n_features), progress=False)
+    whole, *held_out = run_tasks(fit, None, [None, *folds], workers)
+    return whole, held_out
 
 
-def losses(measure: str, logistic: bool, y: Vector, link: Matrix) -> Matrix:
-    """Each sample's loss under each predictor. A proportion's errors count for both of its classes."""
-    y = y[:, None]
-    if not logistic:
-        return np.abs(y - link) if measure == "mae" else (y - link) ** 2
+def row_losses(measure: str, family: Family, y: Matrix, link: Array) -> Matrix:
+    """Each row's ``"deviance"``, ``"class"``, ``"mse"`` or ``"mae"`` under each solution.
+
+    The errors of probabilities add over the classes, of which the binomial has two.
+    """
+    if measure == "deviance":
+        return family.deviances(y, link)
+    if not isinstance(family, Categorical):
+        return _ERRORS[measure](y[:, 0], family.mean(link)[..., 0])
+    y = family.by_class(y)
     if measure == "class":
-        return np.where(link > 0, 1 - y, y)
-    p = expit(link)
-    if measure != "deviance":
-        return 2 * losses(measure, False, y[:, 0], p)
-    p = p.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
-    deviance: Matrix = 2 * (xlogy(y, y) + xlogy(1 - y, 1 - y) - y * np.log(p) - (1 - y) * np.log1p(-p))
-    return deviance
+        return 1 - np.take_along_axis(y, family.best_class(link), axis=1)
+    means = family.by_class(family.mean(link))
+    losses: Matrix = np.sum([_ERRORS[measure](y[:, k], means[..., k]) for k in range(y.shape[1])], axis=0)
+    return losses
 
 
-def areas_under_curve(y: Vector, weights: Vector, link: Matrix) -> Vector:
-    """For each predictor, the weighted chance that a positive outscores a negative; a tie counts half."""
-    order = np.argsort(link.T, axis=1)
-    scores = np.take_along_axis(link.T, order, axis=1)
-    positive, negative = (weights * y)[order], (weights * (1 - y))[order]
-    through = np.cumsum(negative, axis=1)
-    rises = np.diff(scores, axis=1, prepend=-np.inf, append=np.inf) > 0
-    below = np.maximum.accumulate(np.where(rises[:, :-1], through - negative, 0), axis=1)
-    not_above = np.minimum.accumulate(np.where(rises[:, 1:], through, np.inf)[:, ::-1], axis=1)[:, ::-1]
-    areas: Vector = np.sum(positive * (below + not_above) / 2, axis=1) / (
-        positive.sum(axis=1) * through[:, -1]
-    )
-    return areas
+def path_scores(measure: str, family: Family, y: Matrix, link: Array, weights: Vector) -> Vector:
+    """The weighted mean of `row_losses` for each solution, or its ``"auc"``."""
+    if measure == "auc":
+        scores: Vector = metrics.auc(y[:, 0], link[..., 0], weights)
+    else:
+        scores = metrics.mean_loss(row_losses(measure, family, y, link), weights)
+    return scores
 
 
 def mean_and_error(values: Matrix, weights: Vector) -> tuple[Vector, Vector]:
@@ -98,6 +90,6 @@ def mean_and_error(values: Matrix, weights: Vector) -> tuple[Vector, Vector]:
 
 def best_and_simplest(risk: Vector, error: Vector) -> tuple[int, int]:
     """The first place of least risk, and the first within one standard error of it."""
-    rounding = _TIE * abs(risk.min())
-    best = int(np.argmax(risk <= risk.min() + rounding))
+    rounding = _TIE * abs(np.nanmin(risk))
+    best = int(np.argmax(risk <= np.nanmin(risk) + rounding))
     return best, int(np.argmax(risk <= risk[best] + error[best] + rounding))

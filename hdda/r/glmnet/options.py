@@ -11,9 +11,9 @@ from hdda.conditions import quoted, warn
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.blueprint import Blueprint
 from hdda.inputs.vectors import read_numbers
-from hdda.regression.lasso.problem import Settings
+from hdda.regression.lasso.families import Family, Gaussian, Multinomial
+from hdda.regression.lasso.problem import PathOptions
 
-_FAMILIES = ("gaussian", "binomial", "poisson", "multinomial", "cox", "mgaussian")
 _CONTROL = {
     "thresh": 1e-7,
     "maxit": 10**5,
@@ -23,22 +23,12 @@ _CONTROL = {
     "devmax": 0.999,
     "mnlam": 5,
 }
-_MOST_LAMBDAS = 10**6
+_MAX_LAMBDAS = 10**6
 
 
-def is_logistic(family: Any) -> bool:
-    """Whether the family is the binomial and not the Gaussian. Any other is refused."""
-    name = match_arg(family, _FAMILIES, "family") if isinstance(family, str) else None
-    if name not in _FAMILIES[:2]:
-        raise ValueError(
-            f'family must be the text "gaussian" or "binomial"; {name or "an object"} is not supported'
-        )
-    return name == "binomial"
-
-
-def read_settings(
+def read_options(
     blueprint: Blueprint,
-    logistic: bool,
+    family: Family,
     *,
     alpha: Any,
     nlambda: Any,
@@ -50,8 +40,9 @@ def read_settings(
     lower_limits: Any,
     upper_limits: Any,
     type_gaussian: Any,
+    type_multinomial: Any,
     control: Mapping[str, Any],
-) -> Settings:
+) -> PathOptions:
     """The arguments of `glmnet`, with those that ``control`` can hold merged into it."""
     unknown = set(control) - set(_CONTROL)
     if unknown:
@@ -70,18 +61,20 @@ def read_settings(
             1e-6, check_number(lambda_min_ratio, "lambda_min_ratio", 0, np.nextafter(1, 0))
         )
     alpha = _read_alpha(alpha)
-    return Settings(
-        logistic=logistic,
+    grouped = match_arg(type_multinomial, ("ungrouped", "grouped"), "type_multinomial") == "grouped"
+    return PathOptions(
         alpha=alpha,
+        grouped=grouped and isinstance(family, Multinomial),
         standardize=check_flag(standardize, "standardize"),
         penalty=penalty,
         lower=np.where(excluded, 0, lower),
         upper=np.where(excluded, 0, upper),
         lambdas=None if lambda_ is None else -np.sort(-read_lambdas(lambda_, "lambda_")),
-        n_lambdas=check_count(nlambda, "nlambda", 1, _MOST_LAMBDAS),
+        n_lambdas=check_count(nlambda, "nlambda", 1, _MAX_LAMBDAS),
         min_ratio=lambda_min_ratio,
         # Ridge regression has no natural first lambda, and R's algorithms choose it differently.
-        start_at_null=(_is_naive(type_gaussian, blueprint.width) or logistic) and alpha == 0,
+        start_at_null=(_is_naive(type_gaussian, blueprint.width) or not isinstance(family, Gaussian))
+        and alpha == 0,
         min_length=check_count(control["mnlam"], "mnlam"),
         # Under a sign constraint the fit can stand still for a while before it moves again.
         min_gain=check_number(control["fdev"], "fdev", 0) if lower.all() and upper.all() else 0.0,

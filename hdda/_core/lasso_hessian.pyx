@@ -1,0 +1,166 @@
+"""The Cholesky factor of the objective's Hessian in the active coefficients."""
+
+import numpy as np
+
+from hdda._core.lasso_columns import aligned_rows
+
+cimport cython
+from libc.math cimport sqrt
+from libc.string cimport memcpy, memset
+from scipy.linalg.cython_blas cimport dsyrk
+from scipy.linalg.cython_lapack cimport dpotrf
+
+from hdda._core.cholesky cimport append_variable
+from hdda._core.columns cimport column_dots, multiply
+from hdda._core.lasso_columns cimport Column, column_of
+from hdda._core.lasso_state cimport feature_of
+from hdda._core.simd cimport out_ptr, simd_void
+
+cdef int BLOCK_ROWS = 256
+cdef enum:
+    BATCH = 4  # columns that join the factor together
+cdef double JITTER = 1e-11  # added to the diagonal, relatively, so that dependent columns can be active
+
+
+cdef simd_void weigh_column(
+    Column column, const double* first, const double* second, Py_ssize_t n, out_ptr out,
+) noexcept nogil:
+    """out = column * first if ``second`` is NULL, and otherwise -column * first * second."""
+    cdef Py_ssize_t e, i
+    if column.rows != NULL:
+        memset(out, 0, n * sizeof(double))
+        for e in range(column.count):
+            i = column.rows[e]
+            out[i] = column.values[e] * first[i] * (1.0 if second == NULL else -second[i])
+    elif second == NULL:
+        multiply(column.values, first, n, out)
+    else:
+        for i in range(n):
+            out[i] = -column.values[i] * first[i] * second[i]
+
+
+cdef inline bint is_plain(State state) noexcept nogil:
+    """Whether the Hessian is Z'VZ for a dense Z, which matrix products find fastest."""
+    return state.n_responses == 1 and not state.z.sparse
+
+
+@cython.final
+cdef class Hessian:
+    """The factor is exact after ``refactor``; ``extend`` borders it with the derivatives of that moment."""
+
+    def __init__(self, State state, Py_ssize_t capacity):
+        self.state = state
+        self.curvature = aligned_rows(state.n_responses, state.n)
+        self.coupling = aligned_rows(state.n_responses, state.n)
+        self.weighted = aligned_rows(max(BATCH, state.n_responses), state.n)
+        self.reserve(capacity)
+
+    cdef int reserve(self, Py_ssize_t capacity) except -1 with gil:
+        """Make room for a new factor of that many coefficients."""
+        self.capacity = min(capacity, self.state.n_coefficients)
+        self.storage = aligned_rows(self.capacity, self.capacity // 8 * 8 + 8)
+        self.factor = Cholesky(&self.storage[0, 0], 0, self.storage.shape[1])
+        self.block = aligned_rows(self.capacity, min(BLOCK_ROWS, self.state.n))
+        self.borders = np.empty((BATCH, self.capacity))
+        return 0
+
+    cdef double refactor_cost(self) noexcept nogil:
+        """The time that a new factor takes, in Newton steps."""
+        cdef double size = self.state.n_active
+        return 0.2 + size / 12 * (1.0 + size / self.state.z.mean_count)
+
+    cdef void refactor(self) noexcept nogil:
+        """Factor the Hessian at the present point, with more jitter each time that it fails."""
+        cdef int size = self.state.n_active, failed = 1
+        cdef Py_ssize_t a, length = self.state.n * self.state.n_responses * sizeof(double)
+        cdef double jitter = JITTER
+        memcpy(&self.curvature[0, 0], &self.state.curvature[0, 0], length)
+        if self.state.n_responses > 1:
+            memcpy(&self.coupling[0, 0], &self.state.coupling[0, 0], length)
+        while failed > 0 and jitter < 1e3:
+            if is_plain(self.state):
+                self.fill_by_blocks()
+            else:
+                for a in range(size):
+                    self.find_row(self.state.active[a], a, size - a, &self.storage[a, a])
+            if self.state.group_size > 1:
+                self.add_group_curvature()
+            for a in range(size):
+                self.storage[a, a] *= 1.0 + jitter
+                self.storage[a, a] += self.state.l2 * self.state.ridge_weight[self.state.active[a]] + 1e-100
+            dpotrf("L", &size, self.factor.lower, &self.factor.stride, &failed)
+            jitter *= 100
+        self.factor.size, self.l2 = size, self.state.l2
+
+    cdef void extend(self) noexcept nogil:
+        """Border the factor with the next few active coefficients."""
+        cdef Py_ssize_t a, b, j, first = self.factor.size, n = self.state.n
+        cdef Py_ssize_t count = min(BATCH, self.state.n_active - first)
+        cdef Py_ssize_t members[BATCH]
+        cdef double products[BATCH]
+        cdef const Py_ssize_t* active = &self.state.active[0]
+        cdef const double* z = &self.state.z.values[0]
+        if is_plain(self.state):  # read each old column once for all the new ones
+            for b in range(count):
+                members[b] = b
+                multiply(z + n * active[first + b], &self.curvature[0, 0], n, &self.weighted[b, 0])
+            for a in range(first + count):
+                column_dots(&self.weighted[0, 0], n, members, count, z + n * active[a], products)
+                for b in range(count):
+                    self.borders[b, a] = products[b]
+        else:
+            for b in range(count):
+                self.find_row(active[first + b], 0, first + b + 1, &self.borders[b, 0])
+        for b in range(count):
+            j = active[first + b]
+            self.borders[b, first + b] += self.state.l2 * self.state.ridge_weight[j]
+            self.l2 = max(self.l2, self.state.l2 * (self.state.ridge_weight[j] > 0.0))
+            append_variable(&self.factor, &self.borders[b, 0], JITTER * self.borders[b, first + b] + 1e-100)
+
+    cdef void fill_by_blocks(self) noexcept nogil:
+        """Z'VZ as a sum of symmetric products over blocks of samples."""
+        cdef int size = self.state.n_active, stride = self.block.shape[1], rows
+        cdef Py_ssize_t a, i, block, n = self.state.n
+        cdef const double* z = &self.state.z.values[0]
+        cdef double one = 1.0, keep
+        for i in range(n):
+            self.weighted[0, i] = sqrt(self.curvature[0, i])
+        for block in range((n + stride - 1) // stride):
+            i, keep = block * stride, block > 0
+            rows = min(stride, n - i)
+            for a in range(size):
+                multiply(z + n * self.state.active[a] + i, &self.weighted[0, i], rows, &self.block[a, 0])
+            dsyrk(
+                "L", "T", &size, &rows, &one, &self.block[0, 0], &stride,
+                &keep, self.factor.lower, &self.factor.stride,
+            )
+
+    cdef void find_row(self, Py_ssize_t j, Py_ssize_t first, Py_ssize_t count, double* out) noexcept nogil:
+        """The loss's second derivatives in coefficient j and each of ``count`` active ones from ``first``."""
+        cdef Py_ssize_t k, n = self.state.n, own = j % self.state.n_responses
+        cdef Column column = column_of(self.state.z, feature_of(self.state, j))
+        for k in range(self.state.n_responses):
+            if k == own:
+                weigh_column(column, &self.curvature[k, 0], NULL, n, &self.weighted[k, 0])
+            else:
+                weigh_column(column, &self.coupling[k, 0], &self.coupling[own, 0], n, &self.weighted[k, 0])
+        self.state.dots(&self.state.active[first], count, &self.weighted[0, 0], NULL, out)
+
+    cdef void add_group_curvature(self) noexcept nogil:
+        """Add the Hessian of each group's norm, (I - uu') / |beta| with u = beta / |beta|.
+
+        A coefficient at one of its limits gets so much curvature that it stays there.
+        """
+        cdef Py_ssize_t group, a, j, k, other, size = self.state.group_size
+        cdef double weight
+        cdef const double* u
+        for group in range(self.state.n_active // size):
+            a = group * size
+            j = self.state.active[a]
+            u = &self.state.sign[j]
+            weight = self.state.l1 * self.state.lasso_weight[j] / max(self.state.group_norm(j), 1e-100)
+            for k in range(size):
+                for other in range(k, size):
+                    self.storage[a + k, a + other] += weight * ((k == other) - u[k] * u[other])
+                if not self.state.lower[j] < self.state.beta[j + k] < self.state.upper[j]:
+                    self.storage[a + k, a + k] = 1e100

@@ -1,0 +1,55 @@
+"""Coefficients and predictions of `glmnet` fits, as labelled tables."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hdda._typing import Array, Positions, Vector
+from hdda.inputs.labels import Classes
+from hdda.printing.numbers import format_numbers
+from hdda.printing.tables import NamedMatrix
+from hdda.r.glmnet.options import read_lambdas
+from hdda.regression.lasso.families import Categorical
+from hdda.regression.lasso.path import Predictors
+
+
+def read_s(s: Any) -> tuple[Vector, pd.Index]:
+    """Penalties, and R's labels for them."""
+    if isinstance(s, Mapping):
+        return read_lambdas(list(s.values()), "s"), pd.Index(list(s))
+    lambdas = read_lambdas(s, "s")
+    return lambdas, pd.Index([f"s={text}" for text in format_numbers(lambdas)])
+
+
+def coefficient_table(predictors: Predictors, terms: pd.Index, names: pd.Index, sparse: bool) -> pd.DataFrame:
+    """The intercept and every feature by solution. The columns of a ``sparse`` table store no zeros."""
+    if not sparse:
+        return NamedMatrix(predictors.table(len(terms) - 1), terms, names, copy=False)
+    column, columns = np.zeros(len(terms)), {}
+    for k, values in enumerate(predictors.coefficients.T):
+        column[0], column[1 + predictors.features] = predictors.intercepts[k], values
+        columns[k] = pd.arrays.SparseArray(column, fill_value=0.0)
+    return pd.DataFrame(columns, terms, copy=False).set_axis(names, axis=1)
+
+
+def nonzero_positions(features: Positions, values: Array, names: pd.Index) -> dict[str, Positions]:
+    """For each solution, the features whose value is not zero."""
+    return {name: np.sort(features[column != 0]) for name, column in zip(names, values.T, strict=True)}
+
+
+def class_table(
+    link: Array, family: Categorical, classes: Classes, index: pd.Index | None, names: pd.Index
+) -> pd.DataFrame:
+    """The most probable class of each row under each solution; missing for an incomplete row."""
+    codes = np.where(np.isnan(link[..., 0]), -1, family.best_class(link))
+    columns = {k: classes.decode(column).array for k, column in enumerate(codes.T)}
+    return pd.DataFrame(columns, index, copy=False).set_axis(names, axis=1)
+
+
+def value_table(values: Array, classes: Classes | None, index: pd.Index | None, names: pd.Index) -> Any:
+    """Rows by solutions. With several responses: rows by classes, by solutions if there are several."""
+    if classes is None or values.shape[2] == 1:
+        return pd.DataFrame(values[..., 0], index, names, copy=False)
+    return classes.columns_by_class(values[:, 0], index) if len(names) == 1 else values.transpose(0, 2, 1)
