@@ -20,48 +20,68 @@ from hdda.printing.printable import Printable
 
 TABLES = tuple(PUBLISHED)
 RUNS, TRAINING_PER_CLASS, TEST_PER_CLASS = 10, 100, 500
+_MEASURED = ["error", "lower", "upper"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Reproduction(Printable):
-    """A table by rule of ``published``, ``error``, ``lower`` and ``upper``, under a ``title``."""
+    """A table by rule of ``published``, ``error``, ``lower`` and ``upper``, under a ``title``.
+
+    Singh's also has ``prostate``, each rule's error on the study's real matrix.
+    """
 
     title: str
     table: pd.DataFrame
 
     def __str__(self) -> str:
-        rows = [["rule", "published", "measured", "95% interval", ""]]
-        for rule, (published, error, lower, upper) in self.table.iterrows():
+        beside = [name for name in self.table if name == "prostate"]
+        rows = [["rule", "published", "measured", "95% interval", "", *beside]]
+        for rule, row in self.table.iterrows():
+            published, error = row["published"], row["error"]
             differs = abs(error - published) > max(0.025, published / 5)
             figures = ["" if math.isnan(published) else f"{published:.4f}", f"{error:.4f}"]
-            rows.append([str(rule), *figures, f"{lower:.4f} to {upper:.4f}", "*" if differs else ""])
-        key = "* Differs from the published figure by more than 0.025 and by more than a fifth of it."
-        return "\n".join([self.title, "", *aligned(rows), *[key] * any(row[-1] for row in rows)])
+            interval = f"{row['lower']:.4f} to {row['upper']:.4f}"
+            others = [f"{row[name]:.4f}" for name in beside]
+            rows.append([str(rule), *figures, interval, "*" if differs else "", *others])
+        lines = [self.title, "", *aligned(rows)]
+        if any("*" in row for row in rows):
+            lines.append(
+                "* Differs from the published figure by more than 0.025 and by more than a fifth of it."
+            )
+        return "\n".join(lines)
 
 
 def reproduce(
     table: str, *, n_jobs: int | None = None, scheduler: Any = None, progress: bool = False
 ) -> Reproduction:
-    """Rerun one of `TABLES`, with hdda's own ``auto`` rule added. The options are `compare`'s."""
+    """Rerun one of `TABLES`. All but Singh's gain hdda's own ``auto`` rule. The options are `compare`'s."""
     table = match_arg(table, TABLES, "table")
     with connect(scheduler) as client:
-        options = {"rules": [*PUBLISHED[table], "auto"], "n_jobs": n_jobs, "scheduler": client}
+        rules = list(PUBLISHED[table]) if table == "singh" else [*PUBLISHED[table], "auto"]
+        options = {"rules": rules, "n_jobs": n_jobs, "scheduler": client}
         if table in SIMULATIONS:
             title, measured = _simulation(*SIMULATIONS[table], progress, options)
         else:
-            title, measured = _real_data(table, progress, options)
-    published = pd.Series(PUBLISHED[table]).reindex(measured.index)
-    return Reproduction(title, measured.assign(published=published)[["published", "error", "lower", "upper"]])
+            title, measured = (_spam if table == "spam" else _singh)(progress, options)
+    measured.insert(0, "published", pd.Series(PUBLISHED[table]).reindex(measured.index))
+    return Reproduction(title, measured)
 
 
-def _real_data(table: str, progress: bool, options: dict[str, Any]) -> tuple[str, pd.DataFrame]:
-    if table == "spam":
-        source = "Spam (Izbicki, Mineração de Dados, lecture 6)"
-        result = compare(*datasets.spam(), test=0.3, repeats=30, seed=1, progress=progress, **options)
-    else:
-        source = "Singh's prostate data (Duarte Silva 2009)"
-        result = compare(*datasets.singh2002(), folds=10, repeats=20, seed=1, progress=progress, **options)
-    return f"{source}\n{result.design}", result.table
+def _spam(progress: bool, options: dict[str, Any]) -> tuple[str, pd.DataFrame]:
+    result = compare(*datasets.spam(), test=0.3, repeats=30, seed=1, progress=progress, **options)
+    return f"Spam (Izbicki, Mineração de Dados, lecture 6)\n{result.design}", result.table[_MEASURED].copy()
+
+
+def _singh(progress: bool, options: dict[str, Any]) -> tuple[str, pd.DataFrame]:
+    garbled, real = (
+        compare(*load(), folds=10, repeats=20, seed=1, progress=progress, **options)
+        for load in (datasets.singh2002, datasets.prostate)
+    )
+    title = (
+        f"Singh's prostate data (Duarte Silva 2009)\n{garbled.design}\n"
+        "The table is of the garbled matrix singh2002. The last column is the error on the real one."
+    )
+    return title, garbled.table[_MEASURED].assign(prostate=real.table["error"])
 
 
 def _simulation(blocks: int, rho: float, progress: bool, options: dict[str, Any]) -> tuple[str, pd.DataFrame]:

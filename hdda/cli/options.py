@@ -8,7 +8,7 @@ from hdda import __version__
 
 _USAGE_ERROR = 2
 _FILE = (
-    "a CSV, TSV, Excel, Parquet, .rds or .RData file, or a bundled data set: spam, singh2002, khan2001, alon"
+    "a CSV, TSV, Excel, Parquet, .rds or .RData file, or a bundled data set: spam, prostate, khan2001, alon"
 )
 _RULES = """\
 A rule is METHOD or METHOD+SCORE+SELECT, such as lasso or sda+cat+hc.
@@ -35,7 +35,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="hdda",
         description="Fit and compare classifiers on a table with one sample in each row.",
-        epilog="Try 'hdda compare singh2002'. Exit codes: 0 done, 1 bad data or failed fit, 2 bad arguments.",
+        epilog="Try 'hdda compare prostate'. Exit codes: 0 done, 1 bad data or failed fit, 2 bad arguments.",
     )
     parser.add_argument("--version", action="version", version=f"hdda {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

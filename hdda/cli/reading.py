@@ -1,12 +1,18 @@
 """The command's arguments about a file, as the options that the readers take."""
 
 import argparse
+from typing import Any
 
 from hdda.cli.notes import note
-from hdda.datasets import BUNDLED
+from hdda.datasets import BUNDLED, singh2002
 from hdda.io.options import ReadOptions
 
 _SAME_NAMES = ("sep", "decimal", "skip", "transpose", "encoding", "sheet", "na", "text", "id", "drop", "keep")
+
+
+def _singh_with_note() -> tuple[Any, Any]:
+    note("singh2002 is a garbled matrix whose rows are not patients; the study's real one is named prostate")
+    return singh2002()
 
 
 def read_options(arguments: argparse.Namespace) -> ReadOptions:
@@ -15,7 +21,7 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
         **{name: getattr(arguments, name) for name in _SAME_NAMES},
         header=not arguments.no_header,
         target=getattr(arguments, "target", None),
-        bundled=BUNDLED,
+        bundled=BUNDLED | {"singh2002": _singh_with_note},
         note=note,
         as_flags=True,
     )

@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdda._typing import Matrix
-
 
 def spam() -> tuple[pd.DataFrame, pd.Series]:
     """Word and character frequencies of 4,601 e-mails.
@@ -35,8 +33,36 @@ def spam() -> tuple[pd.DataFrame, pd.Series]:
     return x, pd.Series(pd.Categorical(stored["y"]), name="type")
 
 
-def singh2002() -> tuple[Matrix, pd.Categorical]:
+def prostate(*, as_frame: bool = False) -> tuple[Any, Any]:
+    """Expression of 6,033 genes in 102 samples of prostate tissue.
+
+    Parameters
+    ----------
+    as_frame : bool
+        Give a DataFrame and a Series. The source has no names, so the columns are ``V1``, ``V2``, ...
+
+    Returns
+    -------
+    x : ndarray of shape (102, 6033)
+    y : Categorical
+        ``normal`` (50) or ``tumor`` (52).
+
+    Notes
+    -----
+    Singh et al. (2002), *Cancer Cell* 1, 203-209, as prepared by Dettling (2004), *Bioinformatics* 20,
+    3583-3593: in logarithms, with each sample standardised. The values are those of R's spls package, which
+    is distributed under the GPL, version 2 or later. Cite both papers.
+    """
+    return _read_expression("prostate", as_frame)
+
+
+def singh2002(*, as_frame: bool = False) -> tuple[Any, Any]:
     """The 102 × 6,033 prostate matrix on which rules for wide data are usually compared.
+
+    Parameters
+    ----------
+    as_frame : bool
+        Give a DataFrame and a Series. The source has no names, so the columns are ``V1``, ``V2``, ...
 
     Returns
     -------
@@ -49,14 +75,20 @@ def singh2002() -> tuple[Matrix, pd.Categorical]:
     From Singh et al. (2002), *Cancer Cell* 1, 203-209. The values are those of R's sda package, which is
     distributed under the GPL, version 3 or later. Cite the study.
 
-    This matrix is a garbled reshaping of Dettling's (2004) matrix of that study, so its rows are not
-    patients. Use it to compare programs with published numbers, not to learn about the disease.
+    This matrix is a garbled reshaping of `prostate`, so its rows are not patients.
+    Use it to compare programs with published numbers, not to learn about the disease.
     """
-    return _read_expression("singh2002")
+    return _read_expression("singh2002", as_frame)
 
 
-def khan2001() -> tuple[Matrix, pd.Categorical]:
+def khan2001(*, as_frame: bool = False) -> tuple[Any, Any]:
     """Log expression of 2,308 genes in 88 samples from a study of childhood tumours.
+
+    Parameters
+    ----------
+    as_frame : bool
+        Give a DataFrame and a Series. The rows have the samples' names, and the columns the IMAGE
+        clone numbers, 31 of which repeat an earlier one.
 
     Returns
     -------
@@ -69,11 +101,16 @@ def khan2001() -> tuple[Matrix, pd.Categorical]:
     Khan et al. (2001), *Nature Medicine* 7, 673-679. The values are those of R's sda package, which is
     distributed under the GPL, version 3 or later. Cite the study.
     """
-    return _read_expression("khan2001", ["BL", "EWS", "NB", "non-SRBCT", "RMS"])
+    return _read_expression("khan2001", as_frame, ["BL", "EWS", "NB", "non-SRBCT", "RMS"])
 
 
-def alon() -> tuple[Matrix, pd.Categorical]:
+def alon(*, as_frame: bool = False) -> tuple[Any, Any]:
     """Expression of 2,000 genes in 62 samples of colon tissue.
+
+    Parameters
+    ----------
+    as_frame : bool
+        Give a DataFrame and a Series. The source has no names, so the columns are ``V1``, ``V2``, ...
 
     Returns
     -------
@@ -86,17 +123,22 @@ def alon() -> tuple[Matrix, pd.Categorical]:
     Alon et al. (1999), *PNAS* 96, 6745-6750. The values are those of R's rda package, which is
     distributed under the GPL, version 3 or later. Cite the study.
     """
-    return _read_expression("alon")
+    return _read_expression("alon", as_frame)
 
 
 BUNDLED: dict[str, Callable[[], tuple[Any, Any]]] = {
-    loader.__name__: loader for loader in (spam, singh2002, khan2001, alon)
+    loader.__name__: loader for loader in (spam, prostate, singh2002, khan2001, alon)
 }
 
 
-def _read_expression(name: str, levels: list[str] | None = None) -> tuple[Matrix, pd.Categorical]:
+def _read_expression(name: str, as_frame: bool, levels: list[str] | None = None) -> tuple[Any, Any]:
     stored = _read(name)
-    return stored["x"], pd.Categorical(stored["y"], categories=levels)
+    x, y = stored["x"], pd.Categorical(stored["y"], categories=levels)
+    if not as_frame:
+        return x, y
+    columns = stored["columns"].tolist() if "columns" in stored else [f"V{j + 1}" for j in range(x.shape[1])]
+    rows = stored["rows"].tolist() if "rows" in stored else None
+    return pd.DataFrame(x, rows, columns, copy=False), pd.Series(y, rows, name="y")
 
 
 def _read(name: str) -> dict[str, Any]:

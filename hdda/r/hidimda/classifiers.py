@@ -62,7 +62,7 @@ def Dlda(
     Examples
     --------
     >>> from hdda import datasets
-    >>> x, y = datasets.singh2002()
+    >>> x, y = datasets.prostate()
     >>> fit = Dlda(x, y, Selmethod="fixedp", maxp=50)
     >>> fit.nvkpt, len(fit.predict(x).class_)
     (50, 102)

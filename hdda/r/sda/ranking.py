@@ -101,8 +101,8 @@ def catscore(
     Examples
     --------
     >>> from hdda import datasets
-    >>> list(catscore(*datasets.singh2002()).columns)
-    ['cat.cancer', 'cat.healthy']
+    >>> list(catscore(*datasets.prostate()).columns)
+    ['cat.normal', 'cat.tumor']
     """
     found = estimate(Xtrain, L, {"data": data}, lambda_, lambda_var, lambda_freqs, diagonal, verbose)
     scores = adjusted_scores(found.training, found.covariance, found.prior)
@@ -157,9 +157,9 @@ def sda_ranking(
     Examples
     --------
     >>> from hdda import datasets
-    >>> ranking = sda_ranking(*datasets.singh2002())
+    >>> ranking = sda_ranking(*datasets.prostate())
     >>> int((ranking["lfdr"] < 0.8).sum())
-    131
+    548
     """
     summary = cast(Summary, match_arg(ranking_score, ("entropy", "avg", "max"), "ranking_score"))
     fdr, plot_fdr = check_flag(fdr, "fdr"), check_flag(plot_fdr, "plot_fdr")
