@@ -9,7 +9,7 @@ d = np.log(x + 0.1).assign(type=y)
 set_seed(1)
 rows = sample_rows(len(d), 3000)
 train = d.iloc[rows]
-test = d.drop(d.index[rows])
+test = d.iloc[-rows]
 
 few = "type ~ free + remove + hp + charExclamation + charDollar + capitalAve"
 bayes = naiveBayes(few, data=train)

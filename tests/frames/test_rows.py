@@ -58,3 +58,17 @@ def test_arithmetic_gives_plain_numbers(train):
 
 def test_the_negative_of_no_rows_is_every_row():
     assert (-RowPositions([], 3)).tolist() == [0, 1, 2]
+
+
+def test_folds_and_chosen_genes_take_the_minus_sign_too():
+    x, y = hdda.datasets.alon()
+    centroids = hdda.pamr_train(x, y, n_threshold=3)
+    folds = hdda.pamr_cv(centroids).folds[0], hdda.rda_cv(hdda.rda(x, y, alpha=0.5, delta=0), x, y).folds[0]
+    genes = (
+        hdda.pamr_predict(centroids, x, 2, "nonzero"),
+        hdda.SelectV(x, y, Selmethod="fixedp", maxp=5).vkptInd,
+        hdda.Dlda(x, y, Selmethod="fixedp", maxp=5).vkpt,
+    )
+    for found, n in ((folds, 62), (genes, 2000)):
+        for positions in found:
+            assert sorted([*positions, *-positions]) == list(range(n))

@@ -11,6 +11,7 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import best_class, log_prior
 from hdda.frames.columns import factorize
+from hdda.frames.rows import RowPositions
 from hdda.inputs.arguments import check_count
 from hdda.inputs.blueprint import Rows
 from hdda.inputs.labels import read_prior
@@ -104,7 +105,8 @@ class HiDimFit(Classifier[None, LinearRule]):
 
     @property
     def vkpt(self) -> Positions:
-        return np.arange(self.nvkpt) if self._rule.features is None else self._rule.features.copy()
+        kept = np.arange(self.nvkpt) if self._rule.features is None else self._rule.features.copy()
+        return RowPositions(kept, self._blueprint.width)
 
     @property
     def nvkpt(self) -> int:

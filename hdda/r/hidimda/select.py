@@ -9,6 +9,7 @@ import numpy as np
 from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.conditions import warn
+from hdda.frames.rows import RowPositions
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.model_data import ModelData, model_data
 from hdda.printing.layout import format_vector
@@ -93,8 +94,8 @@ def SelectV(
     Examples
     --------
     >>> from hdda import datasets
-    >>> SelectV(*datasets.singh2002(), Selmethod="fixedp", maxp=3).vkptInd.tolist()
-    [363, 609, 1719]
+    >>> SelectV(*datasets.prostate(), Selmethod="fixedp", maxp=3).vkptInd.tolist()
+    [1838, 2618, 5015]
     """
     method = match_arg(Selmethod, ["ExpHC", "HC", "Fdr", "Fair", "fixedp"], "Selmethod")
     empirical = match_arg(NullDist, ["locfdr", "Theoretical"], "NullDist") == "locfdr"
@@ -114,21 +115,21 @@ def SelectV(
 
     tests = _tests(training, check_flag(comvar, "comvar"))
     if method == "fixedp":
-        return SelectedVariables(np.sort(tests.order[:most]))
+        return SelectedVariables(RowPositions(np.sort(tests.order[:most]), p))
     if method == "Fair":
-        return SelectedVariables(tests.order[: _fair(training, tests, most)])
+        return SelectedVariables(RowPositions(tests.order[: _fair(training, tests, most)], p))
     for_fdr = for_hc = tests.pvalues.clip(margin, min(1 - margin, np.nextafter(1, 0)))
     n_varying = int(np.count_nonzero(tests.statistics))
     if empirical and n_varying >= max(least, 1) and (always or method != "Fdr"):
         for_hc = recalibrate(for_hc, n_varying)
         for_fdr = for_hc if always else for_fdr
     if method == "Fdr":
-        return SelectedVariables(tests.order[: _discoveries(for_fdr, level, most)])
+        return SelectedVariables(RowPositions(tests.order[: _discoveries(for_fdr, level, most)], p))
     first = (
         1 if method == "HC" else _discoveries(for_fdr, first_level / np.sum(1 / np.arange(1, p + 1)), most)
     )
     count = higher_criticism_count(for_hc, first, math.floor(min(share, most / p) * p))
-    return SelectedVariables(np.sort(tests.order[:count]))
+    return SelectedVariables(RowPositions(np.sort(tests.order[:count]), p))
 
 
 def read_samples(x: Any, grouping: Any, data: Any, **rows: Any) -> ModelData:

@@ -13,6 +13,7 @@ from hdda.classification.class_statistics import hold_out
 from hdda.classification.shrunken_centroids import Centroids
 from hdda.conditions import quoted, warn
 from hdda.folds import Folds, balanced_folds, lost_classes
+from hdda.frames.rows import RowPositions
 from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.labels import Labels
 from hdda.inputs.vectors import read_folds
@@ -145,6 +146,7 @@ def pamr_cv(
         scores[fold] = centroids.path_scores(rows, fit.threshold, fit._options.prior)
     call = format_call("pamr_cv", fit=fit, x=x, y=y, nfold=nfold)
     held_out = TrainingRows(fit._scored.rows, labels, scores)
+    tested = [RowPositions(fold, len(values)) for fold in tested]
     return PamrCv(fit.threshold.copy(), tested, call, fit.nonzero.copy(), held_out)
 
 

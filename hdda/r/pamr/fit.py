@@ -10,6 +10,7 @@ import pandas as pd
 from hdda._typing import Array, Matrix, Positions, Vector
 from hdda.classification.moments import class_moments
 from hdda.classification.shrunken_centroids import Centroids
+from hdda.frames.rows import RowPositions
 from hdda.inputs.arguments import check_number, match_arg
 from hdda.inputs.labels import Labels
 from hdda.model import Classifier, TrainingRows
@@ -142,7 +143,7 @@ class PamrFit(Classifier[PamrRows, Centroids], PathResult):
             scales = read_scales(threshold_scale, self._classes, "threshold_scale")
             centroids = centroids.rescaled(scales * self._options.se_scale)
         if kind == "nonzero":
-            return centroids.surviving(threshold)
+            return RowPositions(centroids.surviving(threshold), centroids.center.size)
         if kind == "centroid":
             shrunk = centroids.center + centroids.deviations * centroids.shrunk(threshold)
             return self._classes.columns_by_class(shrunk.T, self._genes.columns)

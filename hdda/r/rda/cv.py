@@ -13,6 +13,7 @@ from hdda._typing import Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.conditions import quoted
 from hdda.folds import Folds, dealt_folds, lost_classes
+from hdda.frames.rows import RowPositions
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.labels import Classes
 from hdda.inputs.vectors import read_folds
@@ -157,7 +158,7 @@ def rda_cv(
     if folds is None:
         usual = int(np.clip(training.counts.min(), 2, 10))
         folds = dealt_folds(n, usual if nfold is None else check_count(nfold, "nfold", 2, n))
-    folds = read_folds(folds, n)
+    folds = [RowPositions(fold, n) for fold in read_folds(folds, n)]
     _check_classes(folds, training, labels)
 
     classes = np.full((len(grid.alpha), len(grid.delta), n), -1)
