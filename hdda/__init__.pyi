@@ -52,6 +52,7 @@ from .r.generics import (
     update as update,
     vcov as vcov,
 )
+from .r.glmnet.assess import assess_glmnet as assess_glmnet
 from .r.glmnet.cv import cv_glmnet as cv_glmnet
 from .r.glmnet.path import glmnet as glmnet
 from .r.hidimda.classifiers import Dlda as Dlda, Mlda as Mlda, RFlda as RFlda, Slda as Slda

@@ -47,7 +47,7 @@ def test_a_formula_replays_its_offset_and_keeps_incomplete_rows(dataset):
     new = data.assign(qsec=data["qsec"].mask(data["wt"] > 5))
     x = data[["wt", "qsec"]]
     expected = predict(glmnet(x, data["mpg"], offset=data["hp"] / 50), x, s=3, newoffset=data["hp"] / 50)
-    pd.testing.assert_frame_equal(predict(fit, new, s=3), expected.mask(data["wt"] > 5, axis=0))
+    pd.testing.assert_series_equal(predict(fit, new, s=3), expected.mask(data["wt"] > 5, axis=0))
 
 
 def test_classes_come_back_as_given(cars):

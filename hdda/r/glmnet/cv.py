@@ -200,8 +200,8 @@ def cv_glmnet(
     >>> x, y = datasets.singh2002()
     >>> set_seed(1)
     >>> fit = cv_glmnet(x, y, family="binomial", type_measure="class")
-    >>> predict(fit, x, s="lambda.min", type="class").columns.tolist()
-    ['lambda.min']
+    >>> predict(fit, x, s="lambda.min", type="class").shape
+    (102,)
     """
     given = dict(locals())
     if unknown := set(options) - set(DEFAULTS):

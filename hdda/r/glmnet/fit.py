@@ -18,7 +18,14 @@ from hdda.model import Call, Model
 from hdda.printing.coefficients import format_anova
 from hdda.printing.numbers import round_decimals, signif
 from hdda.printing.tables import NamedMatrix, NamedVector
-from hdda.r.glmnet.results import class_table, coefficient_table, nonzero_positions, read_s, value_table
+from hdda.r.glmnet.results import (
+    as_vector,
+    class_table,
+    coefficient_table,
+    nonzero_positions,
+    read_s,
+    value_table,
+)
 from hdda.r.glmnet.sample import Sample, read_class_offsets, read_sample
 from hdda.regression.lasso.families import Categorical, Family, Multinomial
 from hdda.regression.lasso.fit import fit_path
@@ -164,7 +171,7 @@ class GlmnetFit(Model[None]):
         return (1 - self._path.explained) * self.nulldev
 
     def coef(self, s: Any = None, exact: bool = False, **data: Any) -> Any:
-        """The intercept and coefficients, a column for each ``s``. The arguments are those of `predict`."""
+        """The intercept and coefficients at each ``s``. The arguments and shapes are those of `predict`."""
         return self.predict(None, s, "coefficients", exact, **data)
 
     def predict(
@@ -192,22 +199,24 @@ class GlmnetFit(Model[None]):
         exact : bool
             Refit at ``s`` in place of interpolating.
         newoffset : array
-            Needed if the fit was given an array as its offset.
+            Needed if the fit was given an array as its offset, and shaped like that.
         x, y, weights, offset
             For ``exact``, the data of the fit again; for a formula, ``x`` is the formula and ``y`` the table.
 
         Returns
         -------
-        DataFrame
-            A column for each ``s``. pandas does not subtract a vector from a column as R does, so write
-            ``predict(fit, x, s=0.1).squeeze(axis=1) - y``. For ``"nonzero"``, a dict of positions, from 0.
+        Series, DataFrame, dict or array
+            A Series at a single penalty, and otherwise a column for each. For ``"nonzero"``, a dict of
+            positions, from 0. The multinomial family gives a dict of its classes' coefficients, or of their
+            ``"nonzero"`` unless grouped; its links and probabilities are rows by classes, and at several
+            penalties an array of rows by classes by penalties.
         """
         kind = match_arg(type, _TYPES, "type")
         solutions, names = self._solutions_at(s, exact, x=x, y=y, weights=weights, offset=offset)
         if kind == "coefficients":
             sparse = self._sparse and len(names) > 1
             tables = [coefficient_table(each, self._terms, names, sparse) for each in solutions.responses]
-            return self._by_response(tables)
+            return self._by_response([as_vector(table) for table in tables])
         if kind == "nonzero":
             if self.grouped:
                 return nonzero_positions(*solutions.norms(), names)
@@ -216,12 +225,11 @@ class GlmnetFit(Model[None]):
             )
         link, index = self._link(solutions, newx, newoffset)
         if kind != "class":
-            return value_table(
-                self._family.mean(link) if kind == "response" else link, self._classes, index, names
-            )
+            values = self._family.mean(link) if kind == "response" else link
+            return as_vector(value_table(values, self._classes, index, names))
         if self._classes is None or not isinstance(self._family, Categorical):
             raise ValueError('type="class" needs family="binomial" or "multinomial"')
-        return class_table(link, self._family, self._classes, index, names)
+        return as_vector(class_table(link, self._family, self._classes, index, names))
 
     def _solutions_at(self, s: Any, exact: Any = False, **data: Any) -> tuple[Solutions, pd.Index]:
         refit = check_flag(exact, "exact")

@@ -112,7 +112,7 @@ def glmnet(
     >>> fit.df.tolist()
     [0, 61, 72]
     >>> coef(fit, s=0.1).shape
-    (6034, 1)
+    (6034,)
     """
     arguments = dict(locals())
     sample, options = read_call(arguments)

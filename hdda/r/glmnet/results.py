@@ -23,6 +23,11 @@ def read_s(s: Any) -> tuple[Vector, pd.Index]:
     return lambdas, pd.Index([f"s={text}" for text in format_numbers(lambdas)])
 
 
+def as_vector(table: Any) -> Any:
+    """The Series of a table's one column; any other result as it is."""
+    return table.iloc[:, 0] if isinstance(table, pd.DataFrame) and table.shape[1] == 1 else table
+
+
 def coefficient_table(predictors: Predictors, terms: pd.Index, names: pd.Index, sparse: bool) -> pd.DataFrame:
     """The intercept and every feature by solution. The columns of a ``sparse`` table store no zeros."""
     if not sparse:

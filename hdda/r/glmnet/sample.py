@@ -1,5 +1,6 @@
 """The data of a call to glmnet, checked."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -83,13 +84,18 @@ def check_response(y: Vector, family: Family, name: str) -> Vector:
 
 
 def read_class_offsets(offset: Any, classes: Classes, name: str) -> Matrix:
-    """A column for each class: by name if a table has the classes' names, otherwise in order."""
-    if isinstance(offset, pd.DataFrame) and sorted(map(str, offset.columns)) == sorted(classes.levels):
-        offset = offset.rename(columns=str)[list(classes.levels)]
-    values = read_features(offset, name).values
-    if values.shape[1] != classes.n_classes:
+    """A column for each class."""
+    table = read_features(offset, name)
+    if table.values.shape[1] != classes.n_classes:
         raise ValueError(f"{name} needs a column for each of the {classes.n_classes} classes")
-    return values
+    return in_class_order(table.values, () if table.columns is None else table.columns, classes.levels)
+
+
+def in_class_order(values: Matrix, names: Iterable[Any], levels: Sequence[str]) -> Matrix:
+    """The columns in the order of ``levels`` if those are their ``names``, and otherwise as they are."""
+    given = [str(name) for name in names]
+    by_name = len(given) > 0 and sorted(given) == sorted(levels)
+    return values[:, [given.index(level) for level in levels]] if by_name else values
 
 
 def _read_classes(data: ModelData, family: Family) -> tuple[Matrix, Vector, Labels]:
