@@ -80,6 +80,7 @@ def format_matrix(
     gap: int = 1,
     quote: bool = False,
     na: str | None = None,
+    line_width: int = WIDTH,
 ) -> str:
     """Lay out a matrix as R's ``print`` does, each column of numbers in its own format.
 
@@ -99,6 +100,8 @@ def format_matrix(
         Put text in quotes.
     na : str, optional
         R's ``na.print``.
+    line_width : int
+        R's option ``width``.
 
     Returns
     -------
@@ -129,7 +132,7 @@ def format_matrix(
     if column_names is None:
         column_names = (f"[,{j}]" for j in itertools.count(1))
     headers = _labels(column_names, shown_columns)
-    lines = _grid(columns, stub, headers, titles, right or not _is_text(array), gap)
+    lines = _grid(columns, stub, headers, titles, right or not _is_text(array), gap, line_width)
     return "\n".join(lines + _omitted(n_rows - shown, n_columns - shown_columns))
 
 
@@ -271,6 +274,7 @@ def _grid(
     titles: Sequence[str] | None,
     right: bool,
     gap: int,
+    line_width: int = WIDTH,
 ) -> list[str]:
     """Set columns beside the row labels, in as many blocks as the width of a line demands."""
     above, corner = [], ""
@@ -287,7 +291,7 @@ def _grid(
     widths, padded = justify_columns(rows, right=right)
     starts, used = [0], stub_width
     for j, width in enumerate(widths):
-        if used + width + gap >= WIDTH and j > starts[-1]:
+        if used + width + gap >= line_width and j > starts[-1]:
             starts.append(j)
             used = stub_width
         used += width + gap

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import hdda
 from hdda import DACrossVal, Dlda, Mlda, RFlda, SelectV, Slda, coef, lda, predict, runif, set_seed
 
 CLASSIFIERS = [Dlda, Mlda, Slda, RFlda]
@@ -161,3 +162,9 @@ def test_cross_validation_takes_other_algorithms(dataset):
 def test_bad_input_is_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call(*classes_apart())
+
+
+def test_the_classification_form_lists_named_columns_even_if_all_are_kept():
+    x = pd.DataFrame({"a": [1, 2, 3, 4, 5, 6, 7, 9], "b": [2, 1, 4, 3, 7, 5, 9, 8]})
+    fit = hdda.Mlda(x, list("uuuuvvvv"), VSelfunct="none", ldafun="classification")
+    assert '[1] "a" "b"\nNumber of variables kept: 2' in str(fit)

@@ -143,14 +143,14 @@ class HiDimFit(Classifier[None, LinearRule]):
             )
         return pd.Series(pd.Categorical.from_codes(best_class(scores), pd.Index(list(grpcodes))), index)
 
-    def _format(self, sections: dict[str, str]) -> str:
+    def _format(self, sections: dict[str, str], lists_all: bool = False) -> str:
         parts = {
             "Call": self.call,
             "Prior probabilities of groups": format_vector(self._prior, self._classes.levels),
             "Group means": format_matrix(self._means, self._classes.levels, list(self._names)),
             **sections,
         }
-        if self.nvkpt < self._blueprint.width:
+        if lists_all or self.nvkpt < self._blueprint.width:
             names = format_vector([str(name) for name in self._names], quote=True)
             parts["Variables kept in discriminant rule"] = f"{names}\nNumber of variables kept: {self.nvkpt} "
         return "\n\n".join(f"{title}:\n{text}" for title, text in parts.items())
@@ -213,7 +213,8 @@ class ClassificationFit(HiDimFit):
         return pd.Index([f"CF{k}" for k in range(1, self._classes.n_classes)])
 
     def __str__(self) -> str:
-        return self._format({"Coefficients of classification functions": _format_field(self.coef)})
+        sections = {"Coefficients of classification functions": _format_field(self.coef)}
+        return self._format(sections, lists_all=self._blueprint.columns is not None)
 
 
 class CanonicalFit(HiDimFit):

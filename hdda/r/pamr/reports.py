@@ -81,11 +81,11 @@ def pamr_confusion(fit: PamrFit | PamrCv, threshold: float, extra: bool = True) 
 
 
 class GeneList(PrintedFrame):
-    """The data frame that `pamr_listgenes` returns. It prints as R's table does, with every column."""
+    """The data frame that `pamr_listgenes` returns. It prints as R's table does, on lines of 500."""
 
     def _layout(self) -> str:
         cells = np.array([as_character(cell) for cell in self.to_numpy(object).flat], dtype=str)
-        return format_matrix(cells.reshape(self.shape), None, self.columns, right=False)
+        return format_matrix(cells.reshape(self.shape), None, self.columns, right=False, line_width=500)
 
 
 def pamr_listgenes(

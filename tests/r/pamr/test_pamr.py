@@ -193,3 +193,10 @@ def test_the_legend_of_many_classes_leaves_the_curves_in_view(fit):
     ax = pamr_cv(fit).plot(by_class=True)
     ax.figure.canvas.draw()
     assert ax.get_window_extent().x1 <= ax.get_legend().get_window_extent().x0
+
+
+def test_the_gene_list_does_not_wrap():
+    x, y = hdda.datasets.khan2001()
+    fit = hdda.pamr_train(x, y)
+    header = str(hdda.pamr_listgenes(fit, x, y, 7, fitcv=hdda.pamr_cv(fit))).splitlines()[0]
+    assert len(header) > 80 and header.split()[-1] == "prop-selected-in-CV"
