@@ -3,6 +3,7 @@ from .api.compare import compare as compare
 from .api.discriminant import discriminant as discriminant
 from .api.risk import risk as risk
 from .conditions import HddaWarning as HddaWarning
+from .r.base.expand_grid import expand_grid as expand_grid
 from .r.base.factors import cut as cut, droplevels as droplevels, factor as factor, relevel as relevel
 from .r.base.random import (
     rbinom as rbinom,
@@ -33,6 +34,7 @@ from .r.generics import (
     AIC as AIC,
     BIC as BIC,
     coef as coef,
+    coefficients as coefficients,
     confint as confint,
     confint_default as confint_default,
     cooks_distance as cooks_distance,
@@ -40,11 +42,13 @@ from .r.generics import (
     df_residual as df_residual,
     extractAIC as extractAIC,
     fitted as fitted,
+    fitted_values as fitted_values,
     hatvalues as hatvalues,
     logLik as logLik,
     nobs as nobs,
     plot as plot,
     predict as predict,
+    resid as resid,
     residuals as residuals,
     rstandard as rstandard,
     rstudent as rstudent,
@@ -85,7 +89,13 @@ from .r.stats.families import (
 )
 from .r.stats.glm import glm as glm, glm_control as glm_control
 from .r.stats.lm import lm as lm
-from .r.stats.model_frame import formula as formula, model_frame as model_frame, model_matrix as model_matrix
+from .r.stats.model_frame import (
+    as_formula as as_formula,
+    formula as formula,
+    model_frame as model_frame,
+    model_matrix as model_matrix,
+    reformulate as reformulate,
+)
 from .r.stats.p_adjust import p_adjust as p_adjust
 from .r.stats.step import step as step
 from .r.utils.rdata import load as load, readRDS as readRDS

@@ -100,7 +100,7 @@ def read_column(values: Any, name: str, *, widen: bool = True) -> Column:
     Text stays text, even if it looks like numbers. The numbers may be a view of ``values``. So may a
     categorical's codes if ``widen`` is off, and they are then of pandas' own narrow type.
     """
-    values = _as_array(values, name)
+    values = as_array(values, name)
     kind = values.dtype.kind
     if isinstance(values, np.ndarray) and kind in "fiu":
         return values.astype(np.float64, copy=False)
@@ -119,7 +119,7 @@ def read_column(values: Any, name: str, *, widen: bool = True) -> Column:
 
 def factorize(values: Any, name: str) -> Factor:
     """R's ``as.factor``: numbers become levels in increasing order; a factor stays as it is."""
-    values = values if isinstance(values, Factor) else _as_array(values, name)
+    values = values if isinstance(values, Factor) else as_array(values, name)
     if isinstance(values, Factor):
         return values
     if values.dtype.kind not in "iu":
@@ -152,7 +152,8 @@ def _is_whole(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < 1e15 and value == int(value)
 
 
-def _as_array(values: Any, name: str) -> Any:
+def as_array(values: Any, name: str) -> Any:
+    """A vector of any library as a NumPy array, or as one of pandas' extension arrays."""
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
         values = values.iloc[:, 0]
     elif hasattr(values, "to_pandas"):

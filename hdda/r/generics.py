@@ -99,3 +99,6 @@ logLik = generic("logLik", "The log-likelihood at the fit.", "float that prints 
 AIC = generic("AIC", "Akaike's information criterion, with penalty ``k``.", _CRITERION)
 BIC = generic("BIC", "Schwarz's Bayesian information criterion.", _CRITERION)
 extractAIC = generic("extractAIC", "The degrees of freedom and the AIC that `step` compares.", "array", "fit")
+
+# R's other names for three of these.
+coefficients, resid, fitted_values = coef, residuals, fitted

@@ -1,4 +1,4 @@
-"""R's ``formula``, ``model.frame`` and ``model.matrix``."""
+"""R's ``formula`` and its makers, ``model.frame`` and ``model.matrix``."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ import pandas as pd
 
 from hdda.formulas.encoding import Encoding
 from hdda.formulas.frame import ModelFrame, build_frame, replay_frame
-from hdda.formulas.parser import formula_text, parse_formula
+from hdda.formulas.parser import formula_text, parse, parse_formula
+from hdda.formulas.syntax import FormulaError, quote_name
 from hdda.formulas.terms import update_formula
 from hdda.inputs.arguments import check_flag
 
@@ -61,6 +62,60 @@ def formula(x: Any) -> Formula:
     if isinstance(x, str):
         return Formula(formula_text(*parse_formula(x)))
     return Formula(_encoding_of(x, "formula").terms.formula)
+
+
+def as_formula(object: Any) -> Formula:
+    """A formula from text, checked and respaced, as R's ``as.formula``.
+
+    Parameters
+    ----------
+    object : str or fit
+        A formula, or a model fitted from one.
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> as_formula("y~" + "+".join(["a", "b"]))
+    y ~ a + b
+    """
+    return formula(object)
+
+
+def reformulate(termlabels: Any, response: str | None = None, intercept: bool = True) -> Formula:
+    """A formula from its terms.
+
+    Parameters
+    ----------
+    termlabels : str or iterable of str
+        Each is an R expression, so a name with spaces or symbols goes in backticks.
+    response : str, optional
+        The left side. Text that is no expression, such as ``"body mass"``, is a column's name.
+    intercept : bool
+        False adds ``- 1``.
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> reformulate(["age", "factor(race)"], "low")
+    low ~ age + factor(race)
+    """
+    labels = list(termlabels) if pd.api.types.is_list_like(termlabels) else [termlabels]
+    if not all(isinstance(label, str) for label in labels):
+        raise TypeError(f"termlabels must be text, not {termlabels!r}")
+    if response is not None and not isinstance(response, str):
+        raise TypeError(f"response must be one string, not {type(response).__name__}")
+    try:
+        left = "" if response is None else parse(response).text
+    except FormulaError:
+        left = quote_name(str(response))
+    right = " + ".join(labels) + ("" if check_flag(intercept, "intercept") else " - 1")
+    return formula(f"{left} ~ {right or 1}")
 
 
 def model_frame(
