@@ -16,6 +16,19 @@ from .r.base.random import (
 from .r.base.scale import scale as scale
 from .r.base.table import prop_table as prop_table, table as table
 from .r.boot import cv_glm as cv_glm
+from .r.caret.confusion import confusionMatrix as confusionMatrix
+from .r.caret.measures import (
+    RMSE as RMSE,
+    F_meas as F_meas,
+    negPredValue as negPredValue,
+    posPredValue as posPredValue,
+    postResample as postResample,
+    precision as precision,
+    recall as recall,
+    sensitivity as sensitivity,
+    specificity as specificity,
+    twoClassSummary as twoClassSummary,
+)
 from .r.corpcor import (
     cor_shrink as cor_shrink,
     cov_shrink as cov_shrink,

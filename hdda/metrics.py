@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from scipy.special import xlogy
 
-from hdda._typing import Array, Mask, Positions, Vector
+from hdda._typing import Array, Codes, Mask, Positions, Vector
 
 
 def mean_loss(losses: np.ndarray, weights: Vector | None = None) -> Any:
@@ -105,6 +105,12 @@ class ConfusionCounts:
         chance = _ratio(np.sum(self.prevalence * self.predicted_totals, axis=-1), self.total)
         return _ratio(self.accuracy - chance, 1 - chance)
 
+    def predictive_values(self, prevalence: Any) -> tuple[Any, Any]:
+        """By class, the positive and the negative predictive value at a ``prevalence``, by Bayes' rule."""
+        hits, misses = self.sensitivity * prevalence, (1 - self.sensitivity) * prevalence
+        rejections, alarms = self.specificity * (1 - prevalence), (1 - self.specificity) * (1 - prevalence)
+        return _ratio(hits, hits + alarms), _ratio(rejections, rejections + misses)
+
     def f_measure(self, beta: float = 1.0) -> Any:
         """By class, the harmonic mean of precision and recall, with recall weighted by ``beta ** 2``."""
         precision, recall = self.precision, self.sensitivity
@@ -112,7 +118,7 @@ class ConfusionCounts:
 
 
 def confusion_counts(
-    truth: Positions, predicted: Positions, n_classes: int, weights: Vector | None = None
+    truth: Positions | Codes, predicted: Positions | Codes, n_classes: int, weights: Vector | None = None
 ) -> ConfusionCounts:
     """Cross-tabulate classes, none of which may be missing. The counts are integers without ``weights``."""
     cells = predicted.astype(np.intp) * n_classes + _by_row(truth, predicted.ndim)
