@@ -27,10 +27,13 @@ class Resample:
     test : positions
     training : positions, optional
         With repeats in a bootstrap draw. By default all the other rows, which then need not be stored.
+    unused : positions, optional
+        Those of the other rows that are left out too.
     """
 
     test: Positions
     training: Positions | None = None
+    unused: Positions | None = None
 
     @classmethod
     def from_training(cls, training: Positions, n: int) -> "Resample":
@@ -39,7 +42,9 @@ class Resample:
 
     def training_rows(self, n: int) -> Positions:
         """The training rows, when there are ``n`` rows in all."""
-        return training_rows(self.test, n) if self.training is None else self.training
+        if self.training is not None:
+            return self.training
+        return training_rows(self.test if self.unused is None else np.append(self.test, self.unused), n)
 
 
 def training_rows(fold: Positions, n: int) -> Positions:
@@ -79,6 +84,35 @@ def stratified_holdout(
     taken = np.diff(ends, prepend=0)
     parts = [members[: min(size, len(members) - 1)] for members, size in zip(classes, taken, strict=True)]
     return np.flatnonzero(np.isin(subjects, np.concatenate(parts)))
+
+
+def even_resamples(
+    folds: Folds, labels: Positions, rng: np.random.Generator, groups: Positions | None = None
+) -> list[Resample]:
+    """The folds, with rows set aside so that all of them train on the same counts of each class.
+
+    A fold that tests more of a class has less of it to learn from, so its rule leans against the very rows
+    that it is tested on. With k folds and m subjects in the smallest class, that biases an error or an AUC
+    by up to about k / 4m, against a standard error of 1 / (2 sqrt m). Nothing is set aside if m >= k^2 / 2,
+    and a class never loses more than twice a fold's share, however unequal its subjects.
+    """
+    subjects = np.arange(len(labels)) if groups is None else groups
+    counts = np.bincount(labels)
+    n_subjects = (
+        counts if groups is None else np.bincount(np.unique(subjects * len(counts) + labels) % len(counts))
+    )
+    if 2 * n_subjects.min() >= len(folds) ** 2:
+        return [Resample(fold) for fold in folds]
+    left = counts - np.array([np.bincount(labels[fold], minlength=len(counts)) for fold in folds])
+    shares = -(-counts // np.minimum(n_subjects, len(folds)))
+    targets = np.maximum(left.min(axis=0), counts - 2 * shares).clip(1)
+    resamples = []
+    for fold, surplus in zip(folds, (left - targets).clip(0), strict=True):
+        rows = training_rows(fold, len(labels))
+        rows = rows[np.argsort(rng.random(subjects.max() + 1)[subjects[rows]], kind="stable")]
+        unused = [rows[labels[rows] == k][: surplus[k]] for k in np.flatnonzero(surplus)]
+        resamples.append(Resample(fold, unused=np.concatenate(unused) if unused else None))
+    return resamples
 
 
 def subject_strata(labels: Positions, groups: Positions | None) -> tuple[Positions, Positions]:

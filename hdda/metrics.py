@@ -5,7 +5,6 @@ for the settings of a path or for several rules, and then the measure has those 
 from 0, ``weights`` are those of the rows, and a rate with nothing to count is NaN.
 """
 
-import itertools
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -275,12 +274,28 @@ def placements(positive: Mask, scores: Vector, weights: Vector | None = None) ->
 
 def multiclass_auc(truth: Positions, scores: Array, weights: Vector | None = None) -> Any:
     """Hand and Till's (2001) mean, over ordered pairs of the classes present, of the first one's AUC."""
-    areas = []
-    for first, second in itertools.permutations(np.unique(truth), 2):
-        rows = np.flatnonzero((truth == first) | (truth == second))
-        row_weights = None if weights is None else weights[rows]
-        areas.append(auc(truth[rows] == first, scores[rows, ..., first], row_weights))
+    weights = balancing_weights(truth, weights)
+    areas = [
+        auc(positive, values, weights) for positive, values in class_contrasts(truth, scores, paired=False)
+    ]
     return _ratio(np.sum(areas, axis=0), len(areas))
+
+
+def class_contrasts(truth: Positions, scores: Array, paired: bool = True) -> list[tuple[Mask, Array]]:
+    """For each class present, its rows and everyone's score for it.
+
+    With `balancing_weights`, the mean of their AUCs is Hand and Till's. If there are only two classes and
+    their scores are ``paired``, so that one falls as the other rises, their difference serves for both.
+    """
+    if paired and scores.shape[-1] == 2:
+        return [(truth == 1, scores[..., 1] - scores[..., 0])]
+    return [(truth == k, scores[..., k]) for k in np.flatnonzero(np.bincount(truth))]
+
+
+def balancing_weights(truth: Positions, weights: Vector | None = None) -> Vector:
+    """The rows' weights, rescaled to sum to 1 in each class."""
+    totals = np.bincount(truth, weights)
+    return (1.0 if weights is None else weights) / np.where(totals > 0, totals, 1)[truth]
 
 
 def dense_ranks(scores: Array) -> tuple[Array, Positions]:

@@ -6,18 +6,15 @@ from typing import Any
 import numpy as np
 
 from hdda.api.comparison import Comparison
-from hdda.api.resampling import DEFAULT_FOLDS, deal_tests, separate_test
+from hdda.api.resampling import DEFAULT_FOLDS, cross_validation, holdout, separate_test
 from hdda.api.study_data import check_complete, read_for_rules, study_data
-from hdda.conditions import warn
+from hdda.conditions import quoted, warn
 from hdda.evaluation.estimators import EstimatorRule
-from hdda.evaluation.intervals import effective_size
-from hdda.evaluation.rules import default_rules, parse_rule
-from hdda.evaluation.split import Predictions, Rule
+from hdda.evaluation.measures import METRICS
+from hdda.evaluation.rules import NamedRule, default_rules, parse_rule
 from hdda.evaluation.study import run_study
-from hdda.inputs.arguments import check_count, check_flag
-from hdda.inputs.leakage import check_no_leakage
+from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.model_data import ModelData
-from hdda.metrics import mistakes
 from hdda.parallel import Workers
 from hdda.rng import uniform
 
@@ -30,6 +27,8 @@ def compare(
     repeats: int | None = None,
     seed: int | None = None,
     *,
+    metric: str = "error",
+    prior: Any = None,
     test: Any = None,
     groups: Any = None,
     data: Any = None,
@@ -37,7 +36,7 @@ def compare(
     scheduler: Any = None,
     progress: bool | None = None,
 ) -> Comparison:
-    """Estimate the error rates of classification rules, each with an interval.
+    """Estimate how well classification rules predict, each with an interval.
 
     Every rule meets the same folds, and does all its selection and tuning inside them. The intervals
     reflect the number of samples: more repeats steady an estimate but do not narrow its interval.
@@ -51,9 +50,10 @@ def compare(
     rules : list or dict, optional
         Names of the form ``method`` or ``method+score+select``, and scikit-learn classifiers; a dict
         gives them names of your own. The methods are ``logistic``, ``linear``, ``lasso``, ``naive_bayes``,
-        ``dlda``, ``fisher``, ``thomaz``, ``rda``, ``ledoit_wolf``, ``sda``, ``factor1``, ``factor2``, ...,
-        ``pam``, ``svm``, ``sparse`` and ``auto``. The score is ``t`` or ``cat``; select is ``hc``,
-        ``fndr``, ``fdr`` or a number of features. By default, several that suit the shape of ``x``.
+        ``lda``, ``qda``, ``dlda``, ``fisher``, ``thomaz``, ``rda``, ``ledoit_wolf``, ``sda``, ``factor1``,
+        ``factor2``, ..., ``pam``, ``svm``, ``svm_radial``, ``sparse``, ``auto`` and the others that
+        ``hdda compare --help`` lists. The score is ``t`` or ``cat``; select is ``hc``, ``fndr``, ``fdr`` or
+        a number of features. By default, several that suit the shape of ``x``.
     folds : int
         The number of stratified folds; n or more leaves one row out at a time.
     repeats : int, optional
@@ -61,10 +61,17 @@ def compare(
         ``test``, once.
     seed : int, optional
         Fixes the result, whatever ``n_jobs`` is. By default it is drawn from `set_seed`'s stream.
+    metric : {"error", "balanced_error", "auc", "log_loss"}
+        The measure that ranks the rules, and gets the intervals and differences. All four are reported.
+    prior : sequence, dict or Series, optional
+        The classes' probabilities, for every rule; by default their proportions in the training rows. Equal
+        ones make a rule look for a rare class. The measures still describe the rows as they were sampled.
     test : float or (x, y), optional
         In place of folds: a share of the rows to hold out, or separate test rows.
-    groups : array_like of shape (n,), optional
-        The subject of each row. A subject's rows are held out together, and count as one in the intervals.
+    groups : array_like of shape (n,), str or False, optional
+        The subject of each row, or the column that holds it. A subject's rows are held out together, in the
+        folds that tune a rule too, and count as one in the intervals. By default, a column that may be the
+        subject is an error; False says that the rows are independent.
     data : data frame, optional
         The table of a formula.
     n_jobs : int, optional
@@ -77,8 +84,8 @@ def compare(
     Returns
     -------
     Comparison
-        With ``table``, ``differences``, ``best`` and ``failures``. A rule that fails gets a warning and
-        NaN, and the other results are kept.
+        With ``table``, ``differences``, ``best``, ``baseline``, ``by_class``, ``predictions`` and
+        ``failures``. A rule that fails gets a warning and NaN, and the other results are kept.
 
     Examples
     --------
@@ -87,42 +94,37 @@ def compare(
     >>> result.best
     'sda+cat+hc'
     """
-    named = None if rules is None else _read_rules(rules)
+    metric, named = match_arg(metric, METRICS, "metric"), None if rules is None else _read_rules(rules)
+    workers = Workers(n_jobs, scheduler, None if progress is None else check_flag(progress, "progress"))
+    if test is not None and folds != DEFAULT_FOLDS:
+        raise ValueError("give either folds or test")
     read = read_for_rules(x, y, data, groups)
-    check_no_leakage(read, x, y)
     named = named or _read_rules(default_rules(*read.x.shape))
+    if metric == "log_loss" and not any(rule.gives_posteriors for rule in named.values()):
+        raise ValueError(f"metric='log_loss' needs probabilities, which {quoted(named)} cannot give")
     complete = not all(rule.takes_missing for rule in named.values())
     if complete:
         check_complete(read)
-    seed = int(uniform(1)[0] * 2**31) if seed is None else check_count(seed, "seed", 0, 2**53)
     needs_table = any(isinstance(rule, EstimatorRule) for rule in named.values())
-    rows = study_data(read, x if needs_table else None)
-    if test is not None and folds != DEFAULT_FOLDS:
-        raise ValueError("give either folds or test")
-    if not isinstance(test, tuple | list):
-        plan = deal_tests(rows, folds, repeats, test, np.random.default_rng(seed))
-    elif repeats in (None, 1) and groups is None:
-        plan = separate_test(rows, read, test, complete)
+    rows = study_data(read, x if needs_table else None, prior)
+    seed = int(uniform(1)[0] * 2**31) if seed is None else check_count(seed, "seed", 0, 2**53)
+    if test is None:
+        plan = cross_validation(rows, read, folds, repeats, np.random.default_rng(seed))
+    elif not isinstance(test, tuple | list):
+        plan = holdout(rows, read, test, repeats, np.random.default_rng(seed))
+    elif repeats in (None, 1):
+        plan = separate_test(rows, read, x, groups, test, complete)
     else:
-        raise ValueError("repeats and groups have no meaning when the test rows are given")
+        raise ValueError("repeats has no meaning when the test rows are given")
 
-    workers = Workers(n_jobs, scheduler, None if progress is None else check_flag(progress, "progress"))
     outcomes = run_study(plan.data, named, plan.resamples, seed, workers)
-    truth = plan.data.response[np.concatenate([resample.test for resample in plan.resamples])]
-    wrong, sizes = {}, {}
-    for name, outcome in outcomes.items():
-        if outcome.failure:
-            warn(f"the rule {name} failed: {outcome.failure}")
-            continue
-        wrong[name] = mistakes(truth, Predictions.join(outcome.predictions).values)
-        shares = read.labels.counts / len(read)
-        sizes[name] = (
-            effective_size(plan.size, float(wrong[name].mean()), shares) if test is None else plan.size
-        )
-    return Comparison(outcomes, wrong, sizes, _describe(read), plan.description, seed)
+    result = Comparison.of(outcomes, plan, read.labels.without_rows(), metric, _describe(read), seed)
+    for name, reason in result.failures.items():
+        warn(f"the rule {name} failed: {reason}")
+    return result
 
 
-def _read_rules(rules: Any) -> dict[str, Rule]:
+def _read_rules(rules: Any) -> dict[str, NamedRule | EstimatorRule]:
     if isinstance(rules, str) or hasattr(rules, "fit"):
         rules = [rules]
     if not isinstance(rules, Mapping):
@@ -132,7 +134,7 @@ def _read_rules(rules: Any) -> dict[str, Rule]:
     return {str(name): _read_rule(rule) for name, rule in rules.items()}
 
 
-def _read_rule(rule: Any) -> Rule:
+def _read_rule(rule: Any) -> NamedRule | EstimatorRule:
     if isinstance(rule, str):
         return parse_rule(rule)
     if isinstance(rule, type) or not all(hasattr(rule, method) for method in ("fit", "predict")):

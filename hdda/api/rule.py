@@ -1,6 +1,6 @@
 """One of `compare`'s rules, trained on all the data."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,6 @@ from hdda.evaluation.rules import FittedMethod, parse_rule
 from hdda.evaluation.split import Split
 from hdda.inputs.arguments import check_count, match_arg
 from hdda.inputs.blueprint import Rows
-from hdda.inputs.labels import read_prior
 from hdda.model import Call, Classifier
 
 
@@ -60,7 +59,7 @@ def fit_rule(
     named, read = parse_rule(rule), read_for_rules(x, y, data, groups)
     if not named.takes_missing:
         check_complete(read)
-    rows = replace(study_data(read), prior=None if prior is None else read_prior(prior, read.labels))
+    rows = study_data(read, prior=prior)
     fitted = named.fit(Split.whole(rows, check_count(seed, "seed", 0)))
     call = Call.of(fit_rule, arguments, read)
     return RuleFit(call, read.blueprint, None, read.labels.without_rows(), fitted, rule)

@@ -11,14 +11,19 @@ from hdda.evaluation.split import Predictors, StudyData
 from hdda.frames.tables import as_frame, is_table
 from hdda.inputs.blueprint import Blueprint, Rows
 from hdda.inputs.features import find_columns
-from hdda.inputs.model_data import ModelData, Takes, is_formula, model_data
+from hdda.inputs.labels import read_prior
+from hdda.inputs.leakage import check_no_class_lost, check_no_leakage
+from hdda.inputs.model_data import ModelData, Takes, is_formula
+from hdda.inputs.subjects import read_by_subject
 
 MAX_LEVELS = 1000
 
 
 def read_for_rules(x: Any, y: Any, data: Any = None, groups: Any = None) -> ModelData:
     """Check ``(x, y)``, which may hold text and missing values, or a formula and its table."""
-    read = model_data(x, y, data=data, groups=groups, takes=Takes(factors=True, missing=not is_formula(x)))
+    takes = Takes(factors=True, missing=not is_formula(x))
+    read = read_by_subject(x, y, data=data, groups=groups, takes=takes)
+    check_no_class_lost(read)
     variables = read.blueprint.variables
     for position, factor in variables.factors.items():
         if len(factor.levels) > min(max(len(read) // 2, 10), MAX_LEVELS):
@@ -26,12 +31,15 @@ def read_for_rules(x: Any, y: Any, data: Any = None, groups: Any = None) -> Mode
                 f"column '{variables.names[position]}' holds {len(factor.levels)} different texts "
                 f"({quoted(factor.levels, most=2)}), too many for a factor: drop it, or convert it to numbers"
             )
+    check_no_leakage(read, x, y)
     return read
 
 
-def study_data(read: ModelData, given: Any = None) -> StudyData:
+def study_data(read: ModelData, given: Any = None, prior: Any = None) -> StudyData:
     """The rows of a classification. ``given`` is as for `predictors`."""
-    return StudyData(predictors(read, given), read.labels.codes, read.labels.classes.to_numpy(), read.groups)
+    labels = read.labels
+    prior = None if prior is None else read_prior(prior, labels)
+    return StudyData(predictors(read, given), labels.codes, labels.classes.to_numpy(), read.groups, prior)
 
 
 def predictors(rows: Rows, given: Any = None) -> Predictors:

@@ -9,14 +9,16 @@ import numpy as np
 import pandas as pd
 
 import hdda
+from hdda.api.rule import RuleFit, fit_rule
 from hdda.cli.notes import note
 from hdda.cli.reading import read_options
+from hdda.cli.subjects import find_subjects, find_test_subjects
 from hdda.conditions import quoted
 from hdda.evaluation.rules import parse_rule
 from hdda.io.files import read_source
 from hdda.io.names import make_unique, match_names
 from hdda.io.output import PICTURES, TABLES, check_destination, replacing, save_table, write_text
-from hdda.io.samples import Samples, complete_rows, read_new, read_training, split_features, subjects
+from hdda.io.samples import Samples, complete_rows, read_new, read_training, split_features
 from hdda.io.text.spelling import read_number
 
 
@@ -27,14 +29,20 @@ def compare(options: argparse.Namespace) -> None:
     gaps_allowed = {parse_rule(name).takes_missing for name in options.rules or ()} == {True}
     reading = read_options(options)
     training = read_training(options.file, reading)
-    given = {name: value for name in ("rules", "folds", "repeats") if (value := getattr(options, name))}
     test = _held_out(training, options, gaps_allowed)
     training = complete_rows(training, gaps_allowed, reading)
+    subjects = find_subjects(training, options)
+    x = _with_subjects(training, subjects)
+    if isinstance(test, Samples):
+        test = _with_subjects(test, find_test_subjects(training, test, subjects, options)), test.y
+    given = {name: value for name in ("rules", "folds", "repeats") if (value := getattr(options, name))}
     result = hdda.compare(
-        training.x,
+        x,
         training.y,
+        metric=options.metric,
+        prior=_prior(training, options),
         test=test,
-        groups=None if isinstance(test, tuple) else subjects(training, reading),
+        groups=False if subjects is None else str(subjects.name),
         seed=options.seed,
         **given,
         **_running(options),
@@ -44,34 +52,41 @@ def compare(options: argparse.Namespace) -> None:
     if options.out:
         save_table(result.to_frame().reset_index(), options.out)
     if options.plot:
-        _save_picture(result, options.plot)
+        _save_picture(result, options.plot, options.plot_type)
     print(result)
 
 
 def predict(options: argparse.Namespace) -> None:
     """Write the class and the posterior probabilities of each new row."""
-    from hdda.api.rule import fit_rule
-
     check_destination(options.out, TABLES, [options.file, options.new])
     rule = parse_rule(options.rule)
     reading = read_options(options)
     training = read_training(options.file, reading)
     new = read_new(options.new, training, reading, scored=False)
-    training = complete_rows(training, rule.takes_missing, reading)
-    fit = fit_rule(training.x, training.y, options.rule, seed=options.seed)
+    fit = trained_rule(training, options)
     x = new.x.reset_index(drop=True)
     classes = fit.predict(x).astype(object).rename("predicted")
     if classes.hasnans:
         gaps = x.columns[x.isna().any()]
         cause = f"lack {quoted(gaps)}" if len(gaps) else "have categories that no training row has"
         note(f"{classes.isna().sum()} of {len(x)} new rows get no class: they {cause}")
-    posterior = fit.predict(x, type="posterior").add_prefix("p_") if rule.method.gives_posteriors else None
+    posterior = fit.predict(x, type="posterior").add_prefix("p_") if rule.gives_posteriors else None
     table = pd.concat([_row_names(new), classes, posterior], axis=1)
     table.columns = make_unique([str(name) for name in table.columns[::-1]])[::-1]
     if options.out:
         save_table(table, options.out)
     else:
         write_text(table, sys.stdout)
+
+
+def trained_rule(training: Samples, options: argparse.Namespace) -> RuleFit:
+    """The rule of ``--rule``, fitted to the rows that it can use and tuned on whole subjects."""
+    training = complete_rows(training, parse_rule(options.rule).takes_missing, read_options(options))
+    subjects = find_subjects(training, options)
+    groups = False if subjects is None else subjects
+    return fit_rule(
+        training.x, training.y, options.rule, options.seed, groups=groups, prior=_prior(training, options)
+    )
 
 
 def glm(options: argparse.Namespace) -> None:
@@ -116,16 +131,26 @@ def _held_out(training: Samples, options: argparse.Namespace, gaps_allowed: bool
     if Path(options.test).resolve() == Path(options.file).resolve():
         raise ValueError("--test names the training file, whose own rows would flatter every rule")
     reading = read_options(options)
-    rows = complete_rows(read_new(options.test, training, reading, scored=True), gaps_allowed, reading)
-    return rows.x, rows.y
+    return complete_rows(read_new(options.test, training, reading, scored=True), gaps_allowed, reading)
 
 
-def _save_picture(result: Any, name: str) -> None:
+def _with_subjects(samples: Samples, subjects: pd.Series | None) -> pd.DataFrame:
+    return samples.x if subjects is None else pd.concat([samples.x, subjects], axis=1)
+
+
+def _prior(training: Samples, options: argparse.Namespace) -> Any:
+    if options.prior != "equal":
+        return options.prior
+    n_classes = pd.Series(training.y).nunique()
+    return np.full(n_classes, 1 / n_classes)
+
+
+def _save_picture(result: Any, name: str, kind: str) -> None:
     import matplotlib
 
     matplotlib.use("Agg")
     with replacing(name) as stream:
-        result.plot().figure.savefig(stream, format=Path(name).suffix[1:].lower(), bbox_inches="tight")
+        result.plot(kind).figure.savefig(stream, format=Path(name).suffix[1:].lower(), bbox_inches="tight")
 
 
 def _row_names(new: Samples) -> pd.DataFrame:

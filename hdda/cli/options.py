@@ -69,6 +69,13 @@ def _add_compare(commands: Any) -> None:
         "--rules", type=_names, action="extend", metavar="A,B", help="default: chosen by shape"
     )
     parser.add_argument(
+        "--metric",
+        choices=["error", "balanced_error", "auc", "log_loss"],
+        default="error",
+        metavar="M",
+        help="what ranks the rules: error (default), balanced_error, auc or log_loss",
+    )
+    parser.add_argument(
         "--folds", type=_positive, metavar="K", help="folds of cross-validation (default: 10)"
     )
     parser.add_argument(
@@ -81,6 +88,13 @@ def _add_compare(commands: Any) -> None:
         "--out", metavar="TABLE", help="also save the table, as .csv, .tsv, .xlsx or .parquet"
     )
     parser.add_argument("--plot", metavar="PICTURE", help="also draw it, as .png, .pdf or .svg")
+    parser.add_argument(
+        "--plot-type",
+        choices=["intervals", "roc", "calibration"],
+        default="intervals",
+        metavar="TYPE",
+        help="intervals (default), roc or calibration",
+    )
     _add_running(parser)
     _add_reading(parser)
 
@@ -145,6 +159,15 @@ def _add_classes(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--target", metavar="COLUMN", help="the column of classes; a bundled data set needs none"
     )
+    parser.add_argument(
+        "--group", metavar="COLUMN", help="the column of subjects, whose rows are held out together"
+    )
+    parser.add_argument(
+        "--prior",
+        type=_prior,
+        metavar="A=P,B=Q",
+        help="the classes' probabilities, or 'equal' (default: as sampled)",
+    )
     parser.add_argument("--seed", type=int, default=1, help="for folds and tuning (default: 1)")
 
 
@@ -186,6 +209,18 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
 
 def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _prior(text: str) -> str | dict[str, float]:
+    if text == "equal":
+        return text
+    pairs = [item.rpartition("=") for item in _names(text)]
+    try:
+        if all(name for name, _, _ in pairs):
+            return {name.strip(): float(value) for name, _, value in pairs}
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"must be 'equal', or like ill=0.3,well=0.7, not '{text}'")
 
 
 def _count(text: str, least: int = 0) -> int:

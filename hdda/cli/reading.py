@@ -7,7 +7,7 @@ from hdda.cli.notes import note
 from hdda.datasets import BUNDLED, singh2002
 from hdda.io.options import ReadOptions
 
-_SAME_NAMES = ("sep", "decimal", "skip", "transpose", "encoding", "sheet", "na", "text", "id", "drop", "keep")
+_SAME_NAMES = ("sep", "decimal", "skip", "transpose", "encoding", "sheet", "na", "text", "drop", "keep")
 
 
 def _singh_with_note() -> tuple[Any, Any]:
@@ -19,6 +19,7 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
     """How to read the files of a command."""
     return ReadOptions(
         **{name: getattr(arguments, name) for name in _SAME_NAMES},
+        id=list(dict.fromkeys([*arguments.id, *filter(None, [getattr(arguments, "group", None)])])),
         header=not arguments.no_header,
         target=getattr(arguments, "target", None),
         bundled=BUNDLED | {"singh2002": _singh_with_note},

@@ -17,6 +17,10 @@ class EstimatorRule:
     estimator: Any
     takes_missing = True
 
+    @property
+    def gives_posteriors(self) -> bool:
+        return hasattr(self.estimator, "predict_proba")
+
     def fit(self, split: Split) -> "FittedEstimator":
         """Train a clone. A ``random_state`` that the user left open is set from the split's seed."""
         from sklearn.base import clone

@@ -41,6 +41,10 @@ class NamedRule:
         return METHODS[self.name]
 
     @property
+    def gives_posteriors(self) -> bool:
+        return self.method.gives_posteriors
+
+    @property
     def takes_missing(self) -> bool:
         return self.method.fit_mixed is not None and self.screen is None
 

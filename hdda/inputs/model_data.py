@@ -200,7 +200,9 @@ def _from_formula(
         response=response,
         response_name=f"the response {frame.response_name}",
         weights=_checked_weights(frame.weights),
-        groups=None if columns["groups"] is None else _subjects(frame.original(columns["groups"], "groups")),
+        groups=None
+        if columns["groups"] is None
+        else read_subjects(frame.original(columns["groups"], "groups")),
         kept=frame.rows,
     )
 
@@ -242,7 +244,7 @@ def _from_arrays(
         response=given.get(y_name),
         response_name=y_name,
         weights=_checked_weights(read_finite(given["weights"], "weights") if "weights" in given else None),
-        groups=_subjects(given["groups"]) if "groups" in given else None,
+        groups=read_subjects(given["groups"]) if "groups" in given else None,
         kept=kept,
     )
 
@@ -293,9 +295,10 @@ def _checked_weights(weights: Vector | None) -> Vector | None:
     return weights
 
 
-def _subjects(groups: Any) -> Positions:
+def read_subjects(groups: Any, least: int = 2) -> Positions:
+    """Each row's subject, from 0. A row that has none is its own."""
     codes = factorize(groups, "groups").codes
     subjects = pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
-    if not subjects.any():
+    if subjects.max() + 1 < least:
         raise ValueError("groups has only one value")
     return np.asarray(subjects, dtype=np.intp)

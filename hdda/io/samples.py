@@ -106,6 +106,12 @@ def complete_rows(samples: Samples, gaps_allowed: bool, options: ReadOptions) ->
     counts = gaps.sum()
     worst = counts[counts > 0].sort_values(ascending=False, kind="stable").index.tolist()
     causes = quoted([y.name, *worst] if y.hasnans else worst)
+    if vanished := sorted(set(y[lost].dropna()) - set(y[~lost])):
+        own = gaps[y.isin(vanished).to_numpy()].sum().sort_values(ascending=False, kind="stable")
+        raise ValueError(
+            f"every row of the class {quoted(vanished)} lacks a value, in {quoted(own.index[own > 0])}: "
+            "--drop those columns, or use the rule naive_bayes, which skips a missing feature"
+        )
     if 2 * lost.sum() > len(y):
         raise ValueError(
             f"{lost.sum()} of {len(y)} rows have missing values, in {causes}: "
@@ -113,17 +119,6 @@ def complete_rows(samples: Samples, gaps_allowed: bool, options: ReadOptions) ->
         )
     options.note(f"left out {lost.sum()} of {len(y)} rows for missing values in {causes}")
     return Samples(x[~lost], y[~lost], samples.ids[~lost])
-
-
-def subjects(samples: Samples, options: ReadOptions) -> pd.Series | None:
-    """The first identifier that repeats, if any does."""
-    for name, column in samples.ids.items():
-        if 1 < column.nunique() < column.count():
-            options.note(
-                f"rows with the same '{name}' are tested together; --drop '{name}' if they are independent"
-            )
-            return column
-    return None
 
 
 def _classes(source: Source, target: str, options: ReadOptions) -> pd.Series:
