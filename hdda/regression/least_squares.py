@@ -75,7 +75,10 @@ class LeastSquaresEstimate:
     @cached_property
     def working_residuals(self) -> Vector:
         """The response less the fitted values."""
-        return self.problem.y - self.fitted
+        residuals = self.problem.y - self.fitted
+        if self.rank == self.problem.n_observations:
+            residuals[self.working_weights > 0] = 0.0
+        return residuals
 
 
 def fit_least_squares(problem: GlmProblem, tolerance: float = TOLERANCE) -> LeastSquaresEstimate:
@@ -111,5 +114,7 @@ def _refine(problem: GlmProblem, factorization: Factorization, start: Vector) ->
         # Each round shrinks the error by about the same factor, so a small change leaves none.
         if np.abs(correction).max(initial=0.0) <= 1e-9 * np.abs(initial_coef).max(initial=0.0):
             break
-    deviance = max(squares - float(score @ correction), 0.0)
+    # A saturated fit is exact. Its computed sum of squares is rounding, which varies by processor.
+    saturated = len(factorization.kept) == problem.n_observations
+    deviance = 0.0 if saturated else max(squares - float(score @ correction), 0.0)
     return LeastSquaresEstimate(problem, factorization, initial_coef, correction, deviance)

@@ -29,6 +29,7 @@ from hdda.inputs.labels import Classes
 from hdda.model import Model
 from hdda.printing.numbers import format_number
 from hdda.printing.printable import Printable
+from hdda.printing.tables import NamedVector
 
 
 @dataclass(frozen=True)
@@ -173,7 +174,7 @@ class Svm(Model[SvmRows]):
         if planes is None or planes.shape[1] > 1:
             raise ValueError("Only implemented for regression or binary classification with linear kernel.")
         names = self._blueprint.names_or("x")
-        return pd.Series(np.append(-self.rho, planes), ["(Intercept)", *names])
+        return NamedVector(np.append(-self.rho, planes), ["(Intercept)", *names])
 
     def predict(
         self, newdata: Any = None, decision_values: bool = False, probability: bool = False

@@ -20,6 +20,7 @@ from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_factor, format_list
 from hdda.printing.numbers import round_decimals
 from hdda.printing.printable import Printable
+from hdda.printing.tables import NamedMatrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,7 +170,7 @@ class ClassificationFit(HiDimFit):
 
     @cached_property
     def coef(self) -> pd.DataFrame:
-        return pd.DataFrame(self._against_first.weights.T, self._names, self._functions)
+        return NamedMatrix(self._against_first.weights.T, self._names, self._functions)
 
     @cached_property
     def cnst(self) -> pd.Series:
@@ -232,7 +233,7 @@ class CanonicalFit(HiDimFit):
 
     @cached_property
     def scaling(self) -> pd.DataFrame:
-        return pd.DataFrame(self._axes[1].weights.T, self._names, self._variates)
+        return NamedMatrix(self._axes[1].weights.T, self._names, self._variates)
 
     @property
     def coef(self) -> pd.DataFrame:

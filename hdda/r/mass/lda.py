@@ -18,6 +18,7 @@ from hdda.inputs.model_data import model_data
 from hdda.model import Call, TrainingRows
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.numbers import round_decimals
+from hdda.printing.tables import NamedMatrix
 from hdda.r.mass.groups import GroupFit, Prediction, discriminant_names, is_unbiased
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ class LdaFit(GroupFit[Discriminants]):
 
     def coef(self) -> pd.DataFrame:
         """The same as ``scaling``."""
-        return self.scaling
+        return NamedMatrix(self.scaling)
 
     def predict(
         self, newdata: Any = None, prior: Any = None, dimen: int | None = None, method: str = "plug-in"

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, ndtri
+from scipy.special import ndtri
 
 from hdda._typing import Matrix, Vector
 from hdda.classification.posterior import best_class, softmax
@@ -18,10 +18,27 @@ from hdda.inputs.arguments import check_count, check_flag, check_number, match_a
 from hdda.inputs.blueprint import Rows
 from hdda.model import Classifier
 from hdda.printing.numbers import format_number
-from hdda.printing.tables import PrintedFrame
+from hdda.printing.tables import NamedMatrix, NamedVector, PrintedFrame
 from hdda.r.nnet.summary import MultinomSummary, format_fit
-from hdda.r.stats.likelihood import LogLik, information_criterion
+from hdda.r.stats.likelihood import LogLik
+from hdda.r.stats.nested_fits import likelihood_ratio_table
+from hdda.r.stats.term_fit import LikelihoodFit
 from hdda.regression.multinomial import MultinomialFit
+
+
+class _LimitsByClass(PrintedFrame):
+    """Rows by class and term, which print as R's array: a matrix for each class."""
+
+    def _fits_layout(self) -> bool:
+        return self.index.nlevels == 2 and not self.empty
+
+    def _layout(self) -> str:
+        classes = self.index.unique(0)
+        return "\n".join(f", , {name}\n\n{NamedMatrix(self.loc[name])}\n" for name in classes)
+
+    @property
+    def _constructor(self) -> type:
+        return _LimitsByClass
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +53,7 @@ class MultinomRows:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Multinom(Classifier[MultinomRows, MultinomialFit]):
+class Multinom(Classifier[MultinomRows, MultinomialFit], LikelihoodFit[MultinomRows]):
     """A multinomial logistic regression, with the first class as its baseline.
 
     With two classes, what would be a row for each further class is a single Series, as in R.
@@ -98,14 +115,14 @@ class Multinom(Classifier[MultinomRows, MultinomialFit]):
         """Label one number for each coefficient, given class by class."""
         rows = values.reshape(-1, len(self.coefnames))
         if self._is_binary:
-            return pd.Series(rows[0], self.coefnames)
-        return pd.DataFrame(rows, self._classes.headings[1:], self.coefnames)
+            return NamedVector(rows[0], self.coefnames)
+        return NamedMatrix(rows, self._classes.headings[1:], self.coefnames)
 
     def vcov(self) -> pd.DataFrame:
         """The covariance of the coefficients, class by class."""
         names = [f"{level}:{term}" for level in self.lev[1:] for term in self.coefnames]
         names = self.coefnames if self._is_binary else names
-        return pd.DataFrame(self._rule.covariance(), names, names)
+        return NamedMatrix(self._rule.covariance(), names, names)
 
     def confint(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
         """Wald intervals for all terms or those named in ``parm``; by class and term, beyond two classes."""
@@ -113,11 +130,11 @@ class Multinom(Classifier[MultinomRows, MultinomialFit]):
         tails, errors = np.array([tail, 1 - tail]), np.sqrt(self._rule.covariance().diagonal())
         limits = self._rule.coefficients.T.reshape(-1, 1) + np.outer(errors, ndtri(tails))
         index = pd.MultiIndex.from_product([self._classes.headings[1:], self.coefnames])
-        table = pd.DataFrame(limits, index, [f"{format_number(round(100 * tail, 1))} %" for tail in tails])
+        table = NamedMatrix(limits, index, [f"{format_number(round(100 * tail, 1))} %" for tail in tails])
         if parm is not None:
             terms = [match_arg(term, self.coefnames, "parm") for term in np.ravel(parm).tolist()]
             table = table.loc[[(each, term) for each in self._classes.headings[1:] for term in terms]]
-        return table.droplevel(0) if self._is_binary else table
+        return table.droplevel(0) if self._is_binary else _LimitsByClass(table)
 
     def fitted(self) -> pd.DataFrame | pd.Series:
         """The probabilities of the training rows."""
@@ -166,16 +183,9 @@ class Multinom(Classifier[MultinomRows, MultinomialFit]):
         total: Any = self._kept.weights.sum().item()
         return LogLik(-self.value, self.edf, total)
 
-    def AIC(self, *others: Any, k: float = 2) -> Any:
-        """Akaike's criterion with penalty ``k``; a table for several fits."""
-        return information_criterion([self, *others], k)
-
-    def BIC(self, *others: Any) -> Any:
-        """Schwarz's criterion; a table for several fits."""
-        return information_criterion([self, *others], None)
-
-    def extractAIC(self, k: float = 2) -> Vector:
-        """The degrees of freedom and the AIC."""
+    def extractAIC(self, scale: float = 0, k: float = 2) -> Vector:
+        """The degrees of freedom and the AIC. As in R, ``scale`` plays no part."""
+        check_number(scale, "scale", 0)
         return np.array([self.edf, self.AIC(k=k)])
 
     def anova(self, *others: Multinom, test: str = "Chisq") -> pd.DataFrame:
@@ -187,17 +197,8 @@ class Multinom(Classifier[MultinomRows, MultinomialFit]):
         fits = sorted([self, *others], key=lambda fit: fit.edf)
         df = np.array([len(self._kept.observed) * (len(self.lev) - 1) - fit.edf for fit in fits])
         deviances = np.array([fit.deviance() for fit in fits])
-        table = {"Model": [fit._right_side() for fit in fits], "Resid. df": df, "Resid. Dev": deviances}
-        if match_arg(test, ("Chisq", "none"), "test") == "Chisq":
-            lost, gain = -np.diff(df, prepend=np.nan), -np.diff(deviances, prepend=np.nan)
-            tests = ["", *(f"{k} vs {k + 1}" for k in range(1, len(fits)))]
-            table |= {"Test": tests, "   Df": lost, "LR stat.": gain, "Pr(Chi)": chdtrc(lost, gain.clip(0))}
-        return PrintedFrame(table)
-
-    def _right_side(self) -> str:
-        if self._blueprint.encoding is None:
-            return " + ".join(self.coefnames[1:])
-        return self._blueprint.encoding.terms.formula.partition("~")[2].strip()
+        columns = {"Resid. df": df, "Resid. Dev": deviances}
+        return likelihood_ratio_table(None, fits, columns, deviances, test)
 
     def summary(
         self, correlation: bool = False, digits: int = 7, Wald_ratios: bool = False

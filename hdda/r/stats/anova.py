@@ -95,7 +95,7 @@ def _comparable(fits: Sequence[AnyFit]) -> list[AnyFit]:
 
 
 def _variance_by_term(fit: AnyFit) -> AnovaTable:
-    encoding, n_groups = fit._encoding, len(fit.terms.labels) + 1
+    encoding, n_groups = fit._encoding, len(fit._terms.labels) + 1
     groups = encoding.assign[fit._linear.factorization.kept]
     by_column = sequential_sums_of_squares(fit._kept.estimate)
     df, squares = (
@@ -112,18 +112,25 @@ def _variance_by_term(fit: AnyFit) -> AnovaTable:
     columns = {"Df": df, "Sum Sq": squares, "Mean Sq": means, "F value": ratios}
     columns["Pr(>F)"] = f_tail(ratios, df, fit.df_residual)
     heading = "Analysis of Variance Table\n", f"Response: {fit._kept.frame.response_name}"
-    return anova_table(columns, [*labels, "Residuals"], heading)
+    is_term = np.arange(len(df)) < len(labels)
+    undefined = {"Mean Sq": ~is_term, "F value": is_term, "Pr(>F)": is_term}
+    return anova_table(columns, [*labels, "Residuals"], heading, undefined)
 
 
-def _deviance_by_term(fit: AnyFit, test: Any, known: float | None) -> AnovaTable:
+def _deviance_by_term(fit: Any, test: Any, known: float | None) -> AnovaTable:
     encoding, design = fit._encoding, fit._kept.design
     ranks, deviances, scores = [], [], []
     smaller = None
     for stop in [0, *(blocks.stop for blocks in encoding.term_blocks)]:
         part = design.take_blocks(range(stop))
+        if not part.n_columns and not math.isfinite(fit.null_deviance):
+            # The link has no mean at a linear predictor of zero.
+            ranks.append(0)
+            deviances.append(fit.null_deviance)
+            continue
         estimate = fit._kept.estimate if stop == len(design.blocks) else fit._refit(part)
-        if test == "Rao" and smaller is not None:
-            scores.append(score_statistic(smaller, part))
+        if test == "Rao" and ranks:
+            scores.append(math.nan if smaller is None else score_statistic(smaller, part))
         ranks.append(estimate.rank)
         deviances.append(estimate.deviance)
         smaller = estimate
@@ -139,7 +146,11 @@ def _deviance_by_term(fit: AnyFit, test: Any, known: float | None) -> AnovaTable
         f"Analysis of Deviance Table\n\nModel: {fit.family.family}, link: {fit.family.link}\n\n"
         f"Response: {fit._kept.frame.response_name}\n\nTerms added sequentially (first to last)\n\n"
     )
-    return anova_table(columns | _test(columns, test, fit, known), ["NULL", *encoding.terms.labels], [title])
+    rows = ["NULL", *encoding.terms.labels]
+    tests = _test(columns, test, fit, known)
+    undefined = dict.fromkeys(["Deviance", *tests], np.isnan(columns["Deviance"]) & (columns["Df"] > 0))
+    undefined["Resid. Dev"] = np.isnan(deviances)
+    return anova_table(columns | tests, rows, [title], undefined)
 
 
 def _between(fits: list[AnyFit], test: Any, known: float | None) -> AnovaTable:
@@ -152,14 +163,16 @@ def _between(fits: list[AnyFit], test: Any, known: float | None) -> AnovaTable:
         columns["Rao"] = prepend_nan([_signed_score(*pair) for pair in pairwise(fits)])
     if test is None and not is_glm:
         test = "F"
-    columns |= _test(columns, test, fits[int(df.argmin())], known)
+    tests = _test(columns, test, fits[int(df.argmin())], known)
+    undefined = dict.fromkeys(tests, np.abs(columns["Df"]) > 0) if "F" in tests and not df.all() else None
+    columns |= tests
     if not is_glm:
         names = {"Resid. Df": "Res.Df", "Resid. Dev": "RSS", "Deviance": "Sum of Sq"}
         columns = {names.get(name, name): column for name, column in columns.items()}
     width = len(str(len(fits)))
     models = [f"Model {k:{width}}: {wrap_formula(fit.formula)}" for k, fit in enumerate(fits, 1)]
     heading = f"Analysis of {'Deviance' if is_glm else 'Variance'} Table\n", "\n".join(models)
-    return anova_table(columns, range(1, len(fits) + 1), heading)
+    return anova_table(columns, range(1, len(fits) + 1), heading, undefined)
 
 
 def _signed_score(first: AnyFit, second: AnyFit) -> float:

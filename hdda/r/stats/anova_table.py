@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from hdda._typing import Mask, Matrix, Vector
+from hdda._typing import Mask, Vector
 from hdda.printing.coefficients import ColumnKind, format_anova
 from hdda.printing.tables import PrintedFrame, PrintedNumbers
 
@@ -20,9 +20,12 @@ _KINDS: dict[str, ColumnKind] = {
     "Resid. Df": "count",
     "F": "statistic",
     "F value": "statistic",
+    "F Value": "statistic",
     "Cp": "statistic",
     "Pr(>F)": "p-value",
     "Pr(>Chi)": "p-value",
+    "Pr(F)": "p-value",
+    "Pr(Chi)": "p-value",
 }
 
 
@@ -42,30 +45,30 @@ class AnovaTable(PrintedNumbers, PrintedFrame):
 
     def _layout(self) -> str:
         values, names = self.to_numpy(dtype=float), list(map(str, self.columns))
-        heading, undefined = self.attrs.get("heading", ()), _undefined(values, names)
+        heading, cells = self.attrs.get("heading", ()), self.attrs.get("undefined", ())
+        undefined = np.array([[(row, name) in cells for name in names] for row in self.index])
         return format_anova(
             values, self.index, names, column_kinds(names), heading=heading, undefined=undefined
         )
 
 
-def _undefined(values: Matrix, names: list[str]) -> Mask:
-    """Where R shows a missing entry as NaN, not as a blank: F tests without residual degrees of freedom."""
-    undefined = np.zeros(values.shape, dtype=bool)
-    if "Df" in names:
-        tested = np.abs(values[:, [names.index("Df")]]) > 0
-        if "F value" in names:
-            undefined[:, names.index("F value") :] = tested
-        elif "F" in names and names[0] != "Df" and not values[:, 0].all():
-            undefined[:, names.index("F") :] = tested
-    if "Mean Sq" in names:
-        undefined[-1] = np.array(names) == "Mean Sq"
-    return undefined
+def anova_table(
+    columns: Mapping[str, Vector],
+    rows: Sequence[Any],
+    heading: Sequence[str],
+    undefined: Mapping[str, Mask] | None = None,
+) -> AnovaTable:
+    """Make a table from its columns.
 
-
-def anova_table(columns: Mapping[str, Vector], rows: Sequence[Any], heading: Sequence[str]) -> AnovaTable:
-    """Make a table from its columns."""
+    A missing entry prints as a blank. ``undefined`` marks, by column, the rows where one is R's NaN instead.
+    """
     table = AnovaTable(np.column_stack(list(columns.values())), pd.Index(rows), list(columns))
     table.attrs["heading"] = tuple(heading)
+    table.attrs["undefined"] = tuple(
+        (rows[i], name)
+        for name, marked in (undefined or {}).items()
+        for i in np.flatnonzero(marked & np.isnan(columns[name])).tolist()
+    )
     return table
 
 

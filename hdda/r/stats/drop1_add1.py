@@ -107,7 +107,8 @@ def _table(
     heading = [f"Single term {title}", "\nModel:", wrap_formula(fit.formula)]
     if scale:
         heading.append(f"\nscale:  {format_number(scale)} \n")
-    return anova_table(columns, ["<none>", *labels], heading)
+    undefined = dict.fromkeys(("F value", "Pr(>F)"), columns["Df"] > 0) if "F value" in columns else None
+    return anova_table(columns, ["<none>", *labels], heading, undefined)
 
 
 @generic_for(RegressionFit)
@@ -140,7 +141,7 @@ def drop1(
     {'<none>': 1.07, 'x': 9.17, 'z': 6.7}
     """
     fit = object
-    criterion, terms = Criterion.read(fit, scale, k, test), fit.terms
+    criterion, terms = Criterion.read(fit, scale, k, test), fit._terms
     if scope is None:
         chosen = droppable(terms)
     else:
@@ -183,7 +184,7 @@ def add1(
     if scope is None:
         raise ValueError("no terms in scope")
     criterion = Criterion.read(fit, scale, k, test)
-    terms, upper = fit.terms, scope_terms(fit, scope)
+    terms, upper = fit._terms, scope_terms(fit, scope)
     if _is_formula(scope):
         check_upper(terms, upper)
         chosen = addable(terms, upper)

@@ -55,7 +55,7 @@ class GlmFit(RegressionFit[GlmEstimate], TermMethods):
     @property
     def df_null(self) -> int:
         """The residual degrees of freedom of the null model."""
-        return self.nobs() - self.terms.intercept
+        return self.nobs() - self._terms.intercept
 
     @property
     def _tolerance(self) -> float:

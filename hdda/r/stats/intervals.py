@@ -13,6 +13,7 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted
 from hdda.inputs.arguments import check_number
 from hdda.printing.numbers import format_numbers
+from hdda.printing.tables import NamedMatrix
 from hdda.regression.irls import GlmEstimate
 from hdda.regression.profile import profile_limits
 
@@ -67,4 +68,4 @@ def profile(
 
 def _table(limits: Matrix, names: pd.Index, tails: Vector) -> pd.DataFrame:
     percents = format_numbers(100 * tails, 3, trim=True, scipen=100)
-    return pd.DataFrame(limits, names, [f"{percent} %" for percent in percents])
+    return NamedMatrix(limits, names, [f"{percent} %" for percent in percents])

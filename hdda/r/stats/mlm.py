@@ -15,6 +15,7 @@ from hdda.model import Model
 from hdda.printing.layout import format_matrix
 from hdda.printing.numbers import format_numbers
 from hdda.printing.printable import Printable
+from hdda.printing.tables import NamedMatrix, NamedVector
 from hdda.r.stats.intervals import choose
 from hdda.r.stats.lm_fit import LmFit
 from hdda.r.stats.regression_fit import FittedRows
@@ -55,7 +56,7 @@ class MlmFit(Model[FittedRows[LeastSquaresEstimate]]):
     @property
     def coefficients(self) -> pd.DataFrame:
         """The coefficients, NaN where aliased."""
-        return self._side_by_side(lambda fit: fit.coefficients)
+        return NamedMatrix(self._side_by_side(lambda fit: fit.coefficients))
 
     @property
     def df_residual(self) -> int:
@@ -95,7 +96,7 @@ class MlmFit(Model[FittedRows[LeastSquaresEstimate]]):
 
     def deviance(self) -> pd.Series:
         """The residual sums of squares."""
-        return pd.Series([fit.deviance() for fit in self._fits], list(self._responses))
+        return NamedVector([fit.deviance() for fit in self._fits], list(self._responses))
 
     def nobs(self) -> int:
         """The number of rows with a positive weight."""
@@ -107,7 +108,7 @@ class MlmFit(Model[FittedRows[LeastSquaresEstimate]]):
         matrix = np.kron(self._error_covariance, factorization.covariance())
         columns = self._fits[0]._names[factorization.kept]
         names = [f"{response}:{column}" for response in self._responses for column in columns]
-        return pd.DataFrame(matrix, names, names)
+        return NamedMatrix(matrix, names, names)
 
     def confint(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
         """Intervals from Student's t, for the coefficients named ``response:column`` in ``parm``."""

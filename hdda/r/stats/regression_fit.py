@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
@@ -13,18 +13,17 @@ from scipy import special
 
 from hdda._typing import Positions, Vector
 from hdda.conditions import quoted
-from hdda.formulas.encoding import Encoding
 from hdda.formulas.frame import ModelFrame
-from hdda.formulas.terms import Terms
 from hdda.frames.tables import text_index
-from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
+from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.blueprint import FormulaBlueprint
 from hdda.inputs.memory import check_fits
 from hdda.inputs.model_data import ModelData, Takes, model_data
-from hdda.model import Model
-from hdda.r.stats import intervals, likelihood
+from hdda.printing.tables import NamedMatrix, NamedVector
+from hdda.r.stats import intervals
 from hdda.r.stats.families import GlmFamily
 from hdda.r.stats.prediction import PredictionRows, new_rows
+from hdda.r.stats.term_fit import LikelihoodFit
 from hdda.regression.design import Design
 from hdda.regression.diagnostics import RowDiagnostics
 from hdda.regression.irls import GlmEstimate
@@ -86,7 +85,7 @@ class FittedRows(Generic[Estimate]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RegressionFit(Model[FittedRows[Estimate]], ABC, Generic[Estimate]):
+class RegressionFit(LikelihoodFit[FittedRows[Estimate]], Generic[Estimate]):
     """A fitted ``lm`` or ``glm``. R's fields are attributes, and R's generics are methods."""
 
     _blueprint: FormulaBlueprint
@@ -100,14 +99,6 @@ class RegressionFit(Model[FittedRows[Estimate]], ABC, Generic[Estimate]):
     @abstractmethod
     def _refit(self, design: Design) -> Estimate:
         """Fit the same response, weights and offset to another design, on arrays and silently."""
-
-    @abstractmethod
-    def logLik(self) -> likelihood.LogLik:
-        """The log-likelihood."""
-
-    @abstractmethod
-    def extractAIC(self, scale: float = 0, k: float = 2) -> Vector:
-        """The rank, and the AIC that `step` compares."""
 
     @property
     @abstractmethod
@@ -133,10 +124,6 @@ class RegressionFit(Model[FittedRows[Estimate]], ABC, Generic[Estimate]):
         bare = replace(self, _training=None)
         vars(bare).update({name: getattr(self, name) for name in self._DEFERRED})
         return bare
-
-    @property
-    def _encoding(self) -> Encoding:
-        return self._blueprint.encoding
 
     @cached_property
     def _shared_names(self) -> pd.Index:
@@ -169,7 +156,7 @@ class RegressionFit(Model[FittedRows[Estimate]], ABC, Generic[Estimate]):
     @property
     def coefficients(self) -> pd.Series:
         """The coefficients, NaN where aliased."""
-        return pd.Series(self._linear.coefficients, self._names, copy=True)
+        return NamedVector(self._linear.coefficients, self._names, copy=True)
 
     @property
     def rank(self) -> int:
@@ -198,42 +185,9 @@ class RegressionFit(Model[FittedRows[Estimate]], ABC, Generic[Estimate]):
         return None if offset is None else self._kept.labelled(offset)
 
     @property
-    def formula(self) -> str:
-        """The formula, with a dot written out."""
-        return self.terms.formula
-
-    @property
-    def terms(self) -> Terms:
-        """The formula's meaning; its ``labels`` are R's ``term.labels``."""
-        return self._encoding.terms
-
-    @property
-    def na_action(self) -> pd.Series | None:
-        """The positions, from 0, of the rows of the data that were dropped for a missing value."""
-        frame = self._kept.frame
-        return (
-            pd.Series(frame.omitted, frame.data.index[frame.omitted], copy=True) if self._n_omitted else None
-        )
-
-    @property
     def assign(self) -> Positions:
         """Each coefficient's term, counted from 1; the intercept's is 0."""
         return self._encoding.assign.copy()
-
-    @property
-    def xlevels(self) -> Any:
-        """The levels of each factor."""
-        return self._encoding.xlevels
-
-    @property
-    def contrasts(self) -> Any:
-        """The contrasts of each factor."""
-        return self._encoding.contrasts
-
-    @property
-    def model(self) -> pd.DataFrame:
-        """The model frame."""
-        return self._kept.frame.to_pandas()
 
     def coef(self, complete: bool = True) -> pd.Series:
         """The coefficients; unless ``complete``, without the aliased ones."""
@@ -248,7 +202,7 @@ class RegressionFit(Model[FittedRows[Estimate]], ABC, Generic[Estimate]):
         elif len(kept) < len(names):
             known, matrix = matrix, np.full((len(names), len(names)), np.nan)
             matrix[np.ix_(kept, kept)] = known
-        return pd.DataFrame(matrix, names, names.view(), copy=False)
+        return NamedMatrix(matrix, names, names.view(), copy=False)
 
     def fitted(self) -> pd.Series:
         """The fitted means."""
@@ -273,14 +227,6 @@ class RegressionFit(Model[FittedRows[Estimate]], ABC, Generic[Estimate]):
         """Wald intervals for the coefficients named in ``parm``, from the normal distribution."""
         errors = self._linear.standard_errors(self._dispersion)
         return intervals.wald(self._linear.coefficients, errors, self._names, parm, level, special.ndtri)
-
-    def AIC(self, *others: Any, k: float = 2) -> float | pd.DataFrame:
-        """``-2 logLik + k df``; for several fits, a table."""
-        return likelihood.information_criterion((self, *others), check_number(k, "k"))
-
-    def BIC(self, *others: Any) -> float | pd.DataFrame:
-        """``-2 logLik + log(n) df``; for several fits, a table."""
-        return likelihood.information_criterion((self, *others), None)
 
     def hatvalues(self) -> pd.Series:
         """The leverage of each row with a positive weight."""

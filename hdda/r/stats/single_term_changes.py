@@ -143,7 +143,7 @@ def add_each(
     ``source`` has their variables on the fit's rows. Without it they are read from the data, and
     all the models lose the rows where any of them is missing.
     """
-    own = fit.terms
+    own = fit._terms
     combined = own.revised(add=additions)
     frame = frame_for_terms(fit, combined) if source is None else source.with_terms(combined)
     if frame.n_rows != fit._linear.n_rows:

@@ -81,7 +81,7 @@ class _Search:
 
     def choose(self, fit: AnyFit) -> tuple[str, Terms] | None:
         """Find the best change, if any beats the model. A term that is wholly aliased goes first."""
-        terms, rao = fit.terms, self.criterion.test == "Rao"
+        terms, rao = fit._terms, self.criterion.test == "Rao"
         drops = droppable(terms, self.lower) if self.backward else []
         labels, tables = ["<none>", *(f"- {terms.labels[j]}" for j in drops)], []
         if drops:
@@ -141,7 +141,7 @@ def _read_scope(fit: AnyFit, scope: Any) -> tuple[Terms | None, Terms | None]:
     lower, upper = (
         None if bounds.get(end) is None else scope_terms(fit, bounds[end]) for end in ("lower", "upper")
     )
-    terms = fit.terms
+    terms = fit._terms
     if lower is not None and (absent := lacking(terms, lower)):
         raise ValueError(f"lower scope has term {quoted(absent)} not included in model")
     if upper is not None:
@@ -151,7 +151,7 @@ def _read_scope(fit: AnyFit, scope: Any) -> tuple[Terms | None, Terms | None]:
 
 def _shared_frame(fit: AnyFit, upper: Terms | None) -> ModelFrame | None:
     """Evaluate every variable of the scope, unless some model could have more or fewer rows than the fit."""
-    frame, terms = fit._kept.frame, fit.terms
+    frame, terms = fit._kept.frame, fit._terms
     if len(frame.omitted) and frame_for_terms(fit, terms.revised(keep=())).n_rows != frame.n_rows:
         return None
     wanted = [] if upper is None else [upper.variables[i] for i in upper.predictors]
@@ -226,7 +226,7 @@ def step(
     fit = object
     direction = ("backward" if scope is None else "both") if direction is None else direction
     direction = match_arg(direction, ("both", "backward", "forward"), "direction")
-    lower, upper = (None, fit.terms) if scope is None else _read_scope(fit, scope)
+    lower, upper = (None, fit._terms) if scope is None else _read_scope(fit, scope)
     upper = None if direction == "backward" else upper
     shown = trace if isinstance(trace, bool) else check_number(trace, "trace") > 0
     criterion = Criterion.read(fit, scale, k, test)
@@ -235,6 +235,8 @@ def step(
     if not records[0].criterion > -math.inf:
         fault = "not defined" if math.isnan(records[0].criterion) else "-infinity"
         raise ValueError(f"AIC is {fault} for this model, so 'step' cannot proceed")
+    if fit._is_glm and not criterion.scale and math.isnan(fit._dispersion):
+        raise ValueError("a saturated model has no estimate of the dispersion, so 'step' cannot proceed")
     for _ in range(check_count(steps, "steps", 0)):
         if (choice := search.choose(current)) is None:
             break
@@ -246,7 +248,7 @@ def step(
             search.deviance_bounds.clear()
         current = following
         records.append(record)
-    final = fit if current is fit else fit_terms(fit, current.terms)
+    final = fit if current is fit else fit_terms(fit, current._terms)
     result = copy.copy(final)
     uses_cp = criterion.scale and not fit._is_glm
     vars(result)["anova"] = _path(records, "Cp" if uses_cp else "AIC", final)

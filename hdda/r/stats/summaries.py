@@ -14,6 +14,7 @@ from hdda._typing import Matrix
 from hdda.conditions import warn
 from hdda.printing.numbers import format_number
 from hdda.printing.printable import Printable
+from hdda.printing.tables import NamedMatrix, NamedVector
 from hdda.r.stats import printouts
 from hdda.r.stats.families import GlmFamily
 from hdda.r.stats.regression_fit import AnyFit
@@ -59,7 +60,7 @@ class Summary(Printable):
     def coefficients(self) -> pd.DataFrame:
         """Estimates, standard errors, test statistics and p-values, without the aliased ones."""
         kept = self._fit._linear.factorization.kept
-        return pd.DataFrame(self._table[kept], self._kept_names(), self._headings, copy=False)
+        return NamedMatrix(self._table[kept], self._kept_names(), self._headings, copy=False)
 
     def coef(self) -> pd.DataFrame:
         """The table `coefficients`."""
@@ -103,7 +104,7 @@ class Summary(Printable):
 
     def _covariance(self, dispersion: float) -> pd.DataFrame:
         matrix = self._fit._linear.factorization.covariance(dispersion)
-        return pd.DataFrame(matrix, self._kept_names(), self._kept_names())
+        return NamedMatrix(matrix, self._kept_names(), self._kept_names())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -135,8 +136,8 @@ class LmSummary(Summary):
         """The F statistic and its two degrees of freedom."""
         if self._f_value is None:
             return None
-        slopes = self._fit.rank - self._fit.terms.intercept
-        return pd.Series([self._f_value, slopes, self._fit.df_residual], ["value", "numdf", "dendf"])
+        slopes = self._fit.rank - self._fit._terms.intercept
+        return NamedVector([self._f_value, slopes, self._fit.df_residual], ["value", "numdf", "dendf"])
 
     def __str__(self) -> str:
         fit, rows = self._fit, self._fit._kept.diagnostics
@@ -146,7 +147,7 @@ class LmSummary(Summary):
         )
         below = [printouts.sigma_text(self.sigma, fit.df_residual, fit._n_omitted)]
         if self._f_value is not None:
-            df = fit.rank - fit.terms.intercept, fit.df_residual
+            df = fit.rank - fit._terms.intercept, fit.df_residual
             p_value = special.fdtrc(*df, self._f_value)
             below.append(
                 printouts.f_test_text(self.r_squared, self.adj_r_squared, self._f_value, df, p_value)
@@ -196,7 +197,7 @@ class GlmSummary(Summary):
 
 def summarise_lm(fit: AnyFit, correlation: bool) -> LmSummary:
     """Compare the fit with the intercept alone, or with zero if there is no intercept."""
-    intercept = fit.terms.intercept
+    intercept = fit._terms.intercept
     if fit.rank <= intercept:
         return LmSummary(fit, fit._dispersion, False, correlation, 0.0, 0.0, None)
     squares = sequential_sums_of_squares(fit._kept.estimate)

@@ -88,7 +88,7 @@ def test_a_model_too_large_for_memory_is_refused():
 def test_statsmodels_agrees_with_glm(cars, formula, family):
     fit = glm(formula, family, cars, weights=np.resize([1, 2, 0, 1, 3], 32), epsilon=1e-14)
     results, table = fit.to_statsmodels(), fit.summary().coefficients
-    pd.testing.assert_series_equal(results.params, table["Estimate"], check_names=False, rtol=1e-6)
+    pd.testing.assert_series_equal(results.params, pd.Series(table["Estimate"]), check_names=False, rtol=1e-6)
     np.testing.assert_allclose(results.bse, table["Std. Error"], rtol=1e-6)
     assert results.df_resid == fit.df_residual
 
@@ -281,10 +281,39 @@ def test_a_fit_shows_only_rs_fields_and_generics(cars):
     of_glm = {"aic", "boundary", "control", "converged", "df_null", "iter", "linear_predictors"}
     of_glm |= {"null_deviance", "prior_weights"}
     for fit, own in ((lm("mpg ~ wt", cars), {"sigma"}), (glm("am ~ wt", binomial, cars), of_glm)):
-        assert {name for name in dir(fit) if not name.startswith("_")} - set(hdda.__all__) == shared | own
+        assert {name for name in dir(fit) if not name.startswith("_")} - set(hdda.__all__) == (
+            shared | own
+        ) - set(hdda.__all__)
 
 
 def test_the_call_echoes_the_family_and_its_link(cars):
     fit = glm("am ~ wt", "binomial", cars)
     assert fit.call == "glm(formula = am ~ wt, family = binomial, data = data)"
     assert 'family = binomial(link = "probit"), data' in fit.update(family=binomial("probit")).call
+
+
+def test_a_saturated_fit_is_exact_whatever_the_rounding():
+    rng = np.random.default_rng(0)
+    for n in range(2, 12):
+        data = pd.DataFrame(rng.normal(size=(n + 1, n)) * 1e3).add_prefix("x")
+        fit = lm("x0 ~ .", data, weights=np.arange(n + 1))
+        assert fit.deviance() == 0
+        assert (fit.residuals() != 0).tolist() == [True] + [False] * n
+
+
+def test_step_refuses_a_fit_without_a_dispersion():
+    fit = glm("y ~ x + I(x^2)", family="Gamma", data={"x": [1.0, 2, 3], "y": [1.0, 3, 4]})
+    with pytest.raises(ValueError, match="cannot proceed"):
+        fit.step()
+
+
+def test_terms_show_only_the_formula(cars):
+    terms = lm("mpg ~ 0 + wt * hp", cars).terms
+    shown = {name: getattr(terms, name) for name in dir(terms) if not name.startswith("_")}
+    assert shown == {
+        "formula": "mpg ~ 0 + wt * hp",
+        "labels": ("wt", "hp", "wt:hp"),
+        "order": (1, 1, 2),
+        "variables": ("mpg", "wt", "hp"),
+        "intercept": False,
+    }
