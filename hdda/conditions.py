@@ -22,3 +22,12 @@ def quoted(names: Iterable[object], most: int = 6) -> str:
     listed = list(names)
     shown = ", ".join(f"'{name}'" for name in listed[:most])
     return shown if len(listed) <= most else f"{shown} and {len(listed) - most} more"
+
+
+def nearest_name(name: str, names: Iterable[str]) -> str:
+    """Suggest the name that was most likely meant, as the end of a message."""
+    import difflib
+
+    by_casefold = {other.casefold(): other for other in names}
+    close = difflib.get_close_matches(name.casefold(), by_casefold, n=1)
+    return f"; did you mean '{by_casefold[close[0]]}'?" if close else ""

@@ -23,6 +23,7 @@ from hdda.classification.ranking import select_features
 from hdda.classification.shrunken_centroids import fit_centroids, tune_threshold
 from hdda.evaluation.registry import METHODS
 from hdda.frames.columns import Factor, level_name
+from hdda.frames.foreign import unmasked
 from hdda.frames.tables import check_same_index, index_of
 from hdda.inputs.arguments import check_count, check_number, match_arg
 from hdda.inputs.features import check_values
@@ -46,9 +47,11 @@ def _check_values(estimator: Any, x: Matrix) -> None:
 
 def _read_training(estimator: Any, x: Any, y: Any) -> tuple[ClassStatistics, np.ndarray]:
     check_same_index(index_of(x), y, "X", "y")
-    if isinstance(y, list) and pd.isna(y).any():  # NumPy would turn a NaN among words into a word.
+    if np.ma.is_masked(y) or (
+        isinstance(y, list) and pd.isna(y).any()
+    ):  # NumPy would turn a NaN among words into a word.
         raise ValueError("y has missing labels (NaN)")
-    x, y = validate_data(estimator, x, y, **_AS_NUMBERS)
+    x, y = validate_data(estimator, unmasked(x), y, **_AS_NUMBERS)
     _check_values(estimator, x)
     check_classification_targets(y)
     classes, labels = np.unique(y, return_inverse=True)
@@ -89,7 +92,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def _scores(self, X: Any) -> Matrix:
         check_is_fitted(self)
-        x = validate_data(self, X, reset=False, **_AS_NUMBERS)
+        x = validate_data(self, unmasked(X), reset=False, **_AS_NUMBERS)
         _check_values(self, x)
         return np.asarray(self.rule_.scores(x))
 

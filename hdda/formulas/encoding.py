@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from hdda._typing import Matrix, Positions
-from hdda.conditions import warn
+from hdda.conditions import nearest_name, warn
 from hdda.formulas.contrasts import Coding, contrast_coding, indicators
-from hdda.formulas.evaluation import Memory, nearest_name
+from hdda.formulas.environment import Memory
 from hdda.formulas.layout import Part, TermLayout
 from hdda.formulas.terms import Terms
 from hdda.formulas.values import Columns, ContrastedFactor, Variable, check_size

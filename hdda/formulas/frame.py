@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,8 +14,12 @@ import pandas as pd
 from hdda._typing import Array, Mask, Matrix, Positions, Vector
 from hdda.conditions import quoted, warn
 from hdda.formulas.encoding import Encoding, learn_encoding
-from hdda.formulas.evaluation import Scope
+from hdda.formulas.environment import Environment
+from hdda.formulas.evaluation import evaluate, gaps_in
+from hdda.formulas.mappings import formula_table, new_table
 from hdda.formulas.parser import parse
+from hdda.formulas.syntax import name_nodes
+from hdda.formulas.table import Table
 from hdda.formulas.terms import Terms, expand_formula
 from hdda.formulas.values import (
     Columns,
@@ -28,7 +33,7 @@ from hdda.formulas.values import (
 )
 from hdda.frames.columns import Factor, factorize, read_column
 from hdda.frames.rows import RowLabels, subset_positions
-from hdda.frames.tables import as_frame, check_same_index, column_names, column_values, snapshot
+from hdda.frames.tables import as_frame, check_same_index, snapshot
 from hdda.regression.design import Design
 
 _NA_ACTIONS = ("na.omit", "na.exclude", "na.fail", "na.pass")
@@ -43,7 +48,7 @@ class ModelFrame:
     ----------
     encoding
         How the variables become columns.
-    data
+    table
         The whole table that they came from.
     variables
         The values of those that the model uses, by their text. New data lack the response.
@@ -58,17 +63,22 @@ class ModelFrame:
     """
 
     encoding: Encoding
-    data: pd.DataFrame
+    table: Table
     variables: dict[str, Variable]
     rows: Positions | None = None
     omitted: Positions = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     na_action: str = "na.pass"
     chosen: Positions | None = None
 
+    @property
+    def data(self) -> pd.DataFrame:
+        """The whole table, as a frame."""
+        return self.table.frame
+
     @cached_property
     def n_rows(self) -> int:
         """The number of rows kept."""
-        return len(self.data if self.rows is None else self.rows)
+        return self.table.n_rows if self.rows is None else len(self.rows)
 
     @cached_property
     def index(self) -> pd.Index:
@@ -133,12 +143,12 @@ class ModelFrame:
 
     def evaluate(self, given: Any, name: str) -> Vector:
         """Read a further argument as ``weights`` was read, on the rows kept."""
-        return _numeric_argument(Scope(self.data), given, name)[self.kept]
+        return _numeric_argument(Environment(self.table), given, name)[self.kept]
 
     def relearnt_design(self, rows: Positions, contrasts: Any) -> Design:
         """Build the design of all the rows kept, with levels and transforms learnt from some of them."""
         terms = self.encoding.terms
-        scope = Scope(self.data, rows=rows if self.rows is None else self.rows[rows])
+        scope = Environment(self.table, rows=rows if self.rows is None else self.rows[rows])
         variables = _evaluate(scope, terms, terms.predictors)
         if doubtful := _not_surely_finite(variables):
             raise ValueError(f"missing or infinite values in {quoted(doubtful)}, when learnt from fewer rows")
@@ -146,7 +156,7 @@ class ModelFrame:
             if isinstance(value, Factor) and value.kind != "logical":
                 variables[text] = value.drop_unused()
         encoding = learn_encoding(terms, scope.memory, variables, contrasts, False)
-        scope = Scope(self.data, scope.memory, rows=self.rows)
+        scope = Environment(self.table, scope.memory, rows=self.rows)
         return encoding.design(_replay(scope, encoding, terms.predictors), self.n_rows)
 
     def with_terms(self, terms: Terms) -> ModelFrame:
@@ -167,10 +177,10 @@ class ModelFrame:
 
     def original(self, given: Any, name: str) -> Any:
         """Read a further argument on the rows kept, as labels: a plain column keeps its own type."""
-        if isinstance(given, str) and given in (names := column_names(self.data)):
-            return column_values(self.data, names.index(given))[self.kept]
+        if isinstance(given, str) and given in self.table.positions:
+            return self.table.array(self.table.positions[given])[self.kept]
         if isinstance(given, str):
-            value = _argument(Scope(self.data), given, name)
+            value = _argument(Environment(self.table), given, name)
             return (vector(value) if isinstance(value, Columns) else value)[self.kept]
         _check_length(self.data, given, name)
         return factorize(given, name)[self.kept]
@@ -180,12 +190,12 @@ class ModelFrame:
         terms = self.encoding.terms
         names = dict(zip(terms.texts, terms.names, strict=True))
         columns: dict[str, Any] = {}
-        positions = {name: j for j, name in enumerate(column_names(self.data))}
+        positions, clocks = self.table.positions, self.encoding.memory.clocks
         for text in dict.fromkeys([*terms.texts, *self.variables]):
             name, value = names.get(text, text.strip()), self.variables.get(text)
-            if value is None:
+            if value is None or (name in clocks and name in positions):
                 if name in positions:
-                    columns[name] = column_values(self.data, positions[name])[self.kept]
+                    columns[name] = self.table.array(positions[name])[self.kept]
             elif isinstance(value, Columns) and len(value.names) > 1:
                 labels = (f"{name}.{label or j + 1}" for j, label in enumerate(value.names))
                 columns.update(zip(labels, value.values.T, strict=True))
@@ -204,6 +214,7 @@ def build_frame(
     subset: Any = None,
     weights: Any = None,
     offset: Any = None,
+    groups: Any = None,
     na_action: str | None = "na.omit",
     contrasts: Any = None,
     drop_unused_levels: bool = True,
@@ -213,11 +224,14 @@ def build_frame(
 
     Transforms are learnt from every row; then ``subset`` and ``na_action`` choose the rows; then
     levels without rows are dropped: the predictors' if ``drop_unused_levels``, and the response's
-    too if ``drop_unused_classes``.
+    too if ``drop_unused_classes``. ``data`` may be a mapping of variables, or an earlier frame's `Table`.
+    ``groups`` only has its variables gathered from a mapping, for `ModelFrame.original`.
     """
     na_action = read_na_action(na_action)
-    scope = Scope(snapshot(as_frame(data)))
-    terms = expand_formula(formula, scope.names)
+    if not isinstance(data, Table):
+        data = Table(snapshot(formula_table(formula, data, subset, weights, offset, groups)))
+    scope = Environment(data)
+    terms = expand_formula(formula, data.variable_names())
     if terms.repeats_response:
         warn("the response appeared on the right-hand side and was dropped")
     variables = _evaluate(scope, terms, terms.used)
@@ -226,7 +240,7 @@ def build_frame(
             variables[text] = _numeric_argument(scope, given, name)
     doubtful = _not_surely_finite(variables)
     gaps = {text: missing(variables[text]) for text in doubtful}
-    gaps |= {terms.texts[i]: scope.gaps(terms.variables[i], formula) for i in terms.removed}
+    gaps |= {terms.texts[i]: gaps_in(scope, terms.variables[i], formula) for i in terms.removed}
     rows, omitted, chosen = _choose_rows(scope, subset, {} if na_action == "na.pass" else gaps, na_action)
     if rows is not None:
         variables = {text: value[rows] for text, value in variables.items()}
@@ -238,7 +252,7 @@ def build_frame(
                 variables[text] = value.drop_unused()
     replayed = offset if isinstance(offset, str) else offset is not None
     encoding = learn_encoding(terms, scope.memory, variables, contrasts, replayed)
-    return ModelFrame(encoding, scope.data, variables, rows, omitted, na_action, chosen)
+    return ModelFrame(encoding, scope.table, variables, rows, omitted, na_action, chosen)
 
 
 def read_na_action(na_action: Any) -> str:
@@ -258,14 +272,25 @@ def replay_frame(encoding: Encoding, newdata: Any, *, lenient: bool = False) -> 
             "the offset was given as an array, so it is unknown for new data: "
             "give it as text, or as offset() in the formula"
         )
-    scope, terms = Scope(as_frame(newdata, "newdata"), encoding.memory, lenient), encoding.terms
+    scope, terms = Environment(Table(new_frame(encoding, newdata)), encoding.memory, lenient), encoding.terms
     variables = _replay(scope, encoding, terms.predictors + terms.offsets)
     if isinstance(encoding.offset, str):
         variables[_OFFSET] = _numeric_argument(scope, encoding.offset, "offset")
-    return ModelFrame(encoding, scope.data, variables)
+    return ModelFrame(encoding, scope.table, variables)
 
 
-def _replay(scope: Scope, encoding: Encoding, positions: tuple[int, ...]) -> dict[str, Variable]:
+def new_frame(encoding: Encoding, newdata: Any, name: str = "newdata") -> pd.DataFrame:
+    """New rows as a frame; of a mapping, only the variables that vary by row and that the model uses."""
+    if not isinstance(newdata, Mapping):
+        return as_frame(newdata, name)
+    terms, memory = encoding.terms, encoding.memory
+    nodes = [terms.variables[i] for i in terms.predictors + terms.offsets]
+    nodes += [parse(encoding.offset)] if isinstance(encoding.offset, str) else []
+    names = [each for node in nodes for each in name_nodes(node) if each.name not in memory.constants]
+    return new_table(names, newdata, memory.matrices, name)
+
+
+def _replay(scope: Environment, encoding: Encoding, positions: tuple[int, ...]) -> dict[str, Variable]:
     """Evaluate variables on new rows, and give each factor the encoding's levels."""
     variables = _evaluate(scope, encoding.terms, positions)
     for text, value in variables.items():
@@ -276,17 +301,17 @@ def _replay(scope: Scope, encoding: Encoding, positions: tuple[int, ...]) -> dic
     return variables
 
 
-def _evaluate(scope: Scope, terms: Terms, positions: tuple[int, ...]) -> dict[str, Variable]:
+def _evaluate(scope: Environment, terms: Terms, positions: tuple[int, ...]) -> dict[str, Variable]:
     nodes = [terms.variables[i] for i in positions]
-    return dict(zip([terms.texts[i] for i in positions], scope.variables(nodes, terms.source), strict=True))
+    return dict(zip([terms.texts[i] for i in positions], evaluate(scope, nodes, terms.source), strict=True))
 
 
-def _argument(scope: Scope, given: Any, name: str) -> Variable:
+def _argument(scope: Environment, given: Any, name: str) -> Variable:
     """Read an argument that is an R expression over the data, or one value for each row."""
     if isinstance(given, str):
-        return scope.variables([parse(given)], given)[0]
+        return evaluate(scope, [parse(given)], given)[0]
     column = read_column(given, name)
-    _check_length(scope.data, given, name)
+    _check_length(scope.table.frame, given, name)
     return column if isinstance(column, Factor) else column.copy()
 
 
@@ -296,7 +321,7 @@ def _check_length(data: pd.DataFrame, given: Any, name: str) -> None:
     check_same_index(data.index, given, "data", name)
 
 
-def _numeric_argument(scope: Scope, given: Any, name: str) -> Vector:
+def _numeric_argument(scope: Environment, given: Any, name: str) -> Vector:
     value = _argument(scope, given, name)
     if has_labels(value) or (isinstance(value, Columns) and len(value.names) != 1):
         raise TypeError(f"'{name}' must be a numeric vector")
@@ -318,7 +343,7 @@ def _not_surely_finite(variables: dict[str, Variable]) -> list[str]:
         ]
 
 
-def _read_subset(scope: Scope, subset: Any, gaps: dict[str, Mask]) -> Positions:
+def _read_subset(scope: Environment, subset: Any, gaps: dict[str, Mask]) -> Positions:
     """Find the rows that ``subset`` asks for. Those where a condition is missing are added to ``gaps``."""
     if subset is None:
         return np.arange(scope.n_rows)
@@ -332,7 +357,7 @@ def _read_subset(scope: Scope, subset: Any, gaps: dict[str, Mask]) -> Positions:
 
 
 def _choose_rows(
-    scope: Scope, subset: Any, gaps: dict[str, Mask], na_action: str
+    scope: Environment, subset: Any, gaps: dict[str, Mask], na_action: str
 ) -> tuple[Positions | None, Positions, Positions | None]:
     """Find the ``rows``, ``omitted`` and ``chosen`` of a `ModelFrame`."""
     if not scope.n_rows:

@@ -16,10 +16,13 @@ from hdda.formulas.syntax import (
     Chain,
     FormulaError,
     Literal,
+    Member,
     Name,
     Node,
     Unary,
+    member_name,
     quote,
+    quote_name,
 )
 from hdda.printing.numbers import format_number
 
@@ -32,7 +35,7 @@ _TOKEN = re.compile(
     |(?P<name>{NAME_PATTERN}(?:::{NAME_PATTERN})?)
     |(?P<quoted>`(?:[^`\\]|\\.)+`)
     |(?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
-    |(?P<symbol>%%|%/%|%in%|%\*%|\*\*|[=!<>]=|&&|\|\||<(?!-)|[-+*/^:~!&|>=(),\[\]])
+    |(?P<symbol>%%|%/%|%in%|%\*%|\*\*|[=!<>]=|&&|\|\||<(?!-)|[-+*/^:~!&|>=(),$\[\]])
     |(?P<stray>.)
     """,
     re.VERBOSE | re.DOTALL,
@@ -40,7 +43,6 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _UNESCAPED = {escaped[1]: character for character, escaped in ESCAPES.items()}
 _STRAY_HINTS = {
-    "$": "name the column alone, and pass its data frame as data",
     "<": "put a space in '< -' to compare with a negative number",
     "%": "the operators of this kind are %%, %/%, %in% and %*%",
     **dict.fromkeys("`'\"", "it is never closed"),
@@ -85,6 +87,14 @@ def _number(token: _Token) -> Literal:
     value = float(int(digits, 16)) if "x" in digits.lower() else float(digits)
     is_integer = digits != token.text and value.is_integer()
     return Literal(value, f"{value:.0f}" if is_integer else format_number(value, 15), token.at)
+
+
+def _column_key(index: Node) -> str | int | None:
+    """The name or number that a subscript spells out, if it does."""
+    value = index.value if isinstance(index, Literal) else None
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else None
+    return value if isinstance(value, str) else None
 
 
 class _Parser:
@@ -137,11 +147,36 @@ class _Parser:
             operand = self.expression(UNARY_PRECEDENCE[token.text], depth + 1)
             return Unary(token.text, operand, token.at)
         node = self.atom(depth)
-        while self.accept("["):
-            operands, keywords = self.arguments("]", depth)
-            node = Call("[", (node, *operands), ("", *keywords), token.at)
+        while self.tokens[-1].text in ("[", "$"):
+            node = self.subscripted(node, token.at, depth)
+            depth += isinstance(node, Member)
             self.check_depth(depth + node.height)
         return node
+
+    def subscripted(self, node: Node, at: int, depth: int) -> Node:
+        opener = self.tokens.pop()
+        key: str | int | None
+        if opener.text == "$":
+            token = self.tokens.pop()
+            if token.kind not in ("name", "quoted", "string"):
+                raise token.unexpected("expected a column's name after $")
+            key = token.unquoted()
+            spelling = f"{node.text}${quote_name(key)}"
+        elif self.accept("["):
+            index = self.expression(0, depth + 1)
+            self.expect("]")
+            self.expect("]")
+            key, spelling = _column_key(index), f"{node.text}[[{index.text}]]"
+        else:
+            operands, keywords = self.arguments("]", depth)
+            call = Call("[", (node, *operands), ("", *keywords), at)
+            is_column = len(operands) == 2 and not operands[0].text and isinstance(node, Name)
+            key, spelling = _column_key(operands[1]) if is_column else None, call.text
+            if key is None:
+                return call
+        if key is None or not isinstance(node, Name):
+            raise opener.unexpected('a column is taken from a named table, as d$y, d[["y"]] or d[[2]]')
+        return Member(member_name(node.name, key), at, parent=node, key=key, spelling=spelling)
 
     def atom(self, depth: int) -> Node:
         token = self.tokens.pop()

@@ -76,6 +76,38 @@ class Name:
         """The node as R prints it."""
         return quote_name(self.name)
 
+    @property
+    def root(self) -> str:
+        """The name that is looked up in a mapping."""
+        return self.name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Member(Name):
+    """One column of a table or matrix, by name or number: ``d$y``, ``d[["y"]]`` or ``x[, 2]``.
+
+    Its ``name`` is the same however it is spelt.
+    """
+
+    parent: Name
+    key: str | int
+    spelling: str
+
+    @cached_property
+    def text(self) -> str:
+        """The node as R prints it."""
+        return self.spelling
+
+    @property
+    def root(self) -> str:
+        """The name that is looked up in a mapping."""
+        return self.parent.root
+
+
+def member_name(parent: str, key: str | int) -> str:
+    """The name of a `Member`."""
+    return f"{parent}${key}" if isinstance(key, str) else f"{parent}[[{key}]]"
+
 
 @dataclass(frozen=True)
 class Literal:
@@ -176,15 +208,20 @@ def parenthesize(node: Node, precedence: int) -> Node:
     return Call("(", (node,), ("",)) if binds_less_tightly else node
 
 
-def names_in(node: Node) -> Iterator[str]:
-    """Yield every name that an expression mentions, as R's ``all.vars`` does."""
+def name_nodes(node: Node) -> Iterator[Name]:
+    """Yield every name that an expression mentions; ``d$y`` is one name."""
     if isinstance(node, Name):
-        yield node.name
+        yield node
     elif isinstance(node, Unary):
-        yield from names_in(node.operand)
+        yield from name_nodes(node.operand)
     elif not isinstance(node, Literal):
         for operand in node.operands:
-            yield from names_in(operand)
+            yield from name_nodes(operand)
+
+
+def names_in(node: Node) -> Iterator[str]:
+    """Yield the text of those names, as R's ``all.vars`` does."""
+    return (name.name for name in name_nodes(node))
 
 
 def replace_dot(node: Node, replacement: Node, precedence: int = 0) -> Node:

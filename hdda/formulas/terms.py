@@ -58,7 +58,7 @@ class Terms:
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The variables' names as a model frame has them: a plain column gets no backticks."""
-        return tuple(v.name if isinstance(v, Name) else v.text for v in self.variables)
+        return tuple(v.name if type(v) is Name else v.text for v in self.variables)
 
     @cached_property
     def texts(self) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from hdda._typing import Array, Codes, Mask, Matrix, Positions, Vector
 from hdda.formulas.contrasts import Coding
 from hdda.frames.collation import sort_text
 from hdda.frames.columns import Factor, factorize
+from hdda.frames.dates import Times
 
 MAX_SEQUENCE = 10_000_000
 MAX_CELLS = 2**30
@@ -42,7 +43,7 @@ class ContrastedFactor(Factor):
 
 
 Variable: TypeAlias = Vector | Factor | Columns
-Value: TypeAlias = Variable | Coding | None
+Value: TypeAlias = Variable | Times | Coding | None
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -95,7 +96,7 @@ def numbers(value: Value) -> Array:
     """Read a value as a vector or matrix of numbers; TRUE is 1 and FALSE is 0."""
     if isinstance(value, np.ndarray):
         return value
-    if isinstance(value, Columns):
+    if isinstance(value, Columns | Times):
         return value.values
     if isinstance(value, Factor) and value.kind == "logical":
         return per_level(value, (0, 1))
@@ -112,7 +113,7 @@ def vector(value: Value) -> Vector:
 
 def as_factor(value: Value) -> Factor:
     """Read a value by its labels; numbers get one level for each distinct value."""
-    return value if isinstance(value, Factor) else factorize(vector(value), "x")
+    return factorize(value if isinstance(value, Factor | Times) else vector(value), "x")
 
 
 def strings(value: Value) -> list[str]:

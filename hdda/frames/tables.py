@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hdda.frames.foreign import MAX_EXACT_INTEGER, to_pandas, unmasked
+
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
 _COLUMNS_WORTH_COPYING = 8
 _ROWS_WORTH_COPYING = 5000
@@ -29,14 +31,28 @@ def as_frame(data: Any, name: str = "data") -> pd.DataFrame:
     if not is_table(data):
         raise TypeError(f"{name} must be a data frame or a dict of columns, not {type(data).__name__}")
     if not isinstance(data, Mapping):
-        return pd.DataFrame(data) if isinstance(data, np.ndarray) else data.to_pandas()
+        return pd.DataFrame(data) if isinstance(data, np.ndarray) else to_pandas(data)
     series = [(str(key), column) for key, column in data.items() if isinstance(column, pd.Series)]
     for key, column in series[1:]:
         check_same_index(series[0][1].index, column, series[0][0], key)
+    index = series[0][1].index if series else [0] if all(map(np.isscalar, data.values())) else None
     try:
-        return pd.DataFrame(dict(data), index=[0] if all(map(np.isscalar, data.values())) else None)
+        return pd.DataFrame({key: as_vector(column) for key, column in data.items()}, index)
     except ValueError as error:
         raise ValueError(f"the columns of {name} do not make a table: {error}") from None
+
+
+def as_vector(values: Any) -> Any:
+    """A vector as pandas can take it for a column, by position, with its levels and digits."""
+    if hasattr(type(values), "to_pandas"):
+        values = to_pandas(values)
+    if isinstance(values, pd.Series):
+        return values.values if isinstance(values.dtype, np.dtype) else values.array
+    if isinstance(values, list | tuple) and any(value is None for value in values):
+        # pandas would make floats of integers to hold the gaps.
+        large = any(type(value) is int and abs(value) >= MAX_EXACT_INTEGER for value in values)
+        return np.array(values, dtype=object) if large else values
+    return unmasked(values)
 
 
 def snapshot(frame: pd.DataFrame) -> pd.DataFrame:

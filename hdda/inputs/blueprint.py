@@ -14,13 +14,14 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.mixed import MixedFeatures
 from hdda.conditions import quoted, warn
 from hdda.formulas.encoding import Encoding
-from hdda.formulas.frame import ModelFrame, replay_frame
+from hdda.formulas.frame import ModelFrame, new_frame, replay_frame
 from hdda.formulas.syntax import Name, names_in
+from hdda.formulas.table import GATHERED
 from hdda.formulas.values import Columns
 from hdda.frames.columns import Column, Factor
 from hdda.frames.tables import as_frame, column_names, is_table, text_index
 from hdda.inputs.features import check_paired, check_values, check_width, find_columns, read_numeric_rows
-from hdda.inputs.variables import Variables, as_table, read_columns
+from hdda.inputs.variables import Variables, as_table
 from hdda.inputs.vectors import read_finite
 
 # Shorter columns are copied sooner than pandas selects them.
@@ -165,9 +166,11 @@ class ColumnBlueprint(Blueprint):
         if variables.factors:
             table = as_table(newdata, vector_as_row=variables.count > 1)
             check_width(table.shape, variables.count, name)
-            mixed = variables.gather(read_columns(table, variables.names), len(table), name, self.lenient)
+            mixed = variables.gather(variables.read(table), len(table), name, self.lenient)
             return Rows(self, mixed, table.index, None, name)
-        rows = read_numeric_rows(newdata, name, vector_as_row=variables.count > 1, sparse=self.sparse)
+        rows = read_numeric_rows(
+            newdata, name, vector_as_row=variables.count > 1, sparse=self.sparse, clocks=variables.clocks
+        )
         check_width(rows.values.shape, variables.count, name)
         check_values(rows.values, variables.labels, name, allow_nan=self.lenient)
         return Rows(self, MixedFeatures.of_numbers(rows.values), rows.index, None, name)
@@ -218,7 +221,7 @@ class FormulaBlueprint(Blueprint):
         return Variables(len(order), pd.Index([terms.names[i] for i in order]), levels)
 
     def _encode(self, newdata: Any, name: str, has_offset: bool) -> Rows:
-        table, encoding = as_frame(newdata, name), self.encoding
+        table, encoding = new_frame(self.encoding, newdata, name), self.encoding
         if has_offset and encoding.offset is True:
             encoding = replace(encoding, offset=False)
         frame = replay_frame(encoding, table, lenient=self.lenient and self._has_some_column(table))
@@ -232,7 +235,7 @@ class FormulaBlueprint(Blueprint):
     def _has_some_column(self, table: pd.DataFrame) -> bool:
         terms = self.encoding.terms
         used = (column for i in terms.predictors for column in names_in(terms.variables[i]))
-        return not set(column_names(table)).isdisjoint(used)
+        return GATHERED in table.attrs or not set(column_names(table)).isdisjoint(used)
 
 
 def compound_terms(encoding: Encoding) -> list[str]:

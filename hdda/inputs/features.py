@@ -1,7 +1,7 @@
 """A user's features as a checked matrix of numbers, and the checks that pair it with other arguments."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,9 @@ from hdda._core.scan import largest_magnitudes
 from hdda._core.threads import thread_count
 from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted
-from hdda.frames.columns import Factor, codes_as_numbers, read_column
+from hdda.frames.columns import Column, Factor, codes_as_numbers, conform_times, read_variable
+from hdda.frames.dates import Clock, Times
+from hdda.frames.foreign import to_pandas, unmasked
 from hdda.frames.tables import as_frame, check_same_index, column_arrays, column_names, is_table
 
 # Squares of anything larger leave no room to be summed.
@@ -28,18 +30,20 @@ class Features:
     values : (n, p) float64, C- or Fortran-contiguous. It may be the user's own memory: never write to it,
         and copy what a fit keeps.
     columns, index : the user's labels, or None for a bare array.
+    clocks : by position, how each column of times was counted.
     """
 
     values: Matrix
     columns: pd.Index | None = None
     index: pd.Index | None = None
+    clocks: dict[int, Clock] = field(default_factory=dict)
 
 
 def read_features(x: Any, name: str = "x", *, allow_nan: bool = False, sparse: bool = False) -> Features:
     """A frame or array of numbers with at least one row and column, without a copy where possible.
 
-    Logical columns count as 0 and 1. Text, factors, infinities and (unless allowed) missing values are
-    refused, naming the column. A vector is one feature.
+    Logical columns count as 0 and 1, and dates as days. Text, factors, infinities and (unless allowed)
+    missing values are refused, naming the column. A vector is one feature.
     """
     features = read_numeric_rows(x, name, sparse=sparse)
     n, p = features.values.shape
@@ -49,14 +53,23 @@ def read_features(x: Any, name: str = "x", *, allow_nan: bool = False, sparse: b
     return features
 
 
-def read_numeric_rows(x: Any, name: str, *, vector_as_row: bool = False, sparse: bool = False) -> Features:
-    """As `read_features`, with the size and the values left unchecked."""
+def read_numeric_rows(
+    x: Any,
+    name: str,
+    *,
+    vector_as_row: bool = False,
+    sparse: bool = False,
+    clocks: dict[int, Clock] | None = None,
+) -> Features:
+    """As `read_features`, with size and values left unchecked. New rows take training's ``clocks``."""
+    if hasattr(type(x), "to_pandas"):
+        x = to_pandas(x)
     if isinstance(x, pd.Series):
-        return Features(_frame_features(x.to_frame(), name).values, None, x.index)
+        return replace(_frame_features(x.to_frame(), name, clocks), columns=None)
     if is_table(x):
-        return _frame_features(as_frame(x, name), name)
+        return _frame_features(as_frame(x, name), name, clocks)
     if not is_sparse(x):
-        return _as_matrix(x, name, vector_as_row)
+        return _as_matrix(x, name, vector_as_row, clocks)
     if not sparse:
         raise TypeError(f"{name} is a SciPy sparse matrix, but this model is dense: pass {name}.toarray()")
     return Features(_by_column(x, name))
@@ -167,9 +180,9 @@ def _by_column(x: Any, name: str) -> Any:
     return values
 
 
-def _as_matrix(x: Any, name: str, vector_as_row: bool = False) -> Features:
+def _as_matrix(x: Any, name: str, vector_as_row: bool, clocks: dict[int, Clock] | None) -> Features:
     try:
-        values = np.asarray(np.ma.filled(x.astype(float), np.nan) if isinstance(x, np.ma.MaskedArray) else x)
+        values = np.asarray(unmasked(x))
     except ValueError:
         raise ValueError(f"{name} must be a matrix, with rows of one length") from None
     if values.ndim == 1:
@@ -178,25 +191,41 @@ def _as_matrix(x: Any, name: str, vector_as_row: bool = False) -> Features:
         what = type(x).__name__ if values.ndim == 0 else f"an array of shape {values.shape}"
         raise TypeError(f"{name} must be a matrix or data frame, not {what}")
     if values.dtype.kind not in "fiub":
-        return Features(_frame_features(pd.DataFrame(values), name).values)
+        return replace(_frame_features(pd.DataFrame(values), name, clocks), columns=None, index=None)
     return Features(_contiguous(values))
 
 
-def _frame_features(frame: pd.DataFrame, name: str) -> Features:
+def _frame_features(frame: pd.DataFrame, name: str, clocks: dict[int, Clock] | None) -> Features:
     # pandas' default labels 0, 1, 2, ... are kept as names, so that reordering them is still noticed.
-    if all(isinstance(kind, np.dtype) and kind.kind in "fiub" for kind in set(frame.dtypes.tolist())):
+    if not clocks and all(
+        isinstance(kind, np.dtype) and kind.kind in "fiub" for kind in set(frame.dtypes.tolist())
+    ):
         return Features(_contiguous(frame.to_numpy(dtype=np.float64)), frame.columns, frame.index)
     values = np.empty(frame.shape, order="F")
     stored = column_arrays(frame, range(frame.shape[1]), frame.columns.tolist())
+    found = {}
     for j, label in enumerate(frame.columns):
-        column = read_column(stored[j], str(label))
+        column = read_feature(stored[j], str(label), j, clocks)
+        if isinstance(column, Times):
+            found[j], column = column.clock, column.values
         if isinstance(column, Factor) and column.kind != "logical":
             raise TypeError(
                 f"column '{label}' of {name} holds {'text' if column.kind == 'text' else 'a factor'} "
                 f"({quoted(column.levels, most=3)}), not numbers: convert it, or use a formula"
             )
         values[:, j] = codes_as_numbers(column.codes) if isinstance(column, Factor) else column
-    return Features(values, frame.columns, frame.index)
+    return Features(values, frame.columns, frame.index, found)
+
+
+def read_feature(values: Any, name: str, position: int, clocks: dict[int, Clock] | None) -> Column | Times:
+    """One column. Given the ``clocks`` of training, it must hold times exactly if it did then."""
+    clock = clocks.get(position) if clocks else None
+    column = read_variable(values, name, widen=False, clock=clock)
+    if clock is not None:
+        return conform_times(column, clock, name)
+    if clocks is not None and isinstance(column, Times):
+        raise TypeError(f"column '{name}' holds {column.clock.noun}, but did not in training")
+    return column
 
 
 def _contiguous(values: Any) -> Matrix:

@@ -11,6 +11,7 @@ import pandas as pd
 from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted, warn
 from hdda.frames.columns import Factor, factorize, level_name
+from hdda.frames.foreign import unmasked
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +102,7 @@ def read_by_class(values: Any, labels: Classes, name: str) -> Vector:
             raise ValueError(f"{name} names {quoted(named)}, but the classes are {quoted(labels.levels)}")
         values = [named[level] for level in labels.levels]
     try:
-        numbers = np.array(values, dtype=np.float64).ravel()
+        numbers = np.array(unmasked(values), dtype=np.float64).ravel()
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be numbers, one for each class, not {values!r}") from None
     if len(numbers) != labels.n_classes or not np.isfinite(numbers).all():
@@ -125,4 +126,4 @@ def _is_unlabelled(values: pd.Series, labels: Classes) -> bool:
 
 
 def _are_fractions(values: tuple[Any, ...] | None) -> bool:
-    return any(isinstance(value, float) and not value.is_integer() for value in values or ())
+    return any(isinstance(value, float | np.floating) and not value.is_integer() for value in values or ())

@@ -12,9 +12,10 @@ from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.mixed import MixedFeatures
 from hdda.formulas.frame import ModelFrame, build_frame, read_na_action
 from hdda.formulas.syntax import Name
-from hdda.frames.columns import Factor, factorize
+from hdda.frames.columns import Factor, factorize, read_column
+from hdda.frames.foreign import to_pandas
 from hdda.frames.rows import RowLabels, subset_positions
-from hdda.frames.tables import as_frame, column_names, index_of, is_table
+from hdda.frames.tables import as_frame, as_vector, column_names, index_of, is_table
 from hdda.inputs.blueprint import ColumnBlueprint, FormulaBlueprint, Rows
 from hdda.inputs.features import check_paired, check_values, read_features
 from hdda.inputs.labels import Labels, read_labels
@@ -173,6 +174,7 @@ def _from_formula(
         subset=subset,
         weights=columns["weights"],
         offset=columns["offset"],
+        groups=columns["groups"],
         na_action="na.fail" if na_action == "na.pass" and not takes.missing else na_action,
         contrasts=contrasts,
         drop_unused_levels=not takes.unused_levels,
@@ -250,10 +252,12 @@ def _from_arrays(
 
 
 def _read_x(x: Any, name: str, takes: Takes, allow_missing: bool) -> tuple[MixedFeatures, Variables]:
-    x = as_frame(x, name) if is_table(x) else x
+    x = as_frame(x, name) if is_table(x) else to_pandas(x) if hasattr(type(x), "to_pandas") else x
     if not takes.factors or holds_only_numbers(x):
         read = read_features(x, name, allow_nan=allow_missing, sparse=takes.sparse)
-        return MixedFeatures.of_numbers(read.values), Variables(read.values.shape[1], read.columns)
+        return MixedFeatures.of_numbers(read.values), Variables(
+            read.values.shape[1], read.columns, clocks=read.clocks
+        )
     table = as_table(x)
     if table.empty:
         raise ValueError(f"{name} is empty")
@@ -266,10 +270,10 @@ def _read_subset(subset: Any, shape: tuple[int, int], index: pd.Index | None, x_
     if (positions := subset_positions(subset, shape[0])) is not None:
         return positions
     check_paired(shape, index, subset, (x_name, "subset"))
-    chosen = np.asarray(subset)
-    if chosen.dtype != bool or not chosen.any():
+    chosen = read_column(subset, "subset")
+    if not isinstance(chosen, Factor) or chosen.kind != "logical" or not chosen.counts[1]:
         raise ValueError("subset must be logical, and keep at least one row")
-    return np.flatnonzero(chosen)
+    return np.flatnonzero(chosen.codes == 1)
 
 
 def _vector_or_table(values: Any, name: str) -> Any:
@@ -277,9 +281,9 @@ def _vector_or_table(values: Any, name: str) -> Any:
     if is_table(values):
         table = as_frame(values, name)
     elif isinstance(values, list | tuple) and not any(map(np.ndim, values[:1])):
-        return pd.Series(values, dtype=object).infer_objects()
-    elif hasattr(values, "to_pandas"):
-        return values.to_pandas()
+        return pd.Series(as_vector(values))
+    elif hasattr(type(values), "to_pandas"):
+        return to_pandas(values)
     elif np.ndim(values) == 2:
         table = pd.DataFrame(values).rename(columns=lambda k: k + 1)
     else:

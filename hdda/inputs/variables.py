@@ -11,9 +11,11 @@ import pandas as pd
 from hdda._typing import Mask
 from hdda.classification.mixed import LevelCodes, MixedFeatures
 from hdda.conditions import quoted, warn
-from hdda.frames.columns import Column, Factor, factorize, read_column
+from hdda.frames.columns import Column, Factor, factorize, read_variable
+from hdda.frames.dates import Clock, Times
+from hdda.frames.foreign import to_pandas, unmasked
 from hdda.frames.tables import column_arrays
-from hdda.inputs.features import check_values, is_sparse
+from hdda.inputs.features import check_values, is_sparse, read_feature
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,17 +26,30 @@ class Variables:
     ----------
     labels : the user's labels, or None for a bare array.
     factors : by position, the levels of each categorical feature, as a factor without rows.
+    clocks : by position, how each column of times is counted.
     """
 
     count: int
     labels: pd.Index | None = None
     factors: dict[int, Factor] = field(default_factory=dict)
+    clocks: dict[int, Clock] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, columns: Sequence[Column], labels: pd.Index | None) -> "Variables":
+    def of(cls, columns: Sequence[Column | Times], labels: pd.Index | None) -> "Variables":
         """Note the kinds and levels of the training columns."""
         factors = {j: column.without_rows() for j, column in enumerate(columns) if isinstance(column, Factor)}
-        return cls(len(columns), labels, factors)
+        clocks = {j: column.clock for j, column in enumerate(columns) if isinstance(column, Times)}
+        return cls(len(columns), labels, factors, clocks)
+
+    def read(self, table: pd.DataFrame) -> list[Any]:
+        """New rows' columns. Numbers that stand for levels keep their own type, and so every digit."""
+        columns = column_arrays(table, range(self.count), table.columns.tolist())
+        return [
+            values
+            if j in self.factors and values.dtype.kind in "fiuM"
+            else read_feature(values, name, j, self.clocks)
+            for j, (values, name) in enumerate(zip(columns, self.names, strict=True))
+        ]
 
     @cached_property
     def names(self) -> list[str]:
@@ -57,7 +72,9 @@ class Variables:
         levels = ((self.names[j], factor.levels[1:] or ("",)) for j, factor in self.factors.items())
         return numeric + [name + level for name, later in levels for level in later]
 
-    def gather(self, columns: Sequence[Column], n_rows: int, name: str, lenient: bool) -> MixedFeatures:
+    def gather(
+        self, columns: Sequence[Column | Times], n_rows: int, name: str, lenient: bool
+    ) -> MixedFeatures:
         """Collect one column for each feature. Unless ``lenient``, nothing may be missing or unseen."""
         numeric = np.flatnonzero(self.is_numeric).tolist()
         numbers = np.empty((n_rows, len(numeric)), order="F")
@@ -87,6 +104,7 @@ def holds_only_numbers(x: Any) -> bool:
 
 def as_table(x: Any, *, vector_as_row: bool = False) -> pd.DataFrame:
     """A matrix of any values as a frame."""
+    x = to_pandas(x) if hasattr(type(x), "to_pandas") else unmasked(x)
     if isinstance(x, pd.DataFrame | pd.Series | pd.Categorical):
         return x if isinstance(x, pd.DataFrame) else pd.DataFrame(x)
     values = x if isinstance(x, np.ndarray) else np.array(x, dtype=object)
@@ -95,21 +113,21 @@ def as_table(x: Any, *, vector_as_row: bool = False) -> pd.DataFrame:
     return pd.DataFrame(values[None] if values.ndim == 1 and vector_as_row else values)
 
 
-def read_columns(table: pd.DataFrame, names: list[str]) -> list[Column]:
-    """Each column as numbers or as a factor, whose codes may be pandas' own."""
+def read_columns(table: pd.DataFrame, names: list[str]) -> list[Column | Times]:
+    """Each column as numbers, times or a factor, whose codes may be pandas' own."""
     columns = column_arrays(table, range(len(names)), table.columns.tolist())
-    return [read_column(column, name, widen=False) for column, name in zip(columns, names, strict=True)]
+    return [read_variable(column, name, widen=False) for column, name in zip(columns, names, strict=True)]
 
 
-def _numbers(column: Column, name: str) -> Any:
+def _numbers(column: Column | Times, name: str) -> Any:
     if not isinstance(column, Factor):
-        return column
+        return column.values if isinstance(column, Times) else column
     if column.counts.any():
         raise TypeError(f"column '{name}' was fitted as numbers, but holds {quoted(column.levels, most=3)}")
     return np.nan
 
 
-def _codes(column: Column, fitted: Factor, name: str, lenient: bool) -> LevelCodes:
+def _codes(column: Any, fitted: Factor, name: str, lenient: bool) -> LevelCodes:
     factor = column if isinstance(column, Factor) else factorize(column, name)
     codes, unseen = factor.recode(fitted.levels)
     if unseen and factor is not column and not _has_numbers_as_levels(fitted):

@@ -13,7 +13,7 @@ from hdda._typing import Positions, Vector
 from hdda.conditions import warn
 from hdda.folds import folds_from_ids, shuffled_fold_ids, training_rows
 from hdda.formulas.encoding import Encoding
-from hdda.frames.tables import as_frame
+from hdda.formulas.mappings import formula_table
 from hdda.inputs.arguments import check_number
 from hdda.metrics import mean_squared_error
 from hdda.printing.layout import format_vector
@@ -79,7 +79,8 @@ def cv_glm(
         raise TypeError(f"glmfit must come from glm() or lm(), not be a {type(glmfit).__name__}")
     if cost is not None and not callable(cost):
         raise TypeError("cost must be a function; give the number of folds by its name, K=")
-    table = as_frame(data)
+    arguments = glmfit._call.arguments
+    table = formula_table(glmfit.formula, data, *map(arguments.get, ("subset", "weights", "offset")))
     fit = glmfit if table.equals(glmfit._kept.frame.data) else glmfit.update(data=table)
     n, loss = fit._linear.n_rows, cost or mean_squared_error
     y = fit._kept.estimate.problem.y.copy()

@@ -29,7 +29,7 @@ def test_text_is_what_r_prints(source, printed):
     [
         ("y ~ a + * b", "* b", "expected a name"),
         ("y ~ body mass", "mass", "backticks"),
-        ("y ~ d$x", "$x", "name the column alone"),
+        ("y ~ log(d)$x", "$x", "from a named table"),
         ("y ~ I(0 < x < 5)", "< 5)", "join them with &"),
         ("y ~ I(x<-1)", "<-1)", "put a space"),
         ("y ~ (x = 1)", "= 1)", "=="),

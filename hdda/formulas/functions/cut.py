@@ -12,6 +12,7 @@ from hdda.formulas.contrasts import numbered
 from hdda.formulas.functions.factors import MAX_LEVELS, label_table, look_up
 from hdda.formulas.values import Value, as_factor, count, flag, is_logical, vector
 from hdda.frames.columns import Factor, codes_as_numbers
+from hdda.frames.dates import Times
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +82,8 @@ def learn_cut(
     """R's ``cut``."""
     if isinstance(x, Factor):
         raise TypeError("'x' must be numeric")
+    if isinstance(x, Times) and not x.clock.is_duration:
+        raise TypeError("dates cannot be cut; use as.numeric(x), or format(x, '%Y-%m') for calendar periods")
     ends = vector(breaks)
     if len(ends) <= 1:
         ends = _equal_breaks(vector(x), count(breaks, "breaks", 2, MAX_LEVELS))

@@ -31,6 +31,7 @@ from hdda.formulas.values import (
     word,
 )
 from hdda.frames.columns import Factor, codes_as_numbers
+from hdda.frames.dates import Clock, Times
 
 MAX_LEVELS = 1_000_000
 MAX_CONTRAST_LEVELS = 1_000
@@ -170,6 +171,7 @@ class Numbering:
 
     levels: tuple[str, ...] | None
     truncate: bool
+    clock: Clock | None = None
 
     def __call__(self, x: Value) -> Vector:
         """Convert ``x``."""
@@ -183,12 +185,15 @@ class Numbering:
             if (np.isnan(values) & (x.codes >= 0)).any():
                 warn("NAs introduced by coercion")
         else:
-            values = vector(x)
+            values = vector(x.on(self.clock) if isinstance(x, Times) and self.clock else x)
         return np.trunc(values) if self.truncate else values
 
 
-def _learn_numbering(x: Value, truncate: bool) -> Numbering:
-    return Numbering(x.levels if isinstance(x, Factor) and x.kind == "factor" else None, truncate)
+def _learn_numbering(x: Value, truncate: bool, units: Value = None) -> Numbering:
+    if units is not None and not (isinstance(x, Times) and x.clock.is_duration):
+        raise TypeError("'units' goes with a difference of times")
+    clock = None if units is None else Clock.of_durations(word(units, "units"))
+    return Numbering(x.levels if isinstance(x, Factor) and x.kind == "factor" else None, truncate, clock)
 
 
 def cell_codes(factors: Sequence[Factor]) -> Codes:
@@ -285,6 +290,9 @@ FACTOR_MAKERS: dict[str, Callable[..., Callable[..., Variable]]] = {
 }
 FACTOR_LEARNERS: dict[str, Callable[..., Callable[..., Variable]]] = {
     **FACTOR_MAKERS,
-    **dict.fromkeys(["as.numeric", "as.double", "unclass"], lambda x: _learn_numbering(x, truncate=False)),
+    **dict.fromkeys(
+        ["as.numeric", "as.double", "unclass"],
+        lambda x, *, units=None: _learn_numbering(x, truncate=False, units=units),
+    ),
     "as.integer": lambda x: _learn_numbering(x, truncate=True),
 }

@@ -172,6 +172,7 @@ BINARY: dict[str, Callable[[Value, Value], Any]] = {
     "%*%": _matrix_product,
     ":": _colon,
 }
+COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "%in%"})
 UNARY: dict[str, Callable[[Value], Any]] = {
     "+": partial(elementwise, np.positive),
     "-": partial(elementwise, np.negative),

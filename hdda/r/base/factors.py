@@ -9,7 +9,7 @@ import pandas as pd
 
 from hdda.formulas.functions import factors
 from hdda.formulas.functions.cut import learn_cut
-from hdda.frames.columns import Column, Factor, factorize, read_column
+from hdda.frames.columns import Column, Factor, as_written, factorize, read_column
 from hdda.inputs.arguments import check_count, check_flag
 
 
@@ -24,9 +24,22 @@ def _optional_factor(values: Any, name: str) -> Factor | None:
     return None if values is None else factorize(_as_vector(values), name)
 
 
+def _categorical(result: Factor) -> pd.Categorical:
+    """Where only some levels are whole numbers, each keeps its own type, and so 10 prints without ``.0``."""
+    levels = result.originals or ()
+    whole = [type(level) is float and level.is_integer() for level in levels]
+    if all(whole) or not any(whole):
+        return result.to_pandas()
+    mixed = [
+        int(level) if is_whole and abs(level) < 1e15 else level
+        for level, is_whole in zip(levels, whole, strict=True)
+    ]
+    return pd.Categorical.from_codes(result.codes, pd.Index(mixed, dtype=object), result.ordered)
+
+
 def _like(x: Any, result: Column) -> Any:
     """Convert to pandas, keeping the index and name if ``x`` is a Series."""
-    values = result.to_pandas() if isinstance(result, Factor) else result
+    values = _categorical(result) if isinstance(result, Factor) else result
     return pd.Series(values, x.index, name=x.name) if isinstance(x, pd.Series) else values
 
 
@@ -164,10 +177,10 @@ def cut(
     >>> list(cut([1, 5, 12], [0, 5, float("inf")]))
     ['(0,5]', '(0,5]', '(5,Inf]']
     """
-    values = read_column(_as_vector(x), "x")
+    values = as_written(_as_vector(x), "x")
     intervals = learn_cut(
         values,
-        breaks=read_column(_as_vector(breaks), "breaks"),
+        breaks=as_written(_as_vector(breaks), "breaks"),
         labels=_optional_factor(labels, "labels"),
         include_lowest=check_flag(include_lowest, "include_lowest"),
         right=check_flag(right, "right"),

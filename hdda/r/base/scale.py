@@ -12,6 +12,7 @@ from hdda.conditions import quoted
 from hdda.formulas.bases import learn_scaling
 from hdda.formulas.values import vector
 from hdda.frames.columns import read_column
+from hdda.frames.foreign import unmasked
 from hdda.frames.tables import as_frame, is_table
 from hdda.printing.tables import NamedVector
 
@@ -21,7 +22,7 @@ def _as_table(x: Any) -> pd.DataFrame:
     if is_table(x):
         table = as_frame(x, "x")
     else:
-        table = pd.DataFrame(x if isinstance(x, pd.Series) else np.asarray(x), copy=False)
+        table = pd.DataFrame(x if isinstance(x, pd.Series) else np.asarray(unmasked(x)), copy=False)
     if all(isinstance(kind, np.dtype) and kind.kind in "fiub" for kind in set(table.dtypes)):
         return table
     values = np.empty(table.shape, order="F")
@@ -41,7 +42,7 @@ def _setting(value: Any, name: str, columns: pd.Index) -> bool | Vector:
             raise ValueError(f"{name} has no value for {quoted(absent)}")
         value = value if value.index.equals(columns) else value[columns]
     try:
-        return np.array(value, dtype=float, ndmin=1)
+        return np.array(unmasked(value), dtype=float, ndmin=1)
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be True, False or a number for each column") from None
 

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from pandas.api.types import is_datetime64_any_dtype, is_list_like
+from pandas.api.types import is_list_like
 
 from hdda._typing import Codes
 from hdda.frames.columns import Factor, factorize
+from hdda.frames.foreign import unmasked
 from hdda.frames.tables import as_frame, check_same_index, index_of, is_table
 from hdda.inputs.arguments import check_count, match_arg
 from hdda.printing.layout import format_table
@@ -162,7 +163,7 @@ def prop_table(x: Any, margin: int | str | Sequence[int | str] | None = None) ->
        a    b
     0.25 0.75
     """
-    values = np.asarray(x, dtype=float)
+    values = np.asarray(unmasked(x), dtype=float)
     titles = [axis.name for axis in getattr(x, "axes", [])]
     margins = [] if margin is None else [margin] if isinstance(margin, str) else np.ravel(margin).tolist()
     kept = {_margin_axis(value, titles, values.ndim) for value in margins}
@@ -197,12 +198,9 @@ def _read_vectors(vectors: tuple[Any, ...], titled: dict[str, Any]) -> tuple[lis
 
 
 def _as_vector(values: Any) -> Any:
-    """A matrix is counted cell by cell, and dates by their text."""
+    """A matrix is counted cell by cell."""
     if isinstance(values, np.ndarray) and values.ndim > 1:
         values = values.ravel(order="F")
-    if is_datetime64_any_dtype(values):
-        dates = pd.Categorical(values)
-        return dates.rename_categories(dates.categories.astype(str))
     return values
 
 

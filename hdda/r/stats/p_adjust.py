@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Vector
+from hdda.frames.foreign import unmasked
 from hdda.inputs.arguments import check_count, match_arg
 
 _METHODS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none")
@@ -37,7 +38,7 @@ def p_adjust(p: Any, method: str = "holm", n: int | None = None) -> Any:
     method = match_arg(method, _METHODS, "method")
     p = pd.Series(p) if isinstance(p, Mapping) else p
     labelled = isinstance(p, pd.Series | pd.DataFrame)
-    values = p.to_numpy(float, na_value=np.nan) if labelled else np.array(p, dtype=float, ndmin=1)
+    values = p.to_numpy(float, na_value=np.nan) if labelled else np.array(unmasked(p), dtype=float, ndmin=1)
     if ((values < 0) | (values > 1)).any():
         raise ValueError("p must lie between 0 and 1")
     known = values.size - int(np.count_nonzero(np.isnan(values)))

@@ -117,7 +117,9 @@ def frame_for_terms(fit: AnyFit, terms: Terms) -> ModelFrame:
         for name in ("subset", "weights", "offset")
         if name in fit._call.arguments
     }
-    return build_frame(terms.written_out(), fit._kept.frame.data, contrasts=_contrasts(fit, terms), **options)
+    return build_frame(
+        terms.written_out(), fit._kept.frame.table, contrasts=_contrasts(fit, terms), **options
+    )
 
 
 def _contrasts(fit: AnyFit, terms: Terms) -> dict[str, Any] | None:
@@ -127,7 +129,13 @@ def _contrasts(fit: AnyFit, terms: Terms) -> dict[str, Any] | None:
 
 def fit_terms(fit: AnyFit, terms: Terms, **changes: Any) -> AnyFit:
     """Fit other terms from the data up, as `update` does."""
-    return fit.update(terms.written_out(), start=None, contrasts=_contrasts(fit, terms), **changes)
+    return fit.update(
+        terms.written_out(),
+        data=fit._kept.frame.table,
+        start=None,
+        contrasts=_contrasts(fit, terms),
+        **changes,
+    )
 
 
 def add_each(
