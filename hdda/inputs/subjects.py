@@ -9,9 +9,11 @@ from scipy.special import xlogy
 
 from hdda._typing import Mask, Matrix, Positions
 from hdda.conditions import quoted
+from hdda.formulas.mappings import formula_table
 from hdda.formulas.parser import parse_formula
 from hdda.formulas.syntax import names_in
-from hdda.frames.tables import as_frame, column_names, is_table
+from hdda.formulas.table import Table
+from hdda.frames.tables import as_frame, column_names, is_table, snapshot
 from hdda.inputs.model_data import ModelData, is_formula, model_data
 
 MIN_SUBJECTS = 6
@@ -41,7 +43,9 @@ def read_by_subject(
         return model_data(features, y, data=data, groups=column, **options)
     if (y is None) == (data is None):
         return model_data(x, y, data=data, groups=groups, **options)
-    table = as_frame(data if y is None else y, "data")
+    table = formula_table(
+        x, data if y is None else y, groups, *map(options.get, ("subset", "weights", "offset"))
+    )
     named = {name for side in parse_formula(x) if side is not None for name in names_in(side)}
     if groups in named or groups not in column_names(table):
         return model_data(x, table, groups=groups, **options)
@@ -49,7 +53,7 @@ def read_by_subject(
     features, column = split_off_column(table, groups, "data")
     read = model_data(x, features, groups=column, **options)
     assert read.frame is not None
-    return replace(read, source=replace(read.frame, data=table))
+    return replace(read, source=replace(read.frame, table=Table(snapshot(table))))
 
 
 def split_off_column(table: Any, column: str, name: str) -> tuple[pd.DataFrame, pd.Series]:
