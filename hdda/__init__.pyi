@@ -29,6 +29,16 @@ from .r.caret.measures import (
     specificity as specificity,
     twoClassSummary as twoClassSummary,
 )
+from .r.caret.splits import (
+    createDataPartition as createDataPartition,
+    createFolds as createFolds,
+    createMultiFolds as createMultiFolds,
+    createResample as createResample,
+    downSample as downSample,
+    upSample as upSample,
+)
+from .r.catools import sample_split as sample_split
+from .r.class_ import knn as knn, knn_cv as knn_cv
 from .r.corpcor import (
     cor_shrink as cor_shrink,
     cov_shrink as cov_shrink,

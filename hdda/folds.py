@@ -8,11 +8,12 @@ errors. Tuning learns nothing from them, since every candidate errs alike, so `t
 the training rows.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from hdda._typing import Positions
+from hdda._typing import Mask, Positions, Vector
 from hdda.rng import sample_positions, uniform
 
 Folds = list[Positions]
@@ -56,7 +57,8 @@ def training_rows(fold: Positions, n: int) -> Positions:
 
 def folds_from_ids(ids: Positions) -> Folds:
     """One fold for each distinct id, in increasing order of id."""
-    order = np.argsort(ids, kind="stable")
+    narrow = len(ids) > 1000 and 0 <= ids.min() <= ids.max() < 2**16  # NumPy sorts these by radix
+    order = np.argsort(ids.astype(np.uint16) if narrow else ids, kind="stable")
     return np.split(order, np.flatnonzero(np.diff(ids[order])) + 1)
 
 
@@ -193,6 +195,78 @@ def swapped_folds(n: int, n_folds: int) -> Folds:
     for place, step in enumerate((uniform(n) * np.arange(n, 0, -1)).astype(int)):
         order[place], order[place + step] = order[place + step], order[place]
     return [fold for fold in np.split(order, np.arange(1, n_folds) * n // n_folds) if len(fold)]
+
+
+def partition_rows(strata: Positions, share: float) -> Positions:
+    """caret's training rows, in order: the ceiling of ``share`` of each stratum. A lone row is always one."""
+    parts = [
+        rows[sample_positions(len(rows), math.ceil(len(rows) * share))] if len(rows) > 1 else rows
+        for rows in folds_from_ids(strata)
+    ]
+    return np.sort(np.concatenate(parts))
+
+
+def stratified_fold_ids(strata: Positions, n_folds: int) -> Positions:
+    """caret's fold of each row, from 1. A stratum fills whole rounds; its other rows go to random folds."""
+    if n_folds >= len(strata):
+        return np.arange(1, len(strata) + 1)
+    ids = np.empty(len(strata), dtype=np.intp)
+    for rows in folds_from_ids(strata):
+        rounds, spare = divmod(len(rows), n_folds)
+        dealt = np.concatenate([np.tile(np.arange(n_folds), rounds), sample_positions(n_folds, spare)])
+        ids[rows] = dealt[sample_positions(len(rows))] if rounds else dealt
+    return ids + 1
+
+
+def bootstrap_rows(n: int) -> Positions:
+    """caret's bootstrap draw: ``n`` rows with repeats, in order."""
+    return np.repeat(np.arange(n), np.bincount(sample_positions(n, n, replace=True), minlength=n))
+
+
+def upsampled_rows(labels: Positions) -> Positions:
+    """Class by class: its rows, then enough drawn from them again to match the largest class."""
+    classes = folds_from_ids(labels)
+    largest = max(map(len, classes))
+    extras = [rows[sample_positions(len(rows), largest - len(rows), replace=True)] for rows in classes]
+    return np.concatenate([part for pair in zip(classes, extras, strict=True) for part in pair])
+
+
+def downsampled_rows(labels: Positions) -> Positions:
+    """Class by class: a sample of its rows, as large as the smallest class."""
+    classes = folds_from_ids(labels)
+    smallest = min(map(len, classes))
+    return np.concatenate([rows[sample_positions(len(rows), smallest)] for rows in classes])
+
+
+def ranked_split(labels: Positions, size: float, groups: Positions | None = None) -> Mask:
+    """caTools' training rows: in each class, those with the least uniform draws, and at least one.
+
+    ``size`` is a share below 1, or else a number of rows. Rows of one group share the mean of their draws.
+    Rows labelled -1 are left out, unless the labels are too many or too few to serve as strata.
+    """
+    n, n_labels = len(labels), np.count_nonzero(np.bincount(labels + 1))
+    share = size if size < 1 else size / n
+    stratified = 1 < n_labels <= n / 2
+    chosen = np.zeros(n, dtype=bool)
+    for rows in folds_from_ids(labels) if stratified else [np.arange(n)]:
+        if stratified and labels[rows[0]] < 0:
+            continue
+        draws = uniform(len(rows))
+        if groups is not None:
+            group = np.unique(groups[rows], return_inverse=True)[1]
+            draws = (np.bincount(group, draws) / np.bincount(group))[group]
+        count = round(share * len(rows)) if stratified else int(size if size >= 1 else share * n)
+        chosen[rows[_least(draws, max(count, 1))]] = True
+    if size >= 1 and (excess := int(np.count_nonzero(chosen) - size)):
+        movable = np.flatnonzero(chosen if excess > 0 else ~chosen)
+        chosen[movable[sample_positions(len(movable), abs(excess))]] = excess < 0
+    return chosen
+
+
+def _least(values: Vector, count: int) -> Positions:
+    """The positions of the ``count`` least values; of equal ones, the first."""
+    bound = np.partition(values, count - 1)[count - 1]
+    return np.concatenate([np.flatnonzero(values < bound), np.flatnonzero(values == bound)])[:count]
 
 
 def _shuffled_classes(labels: Positions, rng: np.random.Generator) -> Folds:

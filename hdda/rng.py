@@ -3,9 +3,10 @@
 One call takes one unbroken run of the stream, whatever other threads draw meanwhile.
 """
 
+import contextlib
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -39,6 +40,13 @@ def seed_stream(seed: int | None, rounding: bool | None = None) -> None:
         draws.seed_state(_stream.state, int.from_bytes(os.urandom(4)) if seed is None else seed % 2**32)
         if rounding is not None:
             _stream.rounding = rounding
+
+
+@contextlib.contextmanager
+def stream_state() -> Iterator[NDArray[np.uint32]]:
+    """Lend the stream's state, to be read, restored, or advanced by a kernel whose draws depend on data."""
+    with _stream.lock:
+        yield _stream.state
 
 
 def uniform(n: int) -> Vector:

@@ -12,6 +12,7 @@ from hdda._typing import Array, Matrix
 from hdda.classification.auto.rule import fit_auto, fit_sparse
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.discriminant import fit_discriminant
+from hdda.classification.knn import fit_knn, fit_knn_path, neighbour_counts
 from hdda.classification.lasso import fit_lasso
 from hdda.classification.naive_bayes import fit_mixed_bayes, fit_naive_bayes
 from hdda.classification.rda import fit_rda
@@ -90,6 +91,7 @@ METHODS: dict[str, Method] = {
     "sda": Method(methods.fit_sda),
     "rda": Method(fit_rda),
     "pam": Method(fit_pam, {"threshold": methods.pam_thresholds}, fit_path=methods.fit_pam_path),
+    "knn": Method(fit_knn, {"k": neighbour_counts}, fit_path=fit_knn_path),
     "svm": Method(fit_svm, {"cost": methods.svm_costs}, gives_posteriors=False),
     "svm_radial": Method(
         partial(fit_svm, kernel="radial"), {"cost": methods.svm_costs}, gives_posteriors=False
