@@ -140,15 +140,16 @@ class Environment:
         keys = self.matrix_keys(node) or ()
         keys = keys if chosen is None else tuple(keys[j] for j in chosen)
         names, known = [member_name(node.name, key) for key in keys], self.table.positions
+        labels = tuple(key if isinstance(key, str) else str(j) for j, key in enumerate(keys, 1))
         if not all(name in known for name in names):
-            return Columns(np.tile(self._absent_column(node)[:, None], len(keys)), tuple(map(str, keys)))
+            return Columns(np.tile(self._absent_column(node)[:, None], len(keys)), labels)
         part = self.table.frame.iloc[:, [known[name] for name in names]]
         if all(isinstance(kind, np.dtype) and kind.kind in "fiub" for kind in set(part.dtypes.tolist())):
             values = part.to_numpy(dtype=np.float64)
             values = values if self._rows is None else values[self._rows]
         else:
             values = np.array([self._numbers(Name(name, node.at), node) for name in names]).T
-        return Columns(np.asfortranarray(values), tuple(map(str, keys)))
+        return Columns(np.asfortranarray(values), labels)
 
     def _numbers(self, column: Name, matrix: Name) -> Any:
         try:

@@ -174,7 +174,7 @@ class _Evaluator:
         """``x[, j]`` of a named matrix, which reads only those columns: the others may hold text."""
         source, *indices = node.operands
         keys = self.environment.matrix_keys(source) if isinstance(source, Name) else None
-        if not isinstance(source, Name) or keys is None:
+        if not isinstance(source, Name) or not keys or (len(indices) == 1 and isinstance(keys[0], int)):
             return None
         numbered = Columns(np.arange(len(keys), dtype=float)[None], tuple(map(str, keys)))
         chosen = [self._argument("[", position, index) for position, index in enumerate(indices, 1)]

@@ -2,7 +2,7 @@
 
 A generic whose arguments depend on the fit is one line of `generic` here. One with arguments of its own, such
 as ``step``, is an ordinary function under `generic_for`. A class gains a generic by defining the method, or
-from outside, by a function under ``@summary.register(pd.DataFrame)``.
+from outside, by a function under ``@summary.register(cls)``.
 """
 
 import functools
@@ -27,9 +27,12 @@ _DOCSTRING = """{purpose}
     """
 
 
-def _dispatcher(name: str, first: str) -> Any:
+def _dispatcher(name: str, first: str, otherwise: Callable[..., Any] | None = None) -> Any:
     @functools.singledispatch
     def dispatch(fit: Any, /, *args: Any, **options: Any) -> Any:
+        # getattr would take a table's column of this name for a method.
+        if otherwise is not None and inspect.getattr_static(fit, name, None) is None:
+            return otherwise(fit, *args, **options)
         member = getattr(fit, name, None)
         if member is None:
             raise TypeError(f"{name}() has no method for an object of type {type(fit).__name__}")
@@ -74,11 +77,40 @@ def generic_for(kind: type) -> Callable[[Function], Function]:
     return decorate
 
 
+def _summarise_data(object: Any, *args: Any, **options: Any) -> Any:
+    """Summarise a fit; or a vector, factor, matrix or table.
+
+    Parameters
+    ----------
+    object : fit, array-like or DataFrame
+        Numbers and dates give their quartiles and mean, factors and logicals their counts.
+    *args, **options
+        For a fit, R's arguments, which ``help(object.summary)`` lists. For data: ``maxsum``, the most
+        levels to show of a factor (100, or 7 in a table); ``digits``; and ``quantile_type``, from 1 to 9.
+
+    Returns
+    -------
+    object that prints as in R
+        A fit's holds R's fields. A vector's is a Series, and a table's is a DataFrame of text.
+
+    Examples
+    --------
+    >>> summary([1, 2, 4, None])  # doctest: +NORMALIZE_WHITESPACE
+       Min. 1st Qu.  Median    Mean 3rd Qu.    Max.    NA's
+      1.000   1.500   2.000   2.333   3.000   4.000       1
+    """
+    from hdda.r.base.summary import summarise_data
+
+    return summarise_data(object, *args, **options)
+
+
+summary: Any = functools.update_wrapper(_dispatcher("summary", "object", _summarise_data), _summarise_data)
+summary.__name__ = summary.__qualname__ = "summary"
+
 _BY_ROW = "Series, indexed as the data"
 _CRITERION = "float, or a DataFrame if several fits are given"
 _INTERVALS = "DataFrame, with a row for each coefficient in ``parm``"
 
-summary = generic("summary", "Summarise a fit.", "object that prints as in R, and holds R's fields")
 predict = generic("predict", "Predict new rows, or the training rows.", "one result for each row")
 plot = generic("plot", "Draw a result with matplotlib, without showing it.", "Axes or array of Axes", "x")
 update = generic("update", 'Refit with a changed formula (``". ~ . + z"``) or arguments.', "a new fit")
