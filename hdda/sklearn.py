@@ -239,6 +239,10 @@ class _Selector(SelectorMixin, BaseEstimator):
         self.selected_ = select_features(_read_training(self, X, y)[0], score, self._threshold).kept
         return self
 
+    def transform(self, X: Any) -> Any:
+        """The columns of ``X`` that were chosen."""
+        return super().transform(unmasked(X))
+
     def _get_support_mask(self) -> Mask:
         check_is_fitted(self)
         return np.isin(np.arange(self.n_features_in_), self.selected_)

@@ -203,7 +203,7 @@ class _Evaluator:
 def _argument_names(node: Call) -> list[str]:
     """Name each argument by its keyword or, if it is a bare column, by that column."""
     return [
-        keyword or (operand.name if isinstance(operand, Name) else "")
+        keyword or (operand.name if type(operand) is Name else "")
         for keyword, operand in zip(node.keywords, node.operands, strict=True)
     ]
 

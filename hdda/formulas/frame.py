@@ -16,7 +16,7 @@ from hdda.conditions import quoted, warn
 from hdda.formulas.encoding import Encoding, learn_encoding
 from hdda.formulas.environment import Environment
 from hdda.formulas.evaluation import evaluate, gaps_in
-from hdda.formulas.mappings import formula_table, new_table
+from hdda.formulas.mappings import new_table, training_table
 from hdda.formulas.parser import parse
 from hdda.formulas.syntax import name_nodes
 from hdda.formulas.table import Table
@@ -33,7 +33,7 @@ from hdda.formulas.values import (
 )
 from hdda.frames.columns import Factor, factorize, read_column
 from hdda.frames.rows import RowLabels, subset_positions
-from hdda.frames.tables import as_frame, check_same_index, snapshot
+from hdda.frames.tables import as_frame, check_same_index
 from hdda.regression.design import Design
 
 _NA_ACTIONS = ("na.omit", "na.exclude", "na.fail", "na.pass")
@@ -228,10 +228,8 @@ def build_frame(
     ``groups`` only has its variables gathered from a mapping, for `ModelFrame.original`.
     """
     na_action = read_na_action(na_action)
-    if not isinstance(data, Table):
-        data = Table(snapshot(formula_table(formula, data, subset, weights, offset, groups)))
-    scope = Environment(data)
-    terms = expand_formula(formula, data.variable_names())
+    scope = Environment(training_table(formula, data, subset, weights, offset, groups))
+    terms = expand_formula(formula, scope.table.variable_names())
     if terms.repeats_response:
         warn("the response appeared on the right-hand side and was dropped")
     variables = _evaluate(scope, terms, terms.used)
@@ -272,17 +270,17 @@ def replay_frame(encoding: Encoding, newdata: Any, *, lenient: bool = False) -> 
             "the offset was given as an array, so it is unknown for new data: "
             "give it as text, or as offset() in the formula"
         )
-    scope, terms = Environment(Table(new_frame(encoding, newdata)), encoding.memory, lenient), encoding.terms
+    scope, terms = Environment(read_new_rows(encoding, newdata), encoding.memory, lenient), encoding.terms
     variables = _replay(scope, encoding, terms.predictors + terms.offsets)
     if isinstance(encoding.offset, str):
         variables[_OFFSET] = _numeric_argument(scope, encoding.offset, "offset")
     return ModelFrame(encoding, scope.table, variables)
 
 
-def new_frame(encoding: Encoding, newdata: Any, name: str = "newdata") -> pd.DataFrame:
-    """New rows as a frame; of a mapping, only the variables that vary by row and that the model uses."""
+def read_new_rows(encoding: Encoding, newdata: Any, name: str = "newdata") -> Table:
+    """New rows as a table; of a mapping, only the variables that vary by row and that the model uses."""
     if not isinstance(newdata, Mapping):
-        return as_frame(newdata, name)
+        return newdata if isinstance(newdata, Table) else Table(as_frame(newdata, name))
     terms, memory = encoding.terms, encoding.memory
     nodes = [terms.variables[i] for i in terms.predictors + terms.offsets]
     nodes += [parse(encoding.offset)] if isinstance(encoding.offset, str) else []

@@ -17,9 +17,17 @@ import pandas as pd
 from hdda.conditions import nearest_name, quoted
 from hdda.formulas.parser import parse, parse_formula
 from hdda.formulas.syntax import FormulaError, Member, Name, member_name, name_nodes
-from hdda.formulas.table import GATHERED, Gathered
+from hdda.formulas.table import GATHERED, Gathered, Table
 from hdda.frames.foreign import unmasked
-from hdda.frames.tables import as_frame, as_vector, check_same_index, column_names, index_of, is_table
+from hdda.frames.tables import (
+    as_frame,
+    as_vector,
+    check_same_index,
+    column_names,
+    index_of,
+    is_table,
+    snapshot,
+)
 
 Keys: TypeAlias = tuple[str | int, ...]
 
@@ -32,8 +40,17 @@ def formula_table(formula: str, data: Any, *arguments: Any) -> pd.DataFrame:
     A dict of columns is a table, and is kept whole. Of any other mapping, only the names that are used
     are read.
     """
-    if not isinstance(data, Mapping):
-        return as_frame(data)
+    return _gather(formula, data, arguments).frame if isinstance(data, Mapping) else as_frame(data)
+
+
+def training_table(formula: str, data: Any, *arguments: Any) -> Table:
+    """As `formula_table`, but safe from later edits of ``data``, which may be an earlier fit's `Table`."""
+    if isinstance(data, Table):
+        return data
+    return _gather(formula, data, arguments) if isinstance(data, Mapping) else Table(snapshot(as_frame(data)))
+
+
+def _gather(formula: str, data: Mapping[Any, Any], arguments: tuple[Any, ...]) -> Table:
     nodes = [node for node in parse_formula(formula) if node is not None]
     nodes += [Name(text) if text in data else parse(text) for text in arguments if isinstance(text, str)]
     names = [name for node in nodes for name in name_nodes(node)]
@@ -50,20 +67,18 @@ def formula_table(formula: str, data: Any, *arguments: Any) -> pd.DataFrame:
     rows = next((value for value in found.values() if _n_dimensions(value)), [None])
     lengths = [len(found[name.name]) for name in names if _n_dimensions(found.get(name.name))]
     n_rows = next((length for length in lengths if length > 1), len(rows))
-    return _frame(found, n_rows, "data", {}, offered=() if is_whole else tuple(map(str, data)))
+    return _table(found, n_rows, "data", {}, offered=() if is_whole else tuple(map(str, data)))
 
 
-def new_table(
-    names: list[Name], newdata: Mapping[Any, Any], matrices: dict[str, Keys], name: str
-) -> pd.DataFrame:
-    """New rows as a frame. A single value serves for every row; ``matrices`` are those of training."""
+def new_table(names: list[Name], newdata: Mapping[Any, Any], matrices: dict[str, Keys], name: str) -> Table:
+    """New rows. A single value serves for every row; ``matrices`` are those of training."""
     found = _look_up(newdata, names)
     if (isinstance(newdata, dict) or not found) and _is_rectangular(newdata):
         found |= {str(key): value for key, value in newdata.items() if _n_dimensions(value) == 1}
     lengths = [len(value) for value in found.values() if _n_dimensions(value)]
     n_rows = lengths[0] if lengths else 1
     found = {key: value if _n_dimensions(value) else [value] * n_rows for key, value in found.items()}
-    return _frame(found, n_rows, name, matrices, offered=())
+    return _table(found, n_rows, name, matrices, offered=())
 
 
 def _n_dimensions(value: Any) -> int | None:
@@ -137,9 +152,9 @@ def _as_table(matrix: Any, name: str) -> pd.DataFrame:
     return as_frame(matrix, name) if is_table(matrix) else pd.DataFrame(unmasked(matrix), copy=False)
 
 
-def _frame(
+def _table(
     found: dict[str, Any], n_rows: int, name: str, trained: dict[str, Keys], offered: tuple[str, ...]
-) -> pd.DataFrame:
+) -> Table:
     """One frame of its own memory, from the values that have ``n_rows``; the rest are constants."""
     vectors, blocks, matrices, constants = {}, [], {}, {}
     index, indexed, order = None, "", []
@@ -155,24 +170,26 @@ def _frame(
             index, indexed = index_of(value), key
         table = _as_table(value, key) if n_dimensions == 2 or key in trained else None
         if table is None or (table.shape[1] == 1 and key not in trained):
-            vectors[key] = as_vector(value if table is None else table.iloc[:, 0])
+            vector = as_vector(value if table is None else table.iloc[:, 0])
+            vectors[key] = vector.copy() if hasattr(vector, "copy") else vector
             order.append(key)
         else:
             table, matrices[key] = _matched(table, trained.get(key), f"{key} in {name}")
             labels = [member_name(key, column) for column in matrices[key]]
             blocks.append(table.set_axis(labels, axis=1).reset_index(drop=True).copy())
             order += labels
-    frame = pd.DataFrame(vectors, pd.RangeIndex(n_rows))
+    frame = pd.DataFrame(vectors, pd.RangeIndex(n_rows) if index is None or blocks else index, copy=False)
     if blocks:
         # A column such as X[, 1] may have been asked for beside its whole matrix.
         frame = pd.concat([frame, *blocks], axis=1)
         frame = frame.loc[:, ~frame.columns.duplicated()][list(dict.fromkeys(order))]
-    if index is not None:
-        frame.index = index
-    frame.attrs = {}
+        frame.index, frame.attrs = frame.index if index is None else index, {}
     if matrices or constants or offered:
         frame.attrs[GATHERED] = Gathered(matrices, constants, offered)
-    return frame
+    arrays = map(vectors.get, dict.fromkeys(order))
+    return Table(
+        frame, {j: v for j, v in enumerate(arrays) if type(v) is np.ndarray and v.dtype.kind in "fiub"}
+    )
 
 
 def _matched(table: pd.DataFrame, trained: Keys | None, name: str) -> tuple[pd.DataFrame, Keys]:

@@ -42,15 +42,18 @@ _NOTHING_GATHERED = Gathered()
 
 
 class Table:
-    """A frame that no longer changes. Models that are fitted to it again and again share one `Table`."""
+    """A frame that no longer changes. Models that are fitted to it again and again share one `Table`.
 
-    def __init__(self, frame: pd.DataFrame) -> None:
+    ``arrays`` are the columns, by position, that whoever made the frame already has.
+    """
+
+    def __init__(self, frame: pd.DataFrame, arrays: dict[int, Any] | None = None) -> None:
         self.frame, self._labels = frame, frame.columns.tolist()
         self.n_rows = len(frame)
         self.names = list(map(str, self._labels))
         self.positions = dict(zip(self.names, range(len(self.names)), strict=True))
         self.gathered: Gathered = frame.attrs.get(GATHERED, _NOTHING_GATHERED)
-        self._arrays: dict[int, Any] = {}
+        self._arrays = arrays or {}
 
     def __reduce__(self) -> Any:
         return Table, (self.frame,)

@@ -15,6 +15,7 @@ from hdda.conditions import quoted
 from hdda.frames.collation import collation_key
 from hdda.frames.dates import DURATIONS, INSTANTS, Clock, Times, parse_times, read_times, time_label
 from hdda.frames.foreign import to_pandas, unmasked
+from hdda.frames.tables import text_index
 from hdda.printing.numbers import as_character, signif
 
 
@@ -52,8 +53,11 @@ class Factor:
     def dtype(self) -> pd.CategoricalDtype:
         """The pandas type that holds the user's own labels; whole numbers print as in R, without ``.0``."""
         labels = self.levels if self.originals is None else self.originals
+        if labels and all(type(label) is str for label in labels):
+            return pd.CategoricalDtype(text_index(labels), self.ordered)
         if all(map(_is_whole, labels)):
-            labels = tuple(map(int, labels))
+            whole = np.array(labels, dtype=np.int64 if labels else object)
+            return pd.CategoricalDtype(pd.Index(whole, copy=False), self.ordered)
         return pd.CategoricalDtype(pd.Index(list(labels), tupleize_cols=False), self.ordered)
 
     def with_levels(self, kept: Positions) -> "Factor":

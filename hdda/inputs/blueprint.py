@@ -14,9 +14,9 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.mixed import MixedFeatures
 from hdda.conditions import quoted, warn
 from hdda.formulas.encoding import Encoding
-from hdda.formulas.frame import ModelFrame, new_frame, replay_frame
+from hdda.formulas.frame import ModelFrame, read_new_rows, replay_frame
 from hdda.formulas.syntax import Name, names_in
-from hdda.formulas.table import GATHERED
+from hdda.formulas.table import Table
 from hdda.formulas.values import Columns
 from hdda.frames.columns import Column, Factor
 from hdda.frames.tables import as_frame, column_names, is_table, text_index
@@ -162,12 +162,13 @@ class ColumnBlueprint(Blueprint):
             newdata = as_frame(newdata, name)
             newdata = self._with_every_column(newdata, name) if self.lenient else newdata
             positions = find_columns(variables.labels, newdata, name)
-            newdata = newdata if positions is None else newdata.iloc[:, positions]
         if variables.factors:
             table = as_table(newdata, vector_as_row=variables.count > 1)
-            check_width(table.shape, variables.count, name)
-            mixed = variables.gather(variables.read(table), len(table), name, self.lenient)
+            if positions is None:
+                check_width(table.shape, variables.count, name)
+            mixed = variables.gather(variables.read(table, positions), len(table), name, self.lenient)
             return Rows(self, mixed, table.index, None, name)
+        newdata = newdata if positions is None else newdata.iloc[:, positions]
         rows = read_numeric_rows(
             newdata, name, vector_as_row=variables.count > 1, sparse=self.sparse, clocks=variables.clocks
         )
@@ -221,7 +222,7 @@ class FormulaBlueprint(Blueprint):
         return Variables(len(order), pd.Index([terms.names[i] for i in order]), levels)
 
     def _encode(self, newdata: Any, name: str, has_offset: bool) -> Rows:
-        table, encoding = new_frame(self.encoding, newdata, name), self.encoding
+        table, encoding = read_new_rows(self.encoding, newdata, name), self.encoding
         if has_offset and encoding.offset is True:
             encoding = replace(encoding, offset=False)
         frame = replay_frame(encoding, table, lenient=self.lenient and self._has_some_column(table))
@@ -232,10 +233,10 @@ class FormulaBlueprint(Blueprint):
                 raise ValueError(f"factor {text} has new levels {new}")
         return Rows(self, frame, frame.index, frame.offset, name)
 
-    def _has_some_column(self, table: pd.DataFrame) -> bool:
+    def _has_some_column(self, table: Table) -> bool:
         terms = self.encoding.terms
         used = (column for i in terms.predictors for column in names_in(terms.variables[i]))
-        return GATHERED in table.attrs or not set(column_names(table)).isdisjoint(used)
+        return bool(table.gathered.matrices) or not table.positions.keys().isdisjoint(used)
 
 
 def compound_terms(encoding: Encoding) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdda._typing import Mask
+from hdda._typing import Mask, Positions
 from hdda.classification.mixed import LevelCodes, MixedFeatures
 from hdda.conditions import quoted, warn
 from hdda.frames.columns import Column, Factor, factorize, read_variable
@@ -41,9 +41,10 @@ class Variables:
         clocks = {j: column.clock for j, column in enumerate(columns) if isinstance(column, Times)}
         return cls(len(columns), labels, factors, clocks)
 
-    def read(self, table: pd.DataFrame) -> list[Any]:
+    def read(self, table: pd.DataFrame, positions: Positions | None) -> list[Any]:
         """New rows' columns. Numbers that stand for levels keep their own type, and so every digit."""
-        columns = column_arrays(table, range(self.count), table.columns.tolist())
+        wanted = range(self.count) if positions is None else positions.tolist()
+        columns = column_arrays(table, wanted, table.columns.tolist())
         return [
             values
             if j in self.factors and values.dtype.kind in "fiuM"

@@ -105,7 +105,9 @@ def test_a_date_is_days_whatever_its_resolution(name):
 def test_new_rows_are_counted_in_the_training_unit():
     start = pd.Timestamp("2021-01-01")
     hours = np.array([1, 5, 30, 70])
-    table = pd.DataFrame({"t": start + pd.to_timedelta(hours, "h"), "t0": start + pd.Timedelta("1min"), "y": hours})
+    table = pd.DataFrame(
+        {"t": start + pd.to_timedelta(hours, "h"), "t0": start + pd.Timedelta("1min"), "y": hours}
+    )
     midnight = {"t": [datetime.date(2021, 1, 11)], "t0": table["t0"][0]}
     for formula in ("y ~ t", "y ~ I(t - t0)", "y ~ as.numeric(difftime(t, t0))"):
         assert_allclose(hdda.predict(hdda.lm(formula, table), midnight), [240])
@@ -192,7 +194,7 @@ def encodings():
 
 @pytest.mark.parametrize("name", doors())
 def test_a_dictionary_s_levels_are_sorted(name):
-    columns = {"age": X[::-1, 0].copy(), "arm": list("cBab" * 10)[1:] + ["a"], "y": Y[::-1].tolist()}
+    columns = {"age": X[::-1, 0].copy(), "arm": list("cBa" * 14)[:40], "y": Y[::-1].tolist()}
     expected = numbers(name, seeded(by_formula, name, pd.DataFrame(columns)), columns)
     for encode, make_table in encodings():
         table = make_table(columns | {"arm": encode(columns["arm"]), "y": encode(columns["y"])})

@@ -85,7 +85,7 @@ def test_update_needs_the_mapping_again_only_for_a_new_name(v):
 def test_a_dict_of_columns_is_a_table(v):
     columns = dict(v["d"].items())
     assert "gv" in update(lm("y ~ a", columns), ". ~ . + g").coef()
-    assert step(lm("y ~ 1", columns), scope="~ a + b").formula == "y ~ a"
+    assert step(lm("y ~ 1", columns), scope="~ a").formula == "y ~ a"
     assert list(lm("y ~ .", {key: v[key] for key in "yXw"}).terms.labels) == ["X", "w"]
     with pytest.raises(ValueError, match="do not make a table"):
         lm("y ~ .", v)

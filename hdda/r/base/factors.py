@@ -40,7 +40,7 @@ def _categorical(result: Factor) -> pd.Categorical:
 def _like(x: Any, result: Column) -> Any:
     """Convert to pandas, keeping the index and name if ``x`` is a Series."""
     values = _categorical(result) if isinstance(result, Factor) else result
-    return pd.Series(values, x.index, name=x.name) if isinstance(x, pd.Series) else values
+    return pd.Series(values, x.index, name=x.name, copy=False) if isinstance(x, pd.Series) else values
 
 
 def factor(
@@ -80,7 +80,7 @@ def factor(
         given,
         _optional_factor(levels, "levels"),
         _optional_factor(labels, "labels"),
-        _optional_factor(exclude, "exclude"),
+        np.full(1, np.nan) if exclude is np.nan else _optional_factor(exclude, "exclude"),
         ordered,
     )
     return _like(x, relabel(given))

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from hdda import rng
 from hdda._typing import Positions, Vector
 from hdda.conditions import warn
+from hdda.frames.foreign import unmasked
 from hdda.frames.rows import RowPositions
 from hdda.frames.tables import check_same_index, index_of, is_table
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
@@ -212,7 +213,7 @@ def rbinom(n: Any, size: ArrayLike, prob: ArrayLike) -> NDArray[Any]:
 
 def _positions(n: int, size: float | None, replace: bool, prob: ArrayLike | None) -> Positions:
     size = n if size is None else _count(size, "size")
-    return rng.sample_positions(n, size, check_flag(replace, "replace"), prob)
+    return rng.sample_positions(n, size, check_flag(replace, "replace"), unmasked(prob))
 
 
 def _population(x: Any) -> Any:
@@ -220,7 +221,7 @@ def _population(x: Any) -> Any:
         return x
     if is_table(x) or isinstance(x, Set | Mapping):
         raise TypeError(f"x must be a number or a vector, not {type(x).__name__}; for rows, use sample_rows")
-    items = np.asarray(x)
+    items = np.asarray(unmasked(x))
     if items.dtype.kind == "U" and not isinstance(x, np.ndarray):
         items = np.asarray(x, dtype=object)  # Or NumPy would turn a NaN among strings into "nan".
     return items.ravel(order="F")
@@ -241,7 +242,7 @@ def _recycled(values: ArrayLike, count: int, name: str) -> Any:
     if isinstance(values, int | float):
         return float(values)
     try:
-        array = np.asarray(values, dtype=float).ravel(order="F")
+        array = np.asarray(unmasked(values), dtype=float).ravel(order="F")
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be numeric") from None
     if array.size == 0 < count:

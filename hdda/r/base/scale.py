@@ -11,26 +11,27 @@ from hdda._typing import Vector
 from hdda.conditions import quoted
 from hdda.formulas.bases import learn_scaling
 from hdda.formulas.values import vector
-from hdda.frames.columns import read_column
-from hdda.frames.foreign import unmasked
-from hdda.frames.tables import as_frame, is_table
+from hdda.frames.columns import read_variable
+from hdda.frames.foreign import to_pandas, unmasked
+from hdda.frames.tables import as_frame, index_of, is_table
 from hdda.printing.tables import NamedVector
 
 
+def _as_numbers(values: Any, name: str) -> Vector:
+    try:
+        return vector(read_variable(values, name))
+    except TypeError:
+        raise TypeError(f"x must be numeric, but {name} is not") from None
+
+
 def _as_table(x: Any) -> pd.DataFrame:
-    """Read a vector, matrix or table as a frame of float64 columns."""
-    if is_table(x):
-        table = as_frame(x, "x")
-    else:
-        table = pd.DataFrame(x if isinstance(x, pd.Series) else np.asarray(unmasked(x)), copy=False)
+    """Read a matrix or table as a frame of float64 columns."""
+    table = as_frame(x, "x") if is_table(x) else pd.DataFrame(np.asarray(unmasked(x)), copy=False)
     if all(isinstance(kind, np.dtype) and kind.kind in "fiub" for kind in set(table.dtypes)):
         return table
     values = np.empty(table.shape, order="F")
     for position, (name, column) in enumerate(table.items()):
-        try:
-            values[:, position] = vector(read_column(column, str(name)))
-        except TypeError:
-            raise TypeError(f"x must be numeric, but its column '{name}' is not") from None
+        values[:, position] = _as_numbers(column, f"its column '{name}'")
     return pd.DataFrame(values, table.index, table.columns, copy=False)
 
 
@@ -71,12 +72,19 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> pd.DataFrame | pd.Se
     >>> z["b"].tolist(), z.attrs["scaled:scale"].tolist()
     ([-1.0, 0.0, 1.0], [1.0, 20.0])
     """
-    table = _as_table(x)
-    values, columns = table.to_numpy(dtype=float), table.columns
+    x = to_pandas(x) if hasattr(type(x), "to_pandas") else x
+    is_vector = not is_table(x) and np.ndim(x) == 1
+    if is_vector:
+        values, index, name = _as_numbers(x, "it")[:, None], index_of(x), getattr(x, "name", None)
+        columns = pd.RangeIndex(1) if name is None else pd.Index([name], tupleize_cols=False)
+    else:
+        table = _as_table(x)
+        values, index, columns = table.to_numpy(dtype=float), table.index, table.columns
     scaling = learn_scaling(values, _setting(center, "center", columns), _setting(scale, "scale", columns))
-    result = pd.DataFrame(scaling(values), table.index, columns, copy=False)
-    if not is_table(x) and np.ndim(x) == 1:
-        result = result.iloc[:, 0].rename(getattr(x, "name", None))
+    if is_vector:
+        result = pd.Series(scaling(values)[:, 0], index, name=name, copy=False)
+    else:
+        result = pd.DataFrame(scaling(values), index, columns, copy=False)
     used = {"scaled:center": scaling.center, "scaled:scale": scaling.scale}
     result.attrs = {name: _Attribute(value, columns) for name, value in used.items() if value is not None}
     return result
