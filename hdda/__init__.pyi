@@ -1,6 +1,7 @@
 from . import datasets as datasets, sklearn as sklearn
 from .api.compare import compare as compare
 from .api.discriminant import discriminant as discriminant
+from .api.reading import read_data as read_data
 from .api.risk import risk as risk
 from .conditions import HddaWarning as HddaWarning
 from .r.base.expand_grid import expand_grid as expand_grid

@@ -5,10 +5,12 @@ import textwrap
 from typing import Any, NoReturn
 
 from hdda import __version__
+from hdda.io.options import separator
 
 _USAGE_ERROR = 2
 _FILE = (
-    "a CSV, TSV, Excel, Parquet, .rds or .RData file, or a bundled data set: spam, prostate, khan2001, alon"
+    "a CSV, Excel, Parquet, R, SPSS, Stata, SAS, ARFF, GCT or GEO series matrix file, "
+    "or a bundled data set: spam, prostate, khan2001, alon"
 )
 _RULES = """\
 A rule is METHOD or METHOD+SCORE+SELECT, such as lasso or sda+cat+hc.
@@ -184,7 +186,7 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     for name, text in (
         ("id", "columns that name rows or subjects, and are not features"),
         ("drop", "columns to leave out"),
-        ("keep", "columns that are features although they look like identifiers"),
+        ("keep", "columns that are features although they are annotations or look like identifiers"),
         ("text", "columns whose values are categories although they look like numbers"),
     ):
         columns.add_argument(f"--{name}", type=_names, action="extend", default=[], metavar="A,B", help=text)
@@ -201,7 +203,11 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     layout.add_argument(
         "--transpose", action="store_true", help="features and target are rows, samples columns"
     )
-    layout.add_argument("--encoding", default="utf-8", help="such as cp1252 or utf-16 (default: utf-8)")
+    layout.add_argument("--encoding", help="such as cp1252 or utf-16 (default: utf-8, or as the file states)")
+    layout.add_argument(
+        "--dates", choices=["dmy", "mdy", "ymd"], help="the order in dates such as 01/02/2024"
+    )
+    layout.add_argument("--cls", metavar="FILE", help="the classes of a GCT file's samples")
     layout.add_argument(
         "--sheet", "--object", metavar="NAME", help="a workbook's sheet, or an object in .RData"
     )
@@ -234,7 +240,7 @@ def _positive(text: str) -> int:
 
 
 def _separator(text: str) -> str:
-    mark = {"tab": "\t", "\\t": "\t", "space": "", " ": ""}.get(text, text)
-    if len(mark.encode()) > 1 or mark in ("\n", "\r", '"'):
-        raise argparse.ArgumentTypeError(f"must be one character, 'tab' or 'space', not '{text}'")
-    return mark
+    try:
+        return separator(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None

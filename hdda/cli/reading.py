@@ -7,7 +7,20 @@ from hdda.cli.notes import note
 from hdda.datasets import BUNDLED, singh2002
 from hdda.io.options import ReadOptions
 
-_SAME_NAMES = ("sep", "decimal", "skip", "transpose", "encoding", "sheet", "na", "text", "drop", "keep")
+_SAME_NAMES = (
+    "sep",
+    "decimal",
+    "dates",
+    "skip",
+    "transpose",
+    "encoding",
+    "sheet",
+    "cls",
+    "na",
+    "text",
+    "drop",
+    "keep",
+)
 
 
 def _singh_with_note() -> tuple[Any, Any]:

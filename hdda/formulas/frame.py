@@ -23,6 +23,7 @@ from hdda.formulas.table import Table
 from hdda.formulas.terms import Terms, expand_formula
 from hdda.formulas.values import (
     Columns,
+    ContrastedFactor,
     Variable,
     as_factor,
     has_labels,
@@ -33,7 +34,7 @@ from hdda.formulas.values import (
 )
 from hdda.frames.columns import Factor, factorize, read_column
 from hdda.frames.rows import RowLabels, subset_positions
-from hdda.frames.tables import as_frame, check_same_index
+from hdda.frames.tables import as_frame, check_same_index, own_contrasts
 from hdda.regression.design import Design
 
 _NA_ACTIONS = ("na.omit", "na.exclude", "na.fail", "na.pass")
@@ -249,8 +250,23 @@ def build_frame(
             if value.kind == "text" or (drop_unused_levels and (drop_unused_classes or not is_response)):
                 variables[text] = value.drop_unused()
     replayed = offset if isinstance(offset, str) else offset is not None
+    if scope.table.frame.attrs:
+        _attach_own_contrasts(variables, terms, scope.table.frame)
     encoding = learn_encoding(terms, scope.memory, variables, contrasts, replayed)
     return ModelFrame(encoding, scope.table, variables, rows, omitted, na_action, chosen)
+
+
+def _attach_own_contrasts(variables: dict[str, Variable], terms: Terms, data: pd.DataFrame) -> None:
+    """Let each factor carry the contrasts that the table records for it, unless it has lost a level."""
+    texts = dict(zip(terms.names, terms.texts, strict=True))
+    for name, contrast in own_contrasts(data).items():
+        if isinstance(old := variables.get(texts.get(name, "")), Factor):
+            if len(old.levels) < len(data[name].cat.categories):
+                warn(f"the contrasts of '{name}' are not used, since some of its levels have no rows")
+            else:
+                variables[texts[name]] = ContrastedFactor(
+                    old.codes, old.levels, old.kind, old.ordered, old.originals, contrast
+                )
 
 
 def read_na_action(na_action: Any) -> str:

@@ -12,6 +12,7 @@ from hdda.frames.foreign import MAX_EXACT_INTEGER, to_pandas, unmasked
 
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
 _COLUMNS_WORTH_COPYING = 8
+_CONTRASTS = "factor_contrasts"
 _ROWS_WORTH_COPYING = 5000
 
 
@@ -120,3 +121,28 @@ def check_same_index(index: pd.Index | None, other: Any, owner: str, name: str) 
             f"the indexes of {owner} and {name} disagree, so their rows cannot be paired: "
             f"align them, or pass {name}.to_numpy() to pair them by position"
         )
+
+
+def set_contrasts(frame: pd.DataFrame, name: str, contrast: Any) -> None:
+    """Give a factor its own contrasts, a name or a matrix, as R's ``contrasts<-`` does.
+
+    They are kept in the frame's ``attrs``, as plain values that pandas can compare and save.
+    """
+    record: dict[str, Any] = {"levels": frame[name].cat.categories.tolist(), "contrast": contrast}
+    if not isinstance(contrast, str):
+        record["contrast"] = np.asarray(contrast, dtype=float).tolist()
+        named = isinstance(contrast, pd.DataFrame) and not isinstance(contrast.columns, pd.RangeIndex)
+        record["names"] = contrast.columns.tolist() if named else None
+    frame.attrs = frame.attrs | {_CONTRASTS: frame.attrs.get(_CONTRASTS, {}) | {name: record}}
+
+
+def own_contrasts(frame: pd.DataFrame) -> dict[str, Any]:
+    """What `set_contrasts` recorded, for each factor that is still there with the same levels."""
+    found = {}
+    for name, record in frame.attrs.get(_CONTRASTS, {}).items():
+        dtype, contrast = frame.dtypes.get(name), record["contrast"]
+        if isinstance(dtype, pd.CategoricalDtype) and dtype.categories.tolist() == list(record["levels"]):
+            found[name] = (
+                contrast if isinstance(contrast, str) else pd.DataFrame(contrast, columns=record["names"])
+            )
+    return found

@@ -24,16 +24,21 @@ _CGROUP_V2 = _CgroupFiles("sys/fs/cgroup", "memory.max", "memory.current", "")
 def check_fits(rows: int, columns: int, what: str, advice: str) -> None:
     """Raise a ValueError that gives the size of a float64 matrix larger than the free memory."""
     size = 8 * rows * columns
-    if size < _SMALL_BYTES:
-        return
-    import psutil
-
-    free = min([psutil.virtual_memory().available, *_free_in_cgroups()])
-    if size > free:
+    if (free := free_bytes_if_short(size)) is not None:
         raise ValueError(
             f"{what} would be a {rows:,} x {columns:,} matrix of {size / 1e9:,.1f} GB, "
             f"but {free / 1e9:,.1f} GB of memory is free: {advice}"
         )
+
+
+def free_bytes_if_short(size: int) -> int | None:
+    """The free memory, if it is less than ``size`` bytes."""
+    if size < _SMALL_BYTES:
+        return None
+    import psutil
+
+    free = min([psutil.virtual_memory().available, *_free_in_cgroups()])
+    return free if size > free else None
 
 
 def _free_in_cgroups(root: Path = Path("/")) -> Iterator[int]:

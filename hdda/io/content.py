@@ -1,7 +1,5 @@
-"""A file's bytes, decompressed, and bytes as text."""
+"""A file's bytes, decompressed within a limit, and bytes as text."""
 
-import bz2
-import gzip
 import io
 import lzma
 import os
@@ -9,44 +7,62 @@ import re
 import zipfile
 import zlib
 from pathlib import Path
+from typing import IO
 
+from hdda.inputs.memory import free_bytes_if_short
+
+# Any file may expand to the first. Real tables seldom shrink more than fiftyfold.
+MIN_EXPANDED_BYTES, MAX_EXPANSION = 2**29, 200
+_CHUNK_BYTES = 2**26
 _URL = re.compile(r"(https?|ftp|file)://")
-_DECOMPRESSORS = {
-    re.compile(rb"\x1f\x8b"): gzip.decompress,
-    re.compile(rb"BZh[1-9]1AY&SY"): bz2.decompress,
-    re.compile(rb"\xfd7zXZ\0"): lzma.decompress,
-}
-_DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_COMPRESSION = re.compile(
+    rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh[1-9]1AY&SY)|(?P<xz>\xfd7zXZ\0)|(?P<zstd>\x28\xb5\x2f\xfd)"
+)
+# zipfile raises RuntimeError for a password, and for a method that it lacks.
+_DAMAGED = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+
+
+def read_stored(file: str | os.PathLike[str]) -> bytes:
+    """The bytes of a file or a URL, as they are stored."""
+    name = os.fsdecode(file)
+    if not _URL.match(name):
+        return Path(name).expanduser().read_bytes()
+    from urllib.request import urlopen
+
+    with urlopen(name) as response:
+        return bytes(response.read())
 
 
 def read_bytes(file: str | os.PathLike[str]) -> bytes:
-    """The content of a file or a URL. As in R, its first bytes say how it is compressed."""
-    name = os.fsdecode(file)
-    if _URL.match(name):
-        from urllib.request import urlopen
-
-        with urlopen(name) as response:
-            content = response.read()
-    else:
-        content = Path(name).expanduser().read_bytes()
+    """The content of a file or a URL, decompressed."""
     try:
-        for signature, decompress in _DECOMPRESSORS.items():
-            if signature.match(content):
-                content = decompress(content)
-                break
-        return _only_member(content, name.lower())
+        return unpack(read_stored(file), os.fsdecode(file))[0]
+    except ValueError as error:
+        raise ValueError(f"{os.fsdecode(file)}: {error}") from None
+
+
+def expansion_limit(stored: bytes) -> int:
+    """The most bytes that a file may become."""
+    return max(MIN_EXPANDED_BYTES, MAX_EXPANSION * len(stored))
+
+
+def unpack(stored: bytes, name: str) -> tuple[bytes, str]:
+    """The content, and the name of the file that holds it, which differs for the one file in a .zip.
+
+    As in R, the first bytes say how a file is compressed. Workbooks are zip files too, so an archive is known
+    by its name.
+    """
+    try:
+        if name.lower().endswith(".zip"):
+            with zipfile.ZipFile(io.BytesIO(stored)) as archive:
+                member = _only_member(archive)
+                return _read_within(archive.open(member), expansion_limit(stored)), member
+        if not (found := _COMPRESSION.match(stored)):
+            return stored, name
+        stream = _decompressing(stored, str(found.lastgroup))
+        return _read_within(stream, expansion_limit(stored)), re.sub(r"(?i)\.(gz|bz2|xz|zst)$", "", name)
     except _DAMAGED as error:
-        raise ValueError(f"cannot read {name}: {error}") from None
-
-
-def _only_member(content: bytes, name: str) -> bytes:
-    """The one file in an archive; anything else as it is."""
-    if name.endswith(".zip"):
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if len(members := archive.namelist()) != 1:
-                raise ValueError(f"it holds {len(members)} files, not one")
-            return archive.read(members[0])
-    return content
+        raise ValueError(f"it cannot be decompressed, so it may be damaged or cut short ({error})") from None
 
 
 def decode(content: bytes, encoding: str, option: str) -> str:
@@ -60,3 +76,35 @@ def decode(content: bytes, encoding: str, option: str) -> str:
         raise ValueError(
             f"line {line} is not {encoding} text: give {option}, such as 'cp1252' (Excel's CSV) or 'utf-16'"
         ) from None
+
+
+def _only_member(archive: zipfile.ZipFile) -> str:
+    """Folders and the resource forks that macOS adds do not count."""
+    members = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX/" not in name]
+    if len(members) != 1:
+        raise ValueError(f"the archive holds {len(members)} files: unpack it, and name one")
+    return members[0]
+
+
+def _decompressing(stored: bytes, method: str) -> IO[bytes]:
+    if method == "xz":
+        return lzma.open(io.BytesIO(stored))
+    import pyarrow as pa
+
+    return pa.CompressedInputStream(pa.BufferReader(stored), method)
+
+
+def _read_within(stream: IO[bytes], limit: int) -> bytes:
+    chunks, size = [], 0
+    with stream:
+        while chunk := stream.read(_CHUNK_BYTES):
+            chunks.append(chunk)
+            size += len(chunk)
+            if size > limit:
+                raise ValueError(
+                    f"it expands to over {limit / 2**20:,.0f} MiB, the limit for a file of its size: "
+                    "if it is sound, decompress it first"
+                )
+            if free_bytes_if_short(size) is not None:  # Joining the chunks takes as much again.
+                raise ValueError(f"it expands to over {size / 2**20:,.0f} MiB, and memory is running out")
+    return b"".join(chunks)

@@ -82,4 +82,5 @@ def find_columns(wanted: Collection[str], names: Collection[str], purpose: str) 
 
 
 def _loose(name: str) -> str:
-    return make_name(clean(name)).casefold()
+    # GEO's annotations are known with or without the prefix that their lines have.
+    return make_name(clean(name).removeprefix("!Sample_")).casefold()

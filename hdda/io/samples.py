@@ -30,10 +30,14 @@ def read_training(name: str, options: ReadOptions) -> Samples:
     source = read_source(name, options, [*filter(None, [options.target]), *options.id, *options.text])
     names = source.frame.columns.tolist()
     if not (wanted := options.target or source.target):
-        raise ValueError(
-            f"pass --target COLUMN to say which holds the classes: the columns are {quoted(names)}"
-        )
-    if wanted not in names and (wanted in source.frame.index or (source.frame.iloc[:, 0] == wanted).any()):
+        offered = quoted(source.annotations, 30) if source.annotations else quoted(names)
+        kind = "annotations" if source.annotations else "columns"
+        raise ValueError(f"pass --target COLUMN to say which holds the classes: the {kind} are {offered}")
+    if (
+        wanted not in names
+        and not source.annotations
+        and (wanted in source.frame.index or (source.frame.iloc[:, 0] == wanted).any())
+    ):
         raise ValueError(f"--target: '{wanted}' is in a row: if the samples are in columns, pass --transpose")
     [target] = find_columns([wanted], names, "--target")
     x, ids = split_features(source, options, [target])
@@ -62,7 +66,10 @@ def read_new(name: str, training: Samples, options: ReadOptions, scored: bool) -
     found = match_names([target], names)
     y = _classes(source, find_columns([target], names, name)[0], options) if scored else None
     others = source.frame.drop(columns=[*match_names(features, names).values(), *found.values()])
-    ids = {*match_names(training.ids, names).values(), *find_identifiers(others)}
+    ids = {
+        *match_names(training.ids, names).values(),
+        *(set(find_identifiers(others)) - set(source.annotations)),
+    }
     return Samples(with_types(x, source, text, options), y, others[[name for name in others if name in ids]])
 
 
@@ -77,8 +84,8 @@ def split_features(
     ids, drop, keep, text = (
         find_columns(getattr(options, role), names, f"--{role}") for role in ("id", "drop", "keep", "text")
     )
-    x = source.frame.drop(columns=[*aside, *ids, *drop])
     wanted = {*keep, *text, *named}
+    x = source.frame.drop(columns=[*aside, *ids, *drop, *(set(source.annotations) - wanted)])
     if found := [name for name in find_identifiers(x) if name not in wanted]:
         options.note(f"left out as identifiers: {quoted(found)}; --keep makes one a feature")
     x = with_types(x.drop(columns=found), source, [*text, *source.coded], options)

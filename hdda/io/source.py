@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from hdda.frames.columns import factorize
 from hdda.io.names import make_unique
 from hdda.io.options import ReadOptions
 from hdda.io.text.cells import read_cells, read_labels
-from hdda.io.text.spelling import clean, read_number
+from hdda.io.text.spelling import clean, mostly_numeric, read_number
 
 _ROW_NAMES = "row"
 _UNNAMED = re.compile(r"|Unnamed: 0|\.\.\.1|__index_level_0__")
@@ -30,6 +31,7 @@ class Source:
     decimal : the decimal mark, if known.
     coded : the columns of codes such as 007, which are categorical.
     target : the column of classes, in a data set that has its own.
+    annotations : the columns that describe the samples, and are features only if the user asks.
     """
 
     frame: pd.DataFrame
@@ -37,6 +39,29 @@ class Source:
     decimal: str | None = None
     coded: Collection[str] = ()
     target: str | None = None
+    annotations: Collection[str] = ()
+
+
+def from_matrix(x: Any, options: ReadOptions) -> Source:
+    """A data frame or a matrix. Columns without names are V1, V2, ..."""
+    return Source(tidy(_named(x), options))
+
+
+def from_pair(x: Any, y: Any, options: ReadOptions) -> Source:
+    """Features and their classes."""
+    frame, target = _named(x), str(getattr(y, "name", None) or "y")
+    if np.shape(y) not in ((len(frame),), (len(frame), 1)):
+        raise ValueError(f"x has {len(frame)} rows but y has {np.size(y)} values: samples must be in rows")
+    frame = frame.set_axis(number_repeats(map(str, frame.columns), options), axis=1)
+    values = np.ravel(y) if np.ndim(y) == 2 else getattr(y, "array", y)
+    frame = tidy(pd.concat([frame, pd.Series(values, frame.index, name=target)], axis=1), options)
+    return Source(frame, target=frame.columns[-1])
+
+
+def _named(x: Any) -> pd.DataFrame:
+    frame = x if type(x) is pd.DataFrame else pd.DataFrame(x)
+    unnamed = isinstance(frame.columns, pd.RangeIndex)
+    return frame.set_axis([f"V{j + 1}" for j in frame.columns], axis=1) if unnamed else frame
 
 
 def tidy(frame: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
@@ -45,7 +70,7 @@ def tidy(frame: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     kept = [j for j, name in enumerate(names) if name or frame.iloc[:, j].notna().any()]
     frame = frame if len(kept) == len(names) else frame.iloc[:, kept]
     names = [names[j] for j in kept]
-    if names and _UNNAMED.fullmatch(names[0]):
+    if names and _UNNAMED.fullmatch(names[0]) and _names_rows(frame.iloc[:, 0], names[0], options):
         frame, names = frame.iloc[:, 1:].set_axis(frame.iloc[:, 0].array), names[1:]
     if not isinstance(frame.index, pd.RangeIndex) and not any(frame.index.names):
         frame = frame.rename_axis([_ROW_NAMES] * frame.index.nlevels)
@@ -54,6 +79,32 @@ def tidy(frame: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     return frame.set_axis(
         number_repeats([name or f"V{j + 1}" for j, name in enumerate(names)], options), axis=1
     )
+
+
+def _names_rows(column: pd.Series, name: str, options: ReadOptions) -> bool:
+    """Whether a first column without a heading holds row names, and not measurements.
+
+    The user is told, unless it plainly does: its values all differ, and are words, or numbers that rise or
+    lie too close together to differ by chance.
+    """
+    values = column.dropna()
+    numeric = values.dtype.kind in "iuf" or mostly_numeric(map(str, values.head(100)))
+    numbers = pd.to_numeric(values, errors="coerce") if numeric else values
+    where = f"the first column, which has no heading and begins with '{next(iter(values), '')}',"
+    # R names the copies of row 7 as 7.1, 7.2 and so on.
+    if (
+        numeric
+        and (numbers % 1 != 0).mean() > 0.5
+        and not (values.is_unique and np.floor(numbers).isin(numbers).all())
+    ):
+        options.note(f"{where} is read as the measurement '{name or 'V1'}'")
+        return False
+    numbering = numeric and (
+        numbers.is_monotonic_increasing or numbers.max() - numbers.min() < 5 * len(numbers)
+    )
+    if not values.is_unique or (numeric and not numbering):
+        options.note(f"{where} is taken for row names: give it a heading if it is a feature")
+    return True
 
 
 def number_repeats(names: Iterable[str], options: ReadOptions) -> list[str]:

@@ -30,7 +30,7 @@ def read_text(text: str, options: ReadOptions, labels: Collection[str]) -> Sourc
         layout = find_layout(text, replace(options, sep="\t", decimal=layout.decimal, skip=0, header=True))
     names = [clean(name) for name in layout.names]
     found = set(match_names(labels, names).values())
-    textual = {*layout.coded, *(j for j, name in enumerate(names) if name in found)}
+    textual = {*layout.coded, *layout.long, *(j for j, name in enumerate(names) if name in found)}
     numeric, missing = set(layout.numeric) - textual, ["", *options.na]
     frame = parse_rows(
         text,

@@ -14,10 +14,10 @@ from hdda.io.names import make_names
 from hdda.io.text.layout import check_layout, other_decimal_mark
 from hdda.io.text.r_types import CLASSES, as_factor, convert_text, is_word
 from hdda.io.text.records import Record, parse_rows, plain_lines, records, standard_quotes
-from hdda.io.text.spelling import read_number
+from hdda.io.text.spelling import read_number, read_typed_number, split_unit
 
 _HEAD = 5  # R counts the columns in this many lines.
-_SAMPLE_CELLS = 30
+_SAMPLE_CELLS, _MAX_LEVELS = 30, 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -181,14 +181,19 @@ def _convert_column(raw: pd.DataFrame, j: int, name: str, kind: str | None, opti
 def _warn_if_not_meant_as_text(column: Collection[Any], head: list[str], name: str, dec: str) -> None:
     """Warn of a column that is text only because of its decimal mark, a few words or stray spaces."""
     words = [text.strip() for text in head]
+    many = len(set(words)) > _MAX_LEVELS  # A few values such as 10 mg are meant as labels.
+
+    def is_number(word: str) -> bool:
+        return read_typed_number(split_unit(word)[0] if many else word, dec) is not None
+
     if other := other_decimal_mark(set(words) - {""}, dec):
         warn(f"column '{name}' is read as text: pass dec='{other}' if that marks decimals, not thousands")
-    elif 2 * sum(read_number(word, dec) is not None for word in words) > len(words):
+    elif 2 * sum(map(is_number, words)) > len(words):
         texts = (text for text in column if isinstance(text, str) and text.strip())
         stray = next(text for text in texts if read_number(text.strip(), dec) is None)
         warn(
-            f"column '{name}' is read as text because of '{stray}': name a missing value in na_strings, "
-            "pass over a heading with skip or header, or confirm the type with colClasses"
+            f"column '{name}' is read as text because of '{stray}': correct it, name a missing value in "
+            "na_strings, pass over a heading with skip or header, or confirm the type with colClasses"
         )
     elif any(word and word != text for word, text in zip(words, head, strict=True)):
         warn(f"column '{name}' has spaces around its values, which are kept: strip_white=True removes them")

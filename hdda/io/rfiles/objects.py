@@ -1,137 +1,236 @@
-"""The objects that the ``rdata`` parser finds in an R file, as pandas and NumPy objects.
+"""The items of an R file as pandas and NumPy objects."""
 
-Its own converter is not used, because that drops columns and list items whose names repeat, leaves dates as
-numbers and fails on a matrix inside a data frame.
-"""
-
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hdda.io.content import read_bytes
+from hdda._core.unserialize import MAX_DEPTH, Node
+from hdda.frames.tables import set_contrasts, text_index
+from hdda.io.labels import Range, declared_missing, with_labels
+from hdda.io.options import ReadOptions
+from hdda.io.rfiles.matrices import is_matrix_class, matrix_from_slots
+from hdda.io.rfiles.times import as_times, outside_calendar, seconds_of_days, seconds_of_fields
 
-_ATOMIC = ("LGL", "INT", "REAL", "CPLX", "RAW")
-_LATIN1, _UTF8 = 1 << 2, 1 << 3
-
-
-def read_saved(file: str | os.PathLike[str], expected: str, make_table: Any = None) -> tuple[bool, Any]:
-    """Whether the file is a workspace of named objects, and what it holds. ``expected`` is .rds or .rda."""
-    from rdata.parser import RObjectType, parse_data
-
-    content = read_bytes(file)
-    try:
-        parsed = parse_data(content, extension=expected)
-    except Exception as error:  # A damaged file can stop the parser with an error of any kind.
-        raise ValueError(f"{file} is not an R data file that can be read: {error!r}") from None
-    is_workspace = parsed.object.info.type is RObjectType.LIST
-    return is_workspace, to_python(parsed.object, parsed.extra.encoding or "utf-8", make_table)
+# R lets attributes contradict the values, and then any step of a conversion may fail.
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, NotImplementedError)
 
 
-def to_python(node: Any, encoding: str, make_table: Any = None) -> Any:
-    """Convert one parsed object. ``encoding`` is that of strings which do not state theirs."""
-    kind = node.info.type.name
-    if kind == "REF":
-        return to_python(node.referenced_object, encoding, make_table)
-    if kind == "SYM":
-        return _string(node.value, encoding)
-    if kind == "LIST":
-        return dict(_pairs(node, encoding, make_table))
-    if kind not in (*_ATOMIC, "STR", "VEC"):
-        return None
-    attributes = dict(_pairs(node.attributes, encoding))
-    if kind == "VEC":
-        return _list([to_python(item, encoding, make_table) for item in node.value], attributes)
-    if kind == "STR":
-        return _shaped(
-            np.array([_string(item, encoding) for item in node.value], dtype=object), attributes, make_table
-        )
-    return _shaped(_typed(node.value, attributes), attributes, make_table)
+@dataclass
+class Converter:
+    """Converts items, and records what it had to leave out.
+
+    Attributes
+    ----------
+    make_table : builds a contingency table from counts, levels and titles. Without it, one is an array.
+    labelling : if given, haven's labelled columns become factors under these options.
+    skipped : how many items were not data.
+    dates_lost : whether a date was infinite or beyond the calendar, and so became missing.
+    """
+
+    make_table: Callable[..., Any] | None = None
+    labelling: ReadOptions | None = None
+    skipped: int = 0
+    dates_lost: bool = False
+
+    def convert(self, item: Any) -> Any:
+        """One whole object. Whatever is wrong with it is a ValueError."""
+        try:
+            with np.errstate(all="ignore"):
+                return self._value(item)
+        except _MALFORMED as error:
+            raise ValueError(f"it cannot be converted: {error}") from None
+
+    def _value(self, item: Any) -> Any:
+        if type(item) is not Node:
+            return item
+        if item.kind == "too deep":
+            raise ValueError(f"its lists are nested more than {MAX_DEPTH} deep")
+        attributes, classes = item.attributes, _words(item.attributes.get("class"))
+        if item.kind == "S4" and classes and is_matrix_class(classes[0]):
+            return self._matrix(classes[0], attributes)
+        if item.kind in ("code", "S4"):
+            self.skipped += 1
+            return None
+        if item.kind != "list":
+            return self._shaped(self._typed(item, classes), attributes, classes)
+        if "data.frame" in classes:
+            return self._frame(item)
+        if "POSIXlt" in classes:
+            fields, zone = dict(zip(*_entries(item), strict=True)), _zone_name(attributes)
+            return self._times(
+                seconds_of_fields({name: _bare(part) for name, part in fields.items()}, zone), zone
+            )
+        names, values = _words(attributes.get("names")), list(map(self._value, item.value))
+        return dict(zip(names, values, strict=True)) if names and len(set(names)) == len(names) else values
+
+    def _typed(self, item: Node, classes: list[str]) -> Any:
+        values, attributes = item.value, item.attributes
+        if "factor" in classes:
+            return _factor(values, _words(attributes["levels"]), "ordered" in classes)
+        if "integer64" in classes:
+            whole = values.view(np.int64)
+            return pd.arrays.IntegerArray(whole, whole == np.iinfo(np.int64).min)
+        if classes and values.dtype.kind == "f":
+            values[np.isnan(values)] = np.nan  # R's NA is a signalling NaN, which makes NumPy warn.
+        if "Date" in classes:
+            return self._times(seconds_of_days(values), None)
+        if "POSIXct" in classes:
+            return self._times(values.astype(float), _zone_name(attributes))
+        if item.kind == "logical" and "dim" not in attributes:
+            return pd.arrays.BooleanArray(values == 1, np.isnan(values))
+        if ranges := _missing_ranges(attributes):
+            return pd.Series(values).mask(lambda codes: declared_missing(codes, ranges)).to_numpy(copy=True)
+        return values
+
+    def _times(self, seconds: Any, zone: str | None) -> Any:
+        self.dates_lost |= outside_calendar(seconds)
+        return as_times(seconds, zone)
+
+    def _shaped(self, values: Any, attributes: dict[str, Any], classes: Sequence[str] = ()) -> Any:
+        if "dim" not in attributes or not isinstance(values, np.ndarray):
+            return (
+                pd.Series(values, _index(attributes["names"]), copy=False)
+                if "names" in attributes
+                else values
+            )
+        array = values.reshape(tuple(map(int, _bare(attributes["dim"]))), order="F")
+        titles, levels = _entries(attributes.get("dimnames"))
+        if not levels:
+            return array
+        if self.make_table and "table" in classes and all(names is not None for names in levels):
+            return self.make_table(array, list(map(_words, levels)), titles)
+        if array.ndim > 2:
+            return array
+        return (pd.Series if array.ndim == 1 else pd.DataFrame)(array, *map(_index, levels), copy=False)
+
+    def _matrix(self, name: str, slots: dict[str, Any]) -> Any:
+        matrix = matrix_from_slots(name, {slot: _bare(value) for slot, value in slots.items()})
+        rows, columns = map(_index, _entries(slots["Dimnames"])[1])
+        if name[1] in "sp":  # A symmetric matrix may name only one side.
+            rows = columns = rows if columns is None else columns
+        if not isinstance(matrix, np.ndarray):
+            matrix.dimnames = (rows, columns)
+        elif rows is not None or columns is not None:
+            return pd.DataFrame(matrix, rows, columns, copy=False)
+        return matrix
+
+    def _frame(self, item: Node) -> pd.DataFrame:
+        names, items = _entries(item)
+        if "names" not in item.attributes:
+            names = [f"V{j + 1}" for j in range(len(items))]
+        pairs = [pair for name, part in zip(names, items, strict=True) for pair in self._columns(name, part)]
+        index = _row_names(_bare(item.attributes.get("row.names")), len(pairs[0][1]) if pairs else 0)
+        for name, column in pairs:
+            if len(column) != len(index):
+                raise ValueError(f"column '{name}' has {len(column)} values for {len(index)} rows")
+        frame = _joined([column for _, column in pairs], len(index))
+        frame.index, frame.columns = index, text_index([name for name, _ in pairs])
+        for name, part in zip(names, items, strict=True):
+            if type(part) is Node and "contrasts" in part.attributes and "levels" in part.attributes:
+                set_contrasts(frame, name, self._contrasts(part.attributes["contrasts"]))
+        return frame
+
+    def _contrasts(self, item: Any) -> Any:
+        given = self._value(item)
+        if given.ndim == 1:
+            return str(given[0])
+        return given.toarray() if hasattr(given, "toarray") else given
+
+    def _columns(self, name: str, item: Any) -> list[tuple[str, Any]]:
+        """One column; or several, named as R prints them, for a matrix or a frame inside the frame."""
+        if type(item) is np.ndarray:
+            return [(name, item)]
+        if isinstance(item, dict):
+            item = list(item.values())
+        value = self._value(item)
+        if self.labelling and type(item) is Node and "haven_labelled" in _words(item.attributes.get("class")):
+            given = item.attributes.get("labels")
+            labels = dict(zip(_words(given), _words(given.attributes["names"]), strict=True)) if given else {}
+            codes = pd.Series(item.value, name=name)
+            value = with_labels(codes, labels, _missing_ranges(item.attributes), self.labelling)
+        if isinstance(value, np.ndarray) and value.ndim > 1:
+            value = pd.DataFrame(value.reshape(len(value), -1, order="F") if value.size else value[:, :1])
+            value.columns += 1
+        if isinstance(value, pd.DataFrame):
+            several = value.shape[1] > 1
+            return [(f"{name}.{part}" if several else name, _array(column)) for part, column in value.items()]
+        if isinstance(value, dict | list):
+            cells = list(value.values()) if isinstance(value, dict) else value
+            value = np.fromiter(cells, object, len(cells))
+        return [] if value is None else [(name, _array(value))]
 
 
-def _pairs(node: Any, encoding: str, make_table: Any = None) -> Iterator[tuple[str, Any]]:
-    while node is not None and node.info.type.name == "LIST":
-        item, rest = node.value
-        yield node.tag and to_python(node.tag, encoding), to_python(item, encoding, make_table)
-        node = rest
+def _entries(item: Any) -> tuple[list[str], list[Any]]:
+    """The names and the items of a list, not yet converted. A missing name is ``""``."""
+    if isinstance(item, dict):
+        return list(item), list(item.values())
+    items = [] if item is None else list(_bare(item))
+    names = _words(item.attributes.get("names")) if type(item) is Node else []
+    return ["NA" if name is None else name for name in names] or [""] * len(items), items
 
 
-def _string(node: Any, encoding: str) -> str | None:
-    if node.value is None:
-        return None
-    flags = node.info.gp
-    return str(
-        node.value, "utf-8" if flags & _UTF8 else "latin-1" if flags & _LATIN1 else encoding, "replace"
+def _bare(item: Any) -> Any:
+    return item.value if type(item) is Node else item
+
+
+def _words(item: Any) -> list[Any]:
+    return [] if item is None else _bare(item).tolist()
+
+
+def _index(item: Any) -> pd.Index | None:
+    return None if item is None else pd.Index(_bare(item))
+
+
+def _array(values: Any) -> Any:
+    if not isinstance(values, pd.Series):
+        return values
+    return values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
+
+
+def _zone_name(attributes: dict[str, Any]) -> str:
+    return next(iter(_words(attributes.get("tzone"))), "") or ""
+
+
+def _missing_ranges(attributes: dict[str, Any]) -> list[Range]:
+    """The codes that SPSS declares missing, as haven records them."""
+    ranges = [(code, code) for code in _words(attributes.get("na_values"))]
+    return [*ranges, tuple(_words(attributes["na_range"]))] if "na_range" in attributes else ranges
+
+
+def _factor(codes: Any, levels: list[Any], ordered: bool) -> pd.Categorical:
+    """A level that is itself NA, as ``addNA`` makes, is a level and not a missing value."""
+    na_level = "<NA>" if "NA" in levels else "NA"
+    labels = [na_level if level is None else level for level in levels]
+    codes = np.nan_to_num(codes).astype(np.int64) if codes.dtype.kind == "f" else codes
+    if len(codes) and not 0 <= codes.min() <= codes.max() <= len(labels):
+        raise ValueError("a factor has codes beyond its levels")
+    position = {label: k for k, label in enumerate(dict.fromkeys(labels))}
+    renumbered = np.array([-1, *map(position.get, labels)], dtype=np.int32)
+    dtype = pd.CategoricalDtype(text_index(list(position)), ordered)
+    return pd.Categorical.from_codes(renumbered.take(codes), dtype=dtype, validate=False)
+
+
+def _row_names(stored: Any, n_rows: int) -> pd.Index:
+    if stored is None or not len(stored):
+        return pd.RangeIndex(n_rows)
+    # Rows that are only numbered are stored as NA and their count.
+    automatic = stored.dtype.kind == "f" and len(stored) == 2 and np.isnan(stored[0])
+    return pd.RangeIndex(abs(int(stored[1]))) if automatic else pd.Index(stored)
+
+
+def _joined(columns: list[Any], n_rows: int) -> pd.DataFrame:
+    """The columns as a frame. Many columns of floats go in as one block, which is far quicker."""
+    index = pd.RangeIndex(n_rows)
+    floats = [j for j, column in enumerate(columns) if type(column) is np.ndarray and column.dtype == float]
+    if len(floats) < 20:
+        return pd.DataFrame(dict(enumerate(columns)), index, copy=False)
+    block = pd.DataFrame(np.array([columns[j] for j in floats]).T, index, floats, copy=False)
+    others = {j: columns[j] for j in sorted(set(range(len(columns))).difference(floats))}
+    if not others:
+        return block
+    return pd.concat([block, pd.DataFrame(others, index)], axis=1).take(
+        np.argsort([*floats, *others]), axis=1
     )
-
-
-def _typed(values: Any, attributes: dict[str, Any]) -> Any:
-    classes = attributes.get("class", ())
-    if "factor" in classes:
-        codes, levels = pd.factorize(np.asarray(attributes["levels"]))
-        codes = np.append(-1, codes).take(np.ma.filled(values, 0))
-        return pd.Categorical.from_codes(codes, levels.tolist(), "ordered" in classes)
-    if "integer64" in classes:
-        whole = values.view(np.int64)
-        return pd.arrays.IntegerArray(whole, whole == np.iinfo(np.int64).min)
-    if np.ma.is_masked(values):
-        if values.dtype.kind == "b" and "dim" not in attributes:
-            return pd.arrays.BooleanArray(values.data, values.mask)
-        values = values.astype(float).filled(np.nan)
-    values = np.asarray(values)
-    if values.dtype.kind == "f":
-        values[np.isnan(values)] = np.nan  # R's NA is a signalling NaN, which makes NumPy warn.
-    if "Date" in classes:
-        return pd.to_datetime(values, unit="D").array
-    if "POSIXct" in classes:
-        return (
-            pd.to_datetime(values, unit="s", utc=True)
-            .tz_convert(attributes.get("tzone", [""])[0] or "UTC")
-            .array
-        )
-    return values.astype(np.int64) if values.dtype == np.int32 else values
-
-
-def _shaped(values: Any, attributes: dict[str, Any], make_table: Any) -> Any:
-    if "dim" not in attributes or not isinstance(values, np.ndarray):
-        return pd.Series(values, attributes["names"]) if "names" in attributes else values
-    array = values.reshape(tuple(attributes["dim"]), order="F")
-    dimnames = attributes.get("dimnames")
-    if not dimnames:
-        return array
-    titled = isinstance(dimnames, dict)
-    titles, levels = (list(dimnames), list(dimnames.values())) if titled else ([""] * array.ndim, dimnames)
-    if make_table and "table" in attributes.get("class", ()) and all(names is not None for names in levels):
-        return make_table(array, levels, titles)
-    return array if array.ndim > 2 else (pd.Series if array.ndim == 1 else pd.DataFrame)(array, *levels)
-
-
-def _list(items: list[Any], attributes: dict[str, Any]) -> Any:
-    names = list(attributes.get("names", ()))
-    if "data.frame" in attributes.get("class", ()):
-        return _frame(names, items, attributes["row.names"])
-    return dict(zip(names, items, strict=True)) if names and len(set(names)) == len(names) else items
-
-
-def _frame(names: list[str], items: list[Any], row_names: Any) -> pd.DataFrame:
-    automatic = row_names.dtype.kind == "f"  # They are stored as (NA, the number of rows).
-    index = pd.RangeIndex(abs(int(row_names[1]))) if automatic else pd.Index(row_names.tolist())
-    pairs = [pair for name, item in zip(names, items, strict=True) for pair in _columns(name, item)]
-    frame = pd.DataFrame({j: column for j, (_, column) in enumerate(pairs)}, pd.RangeIndex(len(index)))
-    frame.index, frame.columns = index, pd.Index([name for name, _ in pairs])
-    return frame
-
-
-def _columns(name: str, item: Any) -> list[tuple[str, Any]]:
-    """One column, or several, named as R prints them, for a matrix inside the frame."""
-    if isinstance(item, np.ndarray) and item.ndim == 2:
-        item = pd.DataFrame(item, columns=range(1, item.shape[1] + 1))
-    if isinstance(item, pd.DataFrame):
-        return [
-            (f"{name}.{part}" if item.shape[1] > 1 else name, column.array) for part, column in item.items()
-        ]
-    if isinstance(item, dict | list):
-        item = pd.Series(item, dtype=object)
-    return [(name, item.array if isinstance(item, pd.Series) else item)]

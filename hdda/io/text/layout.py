@@ -11,7 +11,13 @@ from dataclasses import dataclass
 
 from hdda.io.options import ReadOptions
 from hdda.io.text.records import Record, records
-from hdda.io.text.spelling import has_ambiguous_mark, is_code, looks_numeric, read_typed_number
+from hdda.io.text.spelling import (
+    has_ambiguous_mark,
+    is_code,
+    is_long_integer,
+    looks_numeric,
+    read_typed_number,
+)
 
 # With the R call that reads each. A tie goes to the earlier, since a comma may also be a decimal mark.
 _SEPARATORS = {"\t": "sep='\\t'", ";": "read_csv2 or sep=';'", "|": "sep='|'", ",": "read_csv or sep=','"}
@@ -32,6 +38,7 @@ class Layout:
     first_line : the line after the header, counted from 1.
     decimal : the decimal mark, or None if the first rows do not show it.
     coded : the columns that hold codes such as 007, which are not numbers.
+    long : the columns that hold whole numbers too long for a float.
     numeric : the columns whose first rows are at least half numbers.
     """
 
@@ -40,6 +47,7 @@ class Layout:
     first_line: int
     decimal: str | None
     coded: list[int]
+    long: list[int]
     numeric: list[int]
 
 
@@ -67,9 +75,12 @@ def find_layout(text: str, options: ReadOptions) -> Layout:
     if decimal is None and sep == ";" and (cell := next(filter(has_ambiguous_mark, cells), None)):
         raise ValueError(ask_for_decimal_mark(cell, options))
     coded = {j for _, fields in body for j, cell in enumerate(fields) if is_code(cell)}
+    long = {
+        j for _, fields in body for j, cell in enumerate(fields) if len(cell) > 15 and is_long_integer(cell)
+    }
     counts = Counter(j for _, fields in body for j, cell in enumerate(fields) if looks_numeric(cell))
     numeric = [j for j, count in counts.items() if 2 * count >= len(body)]
-    return Layout(sep, names, body[0][0], decimal, sorted(coded), numeric)
+    return Layout(sep, names, body[0][0], decimal, sorted(coded), sorted(long), numeric)
 
 
 def check_layout(text: str, head: list[Record], sep: str, dec: str, header: bool | None) -> None:

@@ -1,6 +1,7 @@
 """Delimited text, split into records or parsed to a frame of columns not yet named or fully typed."""
 
 import csv
+import functools
 import io
 import re
 from collections.abc import Iterable, Iterator
@@ -106,6 +107,14 @@ def _refuse_stray_quotes(text: str, sep: str) -> None:
                 ) from None
 
 
+@functools.cache
+def _exact_floats() -> dict[str, str]:
+    """Older versions of pandas keep 17 digits, counting leading zeros, unless asked for the slower parser."""
+    text = "0.000000000000000012345678"
+    exact = pd.read_csv(io.StringIO(text), header=None).iloc[0, 0] == float(text)
+    return {} if exact else {"float_precision": "round_trip"}
+
+
 def _parse(body: bytes, sep: str, width: int, first_line: int, **options: Any) -> pd.DataFrame:
     try:
         frame = pd.read_csv(
@@ -115,6 +124,7 @@ def _parse(body: bytes, sep: str, width: int, first_line: int, **options: Any) -
             names=range(width),
             keep_default_na=False,
             low_memory=False,
+            **_exact_floats(),
             **options,
         )
     except pd.errors.ParserError:

@@ -2,11 +2,21 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 
+from hdda.io.text.dates import looks_like_date
+
+MAX_EXACT_INTEGER = 2**53  # In a float.
 # Among numbers these can only mean that one is missing. Among labels they are labels.
-_MISSING_NUMBERS = frozenset(
-    {"na", "n/a", "n.a.", "<na>", "nan", "null", "?", ".", "-", "#n/a", "#div/0!", "#value!", "#num!"}
+_MISSING_NUMBERS = frozenset({"na", "n/a", "n.a.", "<na>", "nan", "null", "#n/a", "?", ".", "-", "–", "—"})
+# A spreadsheet's error values in its many languages, such as #REF!, #NAME?, #WERT! and #¡DIV/0!.
+_ERROR_VALUE = re.compile(r"#[¡¿]?[A-ZÀ-Þ][A-ZÀ-Þ0/_.]+[!?]|#N/?[ABDV]|Err:\d{3}")
+_LONG_INTEGER = re.compile(r"[-+]?[0-9]{16,}")
+# A currency before the number; or after it a sign, a common unit, or a space and any short word.
+_WITH_UNIT = re.compile(
+    r"(?P<sign>[-+−]?)(?P<before>(?:R|US)?[$€£¥]\s?)?(?P<number>[-+−]?[.,]?\d(?:[\d.,'\s]*\d)?)"
+    r"(?P<after>\s?[%‰$€£¥]|[kmµμn]?[glL]|[kcmµμn]m|°[CF]?|lbs?|yrs?|min|mmHg|\s(?:[^\W\d]|°)[\w/²³^.]{0,11})?"
 )
 _HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F]+")
 _NUMBER_LIKE = re.compile(r"\(?[-+−$€£]?\s?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[-%)$€£]?")
@@ -34,13 +44,35 @@ def is_code(cell: str) -> bool:
 
 def is_missing_number(cell: str) -> bool:
     """Whether a cell would mean missing in a column of numbers."""
-    return not cell or cell.lower() in _MISSING_NUMBERS
+    return not cell or cell.lower() in _MISSING_NUMBERS or is_error_value(cell)
+
+
+def is_error_value(cell: str) -> bool:
+    """Whether a cell is what a spreadsheet shows where a formula failed."""
+    return _ERROR_VALUE.fullmatch(cell) is not None
+
+
+def is_long_integer(cell: str) -> bool:
+    """Whether a cell is a whole number that a float may not hold exactly."""
+    return _LONG_INTEGER.fullmatch(cell) is not None
+
+
+def split_unit(cell: str) -> tuple[str, str]:
+    """The number and the unit of a cell like 70 kg, 12% or $5. Any other cell is whole, with no unit."""
+    found = _WITH_UNIT.fullmatch(cell)
+    if not found or not (unit := ((found["before"] or "") + (found["after"] or "")).strip()):
+        return cell, ""
+    return found["sign"] + found["number"], unit
 
 
 def mostly_numeric(cells: Iterable[str]) -> bool:
-    """Whether numbers, in any spelling, are at least half of the cells that are not missing."""
-    numeric = [looks_numeric(word) for word in map(clean, cells) if not is_missing_number(word)]
-    return 2 * sum(numeric) >= len(numeric)
+    """Whether numbers, in any spelling and unit, are at least half of the cells that are not missing."""
+    balance = 0
+    for cell, count in Counter(cells).items():
+        if not is_missing_number(word := clean(cell)):
+            numeric = (looks_numeric(word) or split_unit(word)[1]) and not looks_like_date(word)
+            balance += count if numeric else -count
+    return balance >= 0
 
 
 def has_ambiguous_mark(cell: str) -> bool:
