@@ -8,7 +8,7 @@ from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.linear import LinearRule
 from hdda.regression.design import Design
 from hdda.regression.families import GAUSSIAN, LOGISTIC
-from hdda.regression.irls import IrlsControl, fit_glm
+from hdda.regression.irls import fit_glm
 from hdda.regression.least_squares import fit_least_squares, fit_response
 from hdda.regression.problem import GlmProblem
 
@@ -16,13 +16,13 @@ from hdda.regression.problem import GlmProblem
 def fit_logistic(training: ClassStatistics) -> LinearRule:
     """Fit logistic regression to two classes, by maximum likelihood.
 
-    Steps that would raise the deviance are halved, so separated classes give a separating rule.
+    Separated classes have no maximum, and give a separating rule.
     """
     if training.n_classes != 2:
         raise ValueError(f"binary logistic regression needs 2 classes, not {training.n_classes}")
     columns = _columns(training, "logistic")
     problem = GlmProblem(columns, training.labels.astype(float), LOGISTIC)
-    scaled_coef = fit_glm(problem, IrlsControl(descend=True)).scaled_coef
+    scaled_coef = fit_glm(problem).scaled_coef
     return _rule(columns, np.array([np.zeros_like(scaled_coef), scaled_coef]))
 
 

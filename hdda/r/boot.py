@@ -20,8 +20,9 @@ from hdda.printing.layout import format_vector
 from hdda.printing.printable import Printable
 from hdda.r.stats.regression_fit import AnyFit, RegressionFit
 from hdda.regression.design import Design
+from hdda.regression.estimate import GlmEstimate
 from hdda.regression.families import GAUSSIAN
-from hdda.regression.irls import GlmEstimate, fit_glm
+from hdda.regression.irls import fit_glm
 from hdda.regression.least_squares import fit_least_squares
 from hdda.regression.submodels import Estimate
 

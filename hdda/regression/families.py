@@ -25,6 +25,16 @@ _LINK_FUNCTIONS: dict[Link, Callable[[Vector], Vector]] = {
 }
 
 
+_CONCAVE_LINKS = {
+    Distribution.GAUSSIAN: {Link.IDENTITY},
+    Distribution.BINOMIAL: {Link.LOGIT, Link.PROBIT, Link.CLOGLOG, Link.LOG, Link.IDENTITY},
+    Distribution.POISSON: {Link.LOG, Link.IDENTITY, Link.SQRT},
+    Distribution.GAMMA: {Link.INVERSE, Link.LOG},
+    Distribution.INVERSE_GAUSSIAN: {Link.INVERSE_SQUARE, Link.INVERSE},
+    Distribution.NEGATIVE_BINOMIAL: {Link.LOG},
+}
+
+
 @dataclass(frozen=True)
 class Family:
     """A distribution for the response, and a link from its mean to the linear predictor.
@@ -44,6 +54,11 @@ class Family:
     def is_convex(self) -> bool:
         """Whether IRLS is Newton's method on a convex deviance, so that any start gives the same fit."""
         return self in (LOGISTIC, POISSON)
+
+    @property
+    def has_one_maximum(self) -> bool:
+        """Whether the log-likelihood is concave in the coefficients (Wedderburn 1976)."""
+        return self.link in _CONCAVE_LINKS[self.distribution]
 
     def link_function(self, mu: Vector) -> Vector:
         """The linear predictor that gives the means ``mu``; NaN where there is none."""

@@ -3,134 +3,125 @@
 The start, the step halving and the stopping rule are R's, and the covariance comes from the weights
 of the last step, so that iteration counts and standard errors agree with R's. Each step solves for
 the change in the coefficients, so the next one corrects its rounding error (iterative refinement).
+
+That iteration can diverge, cycle or stall, and its stopping rule takes a stall for convergence. So its
+result is checked, and where it is not the maximum, `SafeguardedFit` finds that.
 """
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
+from scipy.linalg import blas
 
+from hdda._core.links import Distribution
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
+from hdda.regression.estimate import GlmEstimate, IrlsControl
 from hdda.regression.factorization import Factorization, to_scaled
 from hdda.regression.problem import GlmProblem, Iterate
-from hdda.regression.solver import solve_again, solve_first
+from hdda.regression.safeguarded import SafeguardedFit
+from hdda.regression.separation import diverging_columns
+from hdda.regression.solver import NotFiniteError, solve_again, solve_first
 
-
-@dataclass(frozen=True)
-class IrlsControl:
-    """When to stop, and whether a step that raises the deviance is halved (R never does that)."""
-
-    epsilon: float = 1e-8
-    max_iterations: int = 25
-    descend: bool = False
-
-    @property
-    def tolerance(self) -> float:
-        """The threshold below which a column is aliased. Unlike R's, it stays above rounding error."""
-        return min(max(self.epsilon / 1000, 1e-12), 1e-7)
-
-
-@dataclass(frozen=True, eq=False)
-class GlmEstimate:
-    """A fitted generalised linear model.
-
-    Attributes
-    ----------
-    problem, control
-        What was fitted, and the stopping rule.
-    factorization
-        The design weighted as in the last step.
-    point, previous
-        Where the last step ended and began.
-    deviances
-        The deviance after each iteration.
-    converged
-        Whether the stopping rule was met.
-    halvings
-        For each step that had to be shortened, whether its deviance was finite.
-    boundary
-        Whether the last step was one of those.
-    """
-
-    problem: GlmProblem
-    control: IrlsControl
-    factorization: Factorization
-    point: Iterate
-    previous: Iterate
-    deviances: tuple[float, ...]
-    converged: bool
-    halvings: tuple[bool, ...] = ()
-    boundary: bool = False
-
-    @property
-    def scaled_coef(self) -> Vector:
-        """The coefficients of the centred and scaled columns."""
-        return self.point.scaled_coef
-
-    @property
-    def deviance(self) -> float:
-        """The residual deviance."""
-        return self.point.deviance
-
-    @property
-    def rank(self) -> int:
-        """The number of columns that are not aliased."""
-        return len(self.factorization.kept)
-
-    @cached_property
-    def coefficients(self) -> Vector:
-        """The coefficients, NaN where aliased."""
-        return self.factorization.to_original(self.scaled_coef)
-
-    @cached_property
-    def linear_predictor(self) -> Vector:
-        """The fitted values on the scale of the link, offset included."""
-        return self.problem.linear_predictor(self.scaled_coef)
-
-    @cached_property
-    def fitted(self) -> Vector:
-        """The fitted means."""
-        return self.problem.family.means(self.linear_predictor)[0]
-
-    @cached_property
-    def working_weights(self) -> Vector:
-        """The weights of the last step."""
-        return self.problem.sqrt_weights(self.previous) ** 2
-
-    @cached_property
-    def working_residuals(self) -> Vector:
-        """The residuals on the scale of the link."""
-        return self.problem.residuals(self.point)
-
-    def pearson_statistic(self) -> float:
-        """The sum of the squared working residuals, under the weights of the last step."""
-        terms = self.problem.sqrt_weights(self.previous)
-        np.multiply(terms, self.problem.residuals(self.point), out=terms, where=terms != 0)
-        return float(np.square(terms, out=terms).sum())
+_USUAL = IrlsControl()
+_LIMIT = 10 * np.finfo(float).eps
 
 
 def fit_glm(
     problem: GlmProblem,
-    control: IrlsControl = IrlsControl(),
+    control: IrlsControl = _USUAL,
     *,
     start: Vector | None = None,
     eta: Vector | None = None,
 ) -> GlmEstimate:
-    """Fit a model, starting from a linear predictor, from coefficients, or from the response."""
+    """Maximise the likelihood, starting from a linear predictor, from coefficients, or from the response.
+
+    A limit on the iterations below the usual one is taken as a request for that iterate.
+    """
+    if not problem.columns.design.n_columns:
+        return _without_coefficients(problem, control)
     with single_blas_thread(problem.work, up_to=np.inf):
-        return _start_and_iterate(problem, control, start, eta)
+        estimate = _start_and_iterate(problem, control, start, eta)
+        if estimate is not None and _can_stand(estimate, usual_start=start is None and eta is None):
+            return estimate
+        return _best_fit(SafeguardedFit(problem, control), estimate)
+
+
+def _can_stand(estimate: GlmEstimate, usual_start: bool) -> bool:
+    """Whether the iteration reached the maximum, was cut short on request, or had no maximum to reach."""
+    problem = estimate.problem
+    if not estimate.converged:
+        if estimate.control.max_iterations < _USUAL.max_iterations:
+            return True
+        is_binomial = problem.family.distribution == Distribution.BINOMIAL
+        steady = is_binomial and usual_start and estimate.descended and not estimate.halvings
+        return steady and not _has_capped_rows(estimate) and len(diverging_columns(estimate)) > 0
+    if estimate.boundary or not _is_stationary(estimate) or _has_capped_rows(estimate):
+        return False
+    if not problem.family.has_one_maximum:
+        # Only a steady descent from the response itself is trusted to have found the best of several maxima.
+        steady = all(later <= earlier * (1 + 1e-8) for earlier, later in pairwise(estimate.deviances))
+        return usual_start and steady and not estimate.halvings
+    # The weights at a poor start can make a column seem aliased.
+    is_full_rank = estimate.rank == len(estimate.scaled_coef)
+    return usual_start or is_full_rank or estimate.rank >= SafeguardedFit(problem, estimate.control).rank
+
+
+def _is_stationary(estimate: GlmEstimate) -> bool:
+    """Whether a further step promises next to nothing. The last one usually shows that, at no cost."""
+    problem, factorization = estimate.problem, estimate.factorization
+    tolerance = 10 * max(estimate.control.epsilon, 1e-12)
+    last_step = estimate.scaled_coef - estimate.previous.scaled_coef
+    if estimate.previous.eta is None and _promise(factorization, last_step) <= tolerance * estimate.deviance:
+        return True
+    promise = _promise(*solve_again(problem, problem.evaluate(estimate.scaled_coef), factorization))
+    return promise <= tolerance * (estimate.deviance + problem.deviance_floor())
+
+
+def _promise(factorization: Factorization, step: Vector) -> float:
+    """The fall in deviance that the quadratic model expects from a whole scoring step."""
+    return float(blas.dnrm2(factorization.r_factor @ step[factorization.kept])) ** 2 if step.any() else 0.0
+
+
+def _has_capped_rows(estimate: GlmEstimate) -> bool:
+    """Whether a mean at R's limit is far from its response, so that its row has lost its true pull.
+
+    Under the logit and the Poisson's log, the pull is right even there.
+    """
+    problem = estimate.problem
+    if not estimate.point.extreme or (problem.family.is_convex and estimate.converged):
+        return False
+    capped = (estimate.fitted < _LIMIT) & (problem.y > 0)
+    if problem.family.distribution == Distribution.BINOMIAL:
+        capped |= (estimate.fitted > 1 - _LIMIT) & (problem.y < 1)
+    return bool(capped.any())
+
+
+def _best_fit(safeguarded: SafeguardedFit, doubted: GlmEstimate | None) -> GlmEstimate:
+    """The safeguarded fit, unless R's converged and is as good."""
+    found = safeguarded.fit([] if doubted is None else [doubted.scaled_coef])
+    if found is None and doubted is None:
+        raise ValueError("cannot find valid starting values: no coefficients keep every mean in its range")
+    if found is None:
+        assert doubted is not None
+        return replace(doubted, converged=False)
+    if doubted is not None and doubted.converged and doubted.rank == found.rank:
+        best, floor = safeguarded.loss(found.scaled_coef), safeguarded.problem.deviance_floor()
+        tolerance = 10 * max(doubted.control.epsilon, 1e-12)
+        if safeguarded.loss(doubted.scaled_coef) <= best + tolerance * (best + floor):
+            return doubted
+    return found
 
 
 def _start_and_iterate(
     problem: GlmProblem, control: IrlsControl, start: Vector | None, eta: Vector | None
-) -> GlmEstimate:
+) -> GlmEstimate | None:
+    """R's iteration, or None where it cannot go on."""
     zeros = np.zeros(problem.columns.design.n_columns)
-    if not len(zeros):
-        return _without_coefficients(problem, control)
     last_valid_coef = None
     if eta is None and start is not None:
         last_valid_coef = to_scaled(problem.columns, start)
@@ -140,8 +131,11 @@ def _start_and_iterate(
         eta = problem.family.starting_predictor(problem.y, sizes)
     point = problem.evaluate(zeros, np.ascontiguousarray(eta))
     if not point.valid or math.isnan(point.deviance) or not np.isfinite(eta).all():
-        raise ValueError("cannot find valid starting values: please specify some")
-    factorization, step = solve_first(problem, point, control.tolerance)
+        return None
+    try:
+        factorization, step = solve_first(problem, point, control.tolerance)
+    except NotFiniteError:
+        return None
     return _iterate(problem, control, point, last_valid_coef, factorization, step)
 
 
@@ -152,7 +146,7 @@ def _iterate(
     last_valid_coef: Vector | None,
     factorization: Factorization,
     step: Vector,
-) -> GlmEstimate:
+) -> GlmEstimate | None:
     """Step on from ``previous``. A step that fails is halved towards ``last_valid_coef``."""
     deviances: list[float] = []
     halvings: list[bool] = []
@@ -163,11 +157,13 @@ def _iterate(
             len(deviances) + 1 == control.max_iterations or _expected_decrease(previous, step) < tolerance
         )
         point = problem.evaluate(previous.scaled_coef + step, xtwx=not expected_last)
-        max_deviance = previous.deviance + tolerance if control.descend and deviances else math.inf
-        boundary = not (point.usable and point.deviance <= max_deviance)
+        boundary = not point.usable
         if boundary:
             halvings.append(math.isfinite(point.deviance))
-            point = halve_step(problem, point, last_valid_coef, max_deviance, control.max_iterations)
+            if last_valid_coef is not None:
+                point = problem.halve_step(point, last_valid_coef, math.inf, control.max_iterations)
+            if not point.usable:
+                return None
         deviances.append(point.deviance)
         change = abs(point.deviance - previous.deviance)
         converged = change / (abs(point.deviance) + 0.1) < control.epsilon
@@ -204,24 +200,6 @@ def _with_xtwx(problem: GlmProblem, point: Iterate, factorization: Factorization
         eta = problem.linear_predictor(point.scaled_coef)
         return problem.evaluate(np.zeros_like(point.scaled_coef), eta)
     return problem.evaluate(point.scaled_coef)
-
-
-def halve_step(
-    problem: GlmProblem, point: Iterate, last_valid_coef: Vector | None, max_deviance: float, attempts: int
-) -> Iterate:
-    """Halve the step from ``last_valid_coef`` until it is usable and its deviance is low enough.
-
-    If the attempts run out, the last point is accepted as long as it is usable.
-    """
-    if last_valid_coef is None:
-        raise ValueError("no valid set of coefficients has been found: please supply starting values")
-    for _ in range(attempts):
-        point = problem.evaluate((point.scaled_coef + last_valid_coef) / 2, xtwx=False)
-        if point.usable and point.deviance <= max_deviance:
-            break
-    if not point.usable:
-        raise ValueError("cannot correct step size: please supply other starting values")
-    return point
 
 
 def _without_coefficients(problem: GlmProblem, control: IrlsControl) -> GlmEstimate:

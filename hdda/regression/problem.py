@@ -10,6 +10,7 @@ import numpy as np
 
 from hdda._core.design_columns import DesignColumns
 from hdda._core.irls import irls_pass
+from hdda._core.links import Distribution
 from hdda._typing import Matrix, Positions, Vector
 from hdda.regression.design import Design
 from hdda.regression.families import Family
@@ -94,6 +95,25 @@ class GlmProblem:
         return Iterate(
             scaled_coef, eta, *self._irls_pass(scaled_coef, eta, xtwx and len(scaled_coef) <= len(self.y))
         )
+
+    def halve_step(self, point: Iterate, origin: Vector, max_deviance: float, attempts: int) -> Iterate:
+        """Halve the step from ``origin`` until it is usable and low enough, or the attempts run out."""
+        for _ in range(attempts):
+            point = self.evaluate((point.scaled_coef + origin) / 2, xtwx=False)
+            if point.usable and point.deviance <= max_deviance:
+                break
+        return point
+
+    def deviance_floor(self) -> float:
+        """What is added to a deviance near zero when changes in it are judged.
+
+        R's 0.1 hides every change if the weights or the units make deviances small, so it shrinks with them.
+        """
+        size = 1.0 if self.prior_weights is None else float(self.prior_weights.mean())
+        typical = np.abs(self.y).mean(keepdims=True)
+        if self.family.distribution != Distribution.BINOMIAL and typical[0] > 0:
+            size *= float((typical / self.family.variances(typical) * typical)[0])
+        return 0.1 * min(size, 1.0)
 
     def sqrt_weights(self, point: Iterate) -> Vector:
         """The square roots of the working weights."""

@@ -8,13 +8,16 @@ out from the estimate and is interpolated; where that grid is too coarse, the li
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from hdda._typing import Vector
-from hdda.regression.irls import GlmEstimate
+from hdda.regression.design import Design
+from hdda.regression.estimate import GlmEstimate
+from hdda.regression.factorization import to_scaled
+from hdda.regression.irls import fit_glm
 from hdda.regression.solver import solve_again
 
 _MAX_GRID_STEPS = 9
@@ -34,6 +37,7 @@ class _ProfilePoint(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class _Profile:
     estimate: GlmEstimate
+    column: int
     dispersion: float
     gradient: Vector  # of the profiled coefficient in the scaled ones
 
@@ -42,7 +46,7 @@ class _Profile:
         return _ProfilePoint(0.0, 0.0, self.estimate.scaled_coef, direction / (self.gradient @ direction))
 
     def refit(self, shift: float, near: _ProfilePoint, curvature: Vector | float = 0.0) -> _ProfilePoint:
-        """Minimise the deviance at a shift, from a node near it. z is infinite if that fails."""
+        """Minimise the deviance at a shift, from a node near it. z is infinite if no means are in range."""
         problem, factorization = self.estimate.problem, self.estimate.factorization
         scaled_coef = near.scaled_coef
         step = (shift - near.shift) * near.tangent + curvature
@@ -65,8 +69,25 @@ class _Profile:
                 if fall < _SMALL_GAIN * self.dispersion:
                     z = self.signed_root(point.deviance - fall, shift)
                     return _ProfilePoint(shift, z, scaled_coef + step, tangent)
-        z = self.signed_root(max_deviance, shift)
-        return _ProfilePoint(shift, z, scaled_coef, near.tangent)
+        return self.fit_afresh(shift, near)
+
+    def fit_afresh(self, shift: float, near: _ProfilePoint) -> _ProfilePoint:
+        """Where scoring fails, fit the other columns with this one as an offset."""
+        estimate, problem = self.estimate, self.estimate.problem
+        x, kept = problem.columns.design.dense(), estimate.factorization.kept
+        coefficients = np.nan_to_num(estimate.coefficients)
+        coefficients[self.column] += shift * problem.columns.inverse_scale[self.column]
+        offset = x[:, self.column] * coefficients[self.column]
+        offset += 0.0 if problem.offset is None else problem.offset
+        others, intercept = kept[kept != self.column], problem.columns.design.intercept and self.column > 0
+        design = Design.from_matrix(x[:, others[int(intercept) :]], intercept=intercept)
+        try:
+            held = fit_glm(replace(problem.on_design(design), offset=offset))
+        except ValueError:
+            return near._replace(shift=shift, z=math.copysign(math.inf, shift))
+        coefficients[others] = np.nan_to_num(held.coefficients)
+        scaled_coef = to_scaled(problem.columns, coefficients)
+        return _ProfilePoint(shift, self.signed_root(held.deviance, shift), scaled_coef, near.tangent)
 
     def signed_root(self, deviance: float, shift: float) -> float:
         rise = (deviance - self.estimate.deviance) / self.dispersion
@@ -114,7 +135,7 @@ def profile_limits(
     error = math.sqrt(dispersion * (gradient @ estimate.factorization.solve(gradient)))
     if not 0 < error < math.inf:
         return math.nan, math.nan
-    profile, stride = _Profile(estimate, dispersion, gradient), error * max_z / _STEPS_TO_MAX_Z
+    profile, stride = _Profile(estimate, column, dispersion, gradient), error * max_z / _STEPS_TO_MAX_Z
     with np.errstate(all="ignore"):
         below, above = profile.walk(-stride, max_z), profile.walk(stride, max_z)
         z = np.array([node.z for node in below[:0:-1] + above])

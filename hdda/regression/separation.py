@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from hdda._core.links import Link
 from hdda._typing import Mask, Positions, Vector
 from hdda.regression.design import FactorBlock
-from hdda.regression.irls import GlmEstimate, IrlsControl, fit_glm, halve_step
+from hdda.regression.estimate import GlmEstimate
 from hdda.regression.problem import GlmProblem
 from hdda.regression.solver import solve_again
 
@@ -80,8 +80,6 @@ def _separating_direction(estimate: GlmEstimate) -> Vector | None:
     problem = estimate.problem
     if problem.family.link not in _UNBOUNDED_LINKS:
         return None
-    if estimate.deviance > estimate.deviances[0]:
-        estimate = fit_glm(problem, IrlsControl(descend=True))
     signs = _Signs.of(problem)
     scaled_coef, factorization = estimate.scaled_coef, estimate.factorization
     for _ in range(_MAX_EXTRA_STEPS):
@@ -98,14 +96,14 @@ def _separating_direction(estimate: GlmEstimate) -> Vector | None:
         max_deviance = point.deviance + 1e-10 * (point.deviance + 0.1)
         trial = problem.evaluate(scaled_coef + step, xtwx=False)
         if not (trial.usable and trial.deviance <= max_deviance):
-            trial = halve_step(problem, trial, scaled_coef, max_deviance, 100)
+            trial = problem.halve_step(trial, scaled_coef, max_deviance, 100)
         scaled_coef = trial.scaled_coef
     return step if signs.separated_by(problem.columns.times(step), 1e-3) else None
 
 
 def _last_step_was_small(estimate: GlmEstimate) -> bool:
     """Whether the fit's own last step, taken whole, moved no row far. This is the usual case."""
-    if estimate.previous.eta is not None or estimate.boundary:
+    if estimate.previous.eta is not None or estimate.boundary or estimate.safeguarded:
         return False
     movement = estimate.problem.columns.times(estimate.scaled_coef - estimate.previous.scaled_coef)
     return bool(np.abs(movement, out=movement).max() < _SMALL_MOVEMENT)

@@ -21,6 +21,10 @@ _NOISE = 1e-14
 _RIDGE = 1e-12
 
 
+class NotFiniteError(ValueError):
+    """The weights or the columns overflow."""
+
+
 def solve_first(
     problem: GlmProblem, point: Iterate, tolerance: float, max_inflation: float = MAX_INFLATION
 ) -> tuple[Factorization, Vector]:
@@ -125,7 +129,7 @@ def _independent_columns(columns: DesignColumns, triangle: Matrix, tolerance: fl
     """Orthogonalise each column, twice, against those kept before it."""
     m, p = triangle.shape
     if not np.isfinite(triangle).all():
-        raise ValueError("the weighted model matrix has values that are not finite")
+        raise NotFiniteError("the weighted model matrix has values that are not finite")
     if p == 0:
         return np.arange(0)
     sums = triangle[0, 0] * triangle[0] if columns.design.intercept else np.zeros(p)

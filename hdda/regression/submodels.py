@@ -10,8 +10,9 @@ import numpy as np
 from hdda._core.design_columns import DesignColumns
 from hdda._typing import Positions, Vector
 from hdda.regression.design import Design
+from hdda.regression.estimate import GlmEstimate
 from hdda.regression.families import GAUSSIAN
-from hdda.regression.irls import GlmEstimate, fit_glm
+from hdda.regression.irls import fit_glm
 from hdda.regression.least_squares import LeastSquaresEstimate, fit_least_squares
 from hdda.regression.problem import GlmProblem
 
@@ -84,7 +85,4 @@ def fit_warm(estimate: GlmEstimate, design: Design) -> GlmEstimate:
     """
     problem, control = estimate.problem.on_design(design), estimate.control
     warm = fit_glm(problem, control, eta=estimate.linear_predictor)
-    deviances = warm.deviances
-    if warm.converged and (not deviances or deviances[-1] <= min(deviances) * (1 + control.epsilon)):
-        return warm
-    return fit_glm(problem, control)
+    return warm if warm.converged and warm.descended else fit_glm(problem, control)

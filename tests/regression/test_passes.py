@@ -12,8 +12,9 @@ from hdda._core import exact_residuals, irls, links
 from hdda._core.design_columns import DesignColumns
 from hdda._core.links import Distribution, Link
 from hdda.regression.design import Design, FactorBlock
+from hdda.regression.estimate import IrlsControl
 from hdda.regression.families import LOGISTIC, Family
-from hdda.regression.irls import IrlsControl, fit_glm
+from hdda.regression.irls import fit_glm
 from hdda.regression.problem import GlmProblem
 
 

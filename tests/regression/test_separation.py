@@ -6,8 +6,9 @@ from scipy.optimize import linprog
 
 from hdda._core.links import Distribution, Link
 from hdda.regression.design import Design
+from hdda.regression.estimate import IrlsControl
 from hdda.regression.families import LOGISTIC, Family
-from hdda.regression.irls import IrlsControl, fit_glm
+from hdda.regression.irls import fit_glm
 from hdda.regression.problem import GlmProblem
 from hdda.regression.separation import diverging_columns
 

@@ -20,7 +20,8 @@ from hdda.r.stats.families import GlmFamily, as_family
 from hdda.r.stats.glm_fit import GlmFit
 from hdda.r.stats.regression_fit import FittedRows, check_rank, regression_data
 from hdda.r.stats.response import glm_response
-from hdda.regression.irls import GlmEstimate, IrlsControl, fit_glm
+from hdda.regression.estimate import GlmEstimate, IrlsControl
+from hdda.regression.irls import fit_glm
 from hdda.regression.prediction import LinearModel
 from hdda.regression.problem import GlmProblem
 from hdda.regression.separation import diverging_columns

@@ -19,7 +19,8 @@ from hdda.r.stats.regression_fit import RegressionFit
 from hdda.r.stats.summaries import GlmSummary
 from hdda.r.stats.term_methods import TermMethods
 from hdda.regression.design import Design
-from hdda.regression.irls import GlmEstimate, fit_glm, null_deviance
+from hdda.regression.estimate import GlmEstimate
+from hdda.regression.irls import fit_glm, null_deviance
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -14,7 +14,7 @@ from hdda.conditions import quoted
 from hdda.inputs.arguments import check_number
 from hdda.printing.numbers import format_numbers
 from hdda.printing.tables import NamedMatrix
-from hdda.regression.irls import GlmEstimate
+from hdda.regression.estimate import GlmEstimate
 from hdda.regression.profile import profile_limits
 
 

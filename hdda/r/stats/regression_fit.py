@@ -26,7 +26,7 @@ from hdda.r.stats.prediction import PredictionRows, new_rows
 from hdda.r.stats.term_fit import LikelihoodFit
 from hdda.regression.design import Design
 from hdda.regression.diagnostics import RowDiagnostics
-from hdda.regression.irls import GlmEstimate
+from hdda.regression.estimate import GlmEstimate
 from hdda.regression.least_squares import LeastSquaresEstimate
 from hdda.regression.prediction import EstimabilityTest, LinearModel, column_means
 

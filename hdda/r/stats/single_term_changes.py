@@ -99,7 +99,7 @@ def drop1_pruned(
             break
         estimate = refit(fit, _design_without(fit, terms[j]), warm=True)
         found.deviances[j + 1] = estimate.deviance
-        if estimate.converged and estimate.deviance <= min(estimate.deviances, default=np.inf) * (1 + 1e-8):
+        if estimate.converged and estimate.descended:
             bounds_by_term[keys[j]] = estimate.deviance
         best = min(best, estimate.deviance + penalty * estimate.rank)
     return found

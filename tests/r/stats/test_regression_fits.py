@@ -43,7 +43,7 @@ def cars(dataset):
         (lambda d: glm("am ~ wt", binomial, d, control={"maxiter": 3}), TypeError, "maxiter"),
         (lambda d: glm("am ~ wt", binomial, d, start=[0]), ValueError, "start"),
         (lambda d: glm("am ~ wt", binomial, d, mustart=[0.5]), ValueError, "mustart"),
-        (lambda d: glm("am ~ wt", gaussian("log"), d), ValueError, "starting values"),
+        (lambda d: glm("carb ~ 0 + I(wt - 3)", poisson("identity"), d), ValueError, "starting values"),
         (lambda d: glm("am ~ wt", families.Tweedie(), d), ValueError, "Tweedie"),
         (lambda d: glm("cbind(am, vs) ~ wt", poisson, d), ValueError, "one column"),
         (lambda d: glm("cbind(am, -vs) ~ wt", binomial, d), ValueError, "negative"),
