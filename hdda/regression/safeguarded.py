@@ -170,7 +170,13 @@ class SafeguardedFit:
                 # Each of these starts follows a few of the rows closely, as a local maximum does.
                 emphases = np.random.default_rng(0).lognormal(0, 3, (_RESTARTS, len(guess)))
                 starts += [self._project(guess, self._weights * emphasis)[1] for emphasis in emphases]
-        return [start for start in starts if math.isfinite(self.loss(start))]
+        first = next((start for start in starts if math.isfinite(self.loss(start))), None)
+        return [] if first is None else [self._in_range(start, first) for start in starts]
+
+    def _in_range(self, start: Vector, valid: Vector) -> Vector:
+        """Draw a start towards a valid one, until its own means are in range."""
+        shrunk = (valid + (start - valid) * 0.8**k for k in range(30))
+        return next((coef for coef in shrunk if math.isfinite(self.loss(coef))), valid)
 
     def _interior(self) -> list[Vector]:
         """Coefficients that keep every row as far inside the range as they can, by linear programming."""
