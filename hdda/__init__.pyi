@@ -83,6 +83,7 @@ from .r.generics import (
 from .r.glmnet.assess import assess_glmnet as assess_glmnet
 from .r.glmnet.cv import cv_glmnet as cv_glmnet
 from .r.glmnet.path import glmnet as glmnet
+from .r.goodness_of_fit import hoslem_test as hoslem_test, pR2 as pR2
 from .r.hidimda.classifiers import Dlda as Dlda, Mlda as Mlda, RFlda as RFlda, Slda as Slda
 from .r.hidimda.crossval import DACrossVal as DACrossVal
 from .r.hidimda.select import SelectV as SelectV
@@ -95,8 +96,14 @@ from .r.pamr.cv import pamr_cv as pamr_cv
 from .r.pamr.fdr import pamr_fdr as pamr_fdr
 from .r.pamr.reports import pamr_confusion as pamr_confusion, pamr_listgenes as pamr_listgenes
 from .r.pamr.train import pamr_predict as pamr_predict, pamr_train as pamr_train
+from .r.proc.comparison import roc_test as roc_test
+from .r.proc.coords import coords as coords
+from .r.proc.multiclass import multiclass_roc as multiclass_roc
+from .r.proc.roc import auc as auc, ci as ci, ci_auc as ci_auc, ci_se as ci_se, roc as roc
 from .r.rda.cv import rda_cv as rda_cv
 from .r.rda.fit import rda as rda
+from .r.rocr.performance import performance as performance
+from .r.rocr.prediction import prediction as prediction
 from .r.sda.centroids import centroids as centroids
 from .r.sda.fit import sda as sda
 from .r.sda.ranking import catscore as catscore, sda_ranking as sda_ranking

@@ -12,7 +12,10 @@ from typing import Any
 import numpy as np
 from scipy.special import xlogy
 
+from hdda._core.roc import merge_classes
 from hdda._typing import Array, Codes, Mask, Positions, Vector
+
+SAME_RATE = 1e-12  # Rates this close differ by rounding alone, as 3 * 0.1 and 3 / 10 do.
 
 
 def mean_loss(losses: np.ndarray, weights: Vector | None = None) -> Any:
@@ -41,6 +44,14 @@ class ConfusionCounts:
     """
 
     counts: np.ndarray
+
+    @classmethod
+    def of_two(
+        cls, hits: np.ndarray, alarms: np.ndarray, positives: Any, negatives: Any
+    ) -> "ConfusionCounts":
+        """The tables of so many true and false positives, with the positives as class 0."""
+        cells = np.array([[hits, alarms], [positives - hits, negatives - alarms]])
+        return cls(np.moveaxis(cells, (0, 1), (-2, -1)))
 
     @property
     def total(self) -> Any:
@@ -103,6 +114,20 @@ class ConfusionCounts:
         """Cohen's (1960) agreement beyond chance."""
         chance = _ratio(np.sum(self.prevalence * self.predicted_totals, axis=-1), self.total)
         return _ratio(self.accuracy - chance, 1 - chance)
+
+    @property
+    def matthews_correlation(self) -> Any:
+        """By class, the correlation of its true and its predicted indicator; also called phi."""
+        true, said = self.prevalence, _ratio(self.predicted_totals, self.total[..., None])
+        covariance = _ratio(self.true_positives, self.total[..., None]) - true * said
+        return _ratio(covariance, np.sqrt(true * (1 - true) * said * (1 - said)))
+
+    @property
+    def mutual_information(self) -> Any:
+        """What the prediction tells of the truth, in bits. It is NaN if a class is never predicted."""
+        expected = self.predicted_totals[..., None] * self.prevalence[..., None, :]
+        nats = xlogy(self.counts, _ratio(self.counts, expected)).sum(axis=(-2, -1))
+        return _ratio(nats, self.total * np.log(2))
 
     def predictive_values(self, prevalence: Any) -> tuple[Any, Any]:
         """By class, the positive and the negative predictive value at a ``prevalence``, by Bayes' rule."""
@@ -211,11 +236,11 @@ class RocCurve:
     def false_positives(self) -> np.ndarray:
         return _tail_sums(self.negatives)
 
-    @property
+    @cached_property
     def sensitivity(self) -> Any:
         return _ratio(self.true_positives, self.true_positives[0])
 
-    @property
+    @cached_property
     def specificity(self) -> Any:
         return _ratio(self.false_positives[0] - self.false_positives, self.false_positives[0])
 
@@ -234,15 +259,49 @@ class RocCurve:
     @cached_property
     def area(self) -> Any:
         """The chance that a positive outscores a negative. A tie counts half."""
-        return _ratio(np.sum(self.positives * self.positive_placements, axis=0), self.true_positives[0])
+        above = self.false_positives
+        twice_wrong = _inner(self.positives, above[1:]) + _inner(self.positives, above[:-1])
+        twice_all = 2 * above[0] * self.positives.sum(axis=0)
+        return _ratio(twice_all - twice_wrong, twice_all)
 
     @property
     def area_variance(self) -> Any:
         """DeLong, DeLong and Clarke-Pearson's (1988) estimate, with the weights taken as counts."""
         m, n = self.true_positives[0], self.false_positives[0]
-        among_positives = np.sum(self.positives * (self.positive_placements - self.area) ** 2, axis=0)
-        among_negatives = np.sum(self.negatives * (self.negative_placements - self.area) ** 2, axis=0)
+        among_positives = _spread(self.positives, self.false_positives, 1 - self.area)
+        among_negatives = _spread(self.negatives, self.true_positives, self.area)
         return _ratio(among_positives, m * (m - 1)) + _ratio(among_negatives, n * (n - 1))
+
+    @property
+    def confusion(self) -> ConfusionCounts:
+        """The table at each cut, with the positives as class 0."""
+        hits, alarms = self.true_positives, self.false_positives
+        return ConfusionCounts.of_two(hits, alarms, hits[0], alarms[0])
+
+    def reversed(self) -> "RocCurve":
+        """The curve of the negated scores."""
+        return RocCurve(-self.scores[::-1], self.positives[::-1], self.negatives[::-1])
+
+    def mirrored(self) -> "RocCurve":
+        """The same rules with the classes exchanged, so that sensitivity and specificity change places."""
+        return RocCurve(-self.scores[::-1], self.negatives[::-1], self.positives[::-1])
+
+    def sensitivity_at(self, specificity: float) -> Any:
+        """The highest sensitivity at a specificity, on the straight lines between the cuts."""
+        x, y = self.specificity, self.sensitivity
+        after = np.count_nonzero(x < specificity - SAME_RATE, axis=0, keepdims=True)
+        ends = after, np.maximum(after - 1, 0)
+        x1, x0, y1, y0 = (np.take_along_axis(values, end, axis=0)[0] for values in (x, y) for end in ends)
+        share = np.where(x1 > specificity + SAME_RATE, _ratio(x1 - specificity, x1 - x0), 0)
+        return y1 + share * (y0 - y1)
+
+    def partial_area(self, low: float, high: float) -> Any:
+        """The area under the curve between two specificities."""
+        x, y = self.specificity, self.sensitivity
+        inside, widths = x.clip(low, high), np.diff(x, axis=0)
+        slopes = np.diff(y, axis=0) / np.where(widths > 0, widths, 1)
+        heights = y[:-1] + slopes * ((inside[1:] + inside[:-1]) / 2 - x[:-1])
+        return _inner(np.diff(inside, axis=0), heights)
 
 
 def roc_curve(positive: Mask | Vector, scores: Array, weights: Vector | None = None) -> RocCurve:
@@ -252,7 +311,7 @@ def roc_curve(positive: Mask | Vector, scores: Array, weights: Vector | None = N
     column of the curve is padded to the longest with infinite scores of no weight.
     """
     if weights is None and positive.dtype == bool and scores.ndim == 1:
-        is_positive = np.asarray(positive, dtype=bool)
+        is_positive, scores = np.asarray(positive, dtype=bool), np.asarray(scores, dtype=float)
         return _merged_curve(scores.compress(is_positive), scores.compress(~is_positive))
     return _ranked_curve(positive, *dense_ranks(scores), weights)
 
@@ -320,17 +379,26 @@ def _ranked_curve(
 
 
 def _merged_curve(positives: Vector, negatives: Vector) -> RocCurve:
-    """Sorting values is several times quicker than sorting positions, and a stable sort merges two runs."""
-    runs = np.concatenate([np.sort(positives), np.sort(negatives)])
-    order = np.argsort(runs, kind="stable")
-    ordered, is_positive = runs[order], (order < len(positives)).astype(np.intp)
-    is_new = np.ones(len(ordered), dtype=bool)
-    is_new[1:] = ordered[1:] != ordered[:-1]
-    if is_new.all():
-        return RocCurve(ordered, is_positive, 1 - is_positive)
-    starts = np.flatnonzero(is_new)
-    counts = np.add.reduceat(is_positive, starts)
-    return RocCurve(ordered[starts], counts, np.diff(starts, append=len(ordered)) - counts)
+    """Sorting values is several times quicker than sorting positions. Both arrays are sorted in place."""
+    positives.sort()
+    negatives.sort()
+    scores = np.empty(len(positives) + len(negatives))
+    counts = np.empty((2, len(scores)), dtype=np.int64)
+    n = merge_classes(positives, negatives, scores, counts[0], counts[1])
+    if 2 * n < len(scores):  # a view would hold on to the unused part
+        return RocCurve(scores[:n].copy(), *counts[:, :n].copy())
+    return RocCurve(scores[:n], *counts[:, :n])
+
+
+def _spread(weights: np.ndarray, others_above: np.ndarray, mean: Any) -> Any:
+    """The weighted sum of squares, about its ``mean``, of the share of the other class above each score."""
+    deviations = np.add(others_above[1:], others_above[:-1], dtype=float)
+    deviations -= 2 * others_above[0] * mean
+    return _ratio(_inner(weights, np.square(deviations, out=deviations)), (2.0 * others_above[0]) ** 2)
+
+
+def _inner(u: np.ndarray, v: np.ndarray) -> Any:
+    return np.einsum("i...,i...->...", u, v)
 
 
 def _tally(cells: Positions, n_cells: int, weights: Vector | None) -> np.ndarray:

@@ -6,7 +6,7 @@ One call takes one unbroken run of the stream, whatever other threads draw meanw
 import contextlib
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -88,6 +88,14 @@ def sample_positions(
             order = _descending_order(p)
             (_draw_by_inversion if replace else _draw_and_remove)(p[order], out)
             out = order[out]
+    return out.astype(np.intp, copy=False)
+
+
+def bootstrap_positions(sizes: Sequence[int], replicates: int) -> Positions:
+    """A row for each replicate, with R's ``sample.int(n, replace=TRUE) - 1`` for each size in turn."""
+    out = np.empty((replicates, sum(sizes)), np.int64)
+    with _stream.lock:
+        sampling.fill_strata(_stream.state, np.array(sizes, np.int64), _stream.rounding, out)
     return out.astype(np.intp, copy=False)
 
 

@@ -27,22 +27,39 @@ cdef inline int64_t next_rounded(Twister* stream, int64_t n) noexcept nogil:
     return <int64_t> (n * u)
 
 
-def fill_positions(uint32_t[::1] state, int64_t n, bint shrink, bint rounding, int64_t[::1] out):
-    """Draw uniform positions below n, or with ``shrink`` below n, n - 1, n - 2 and so on."""
-    cdef Twister* stream = <Twister*> &state[0]
+cdef inline void draw_positions(
+    Twister* stream, int64_t n, bint shrink, bint rounding, int64_t* out, Py_ssize_t size
+) noexcept nogil:
     cdef Py_ssize_t i = 0
     cdef int bits = bits_needed(n)
     cdef int64_t position, accepted
+    while i < size:
+        position = next_rounded(stream, n) if rounding else next_bits(stream, bits)
+        # A rejected draw is overwritten, which spares a branch that cannot be predicted.
+        out[i] = position
+        accepted = position < n
+        i += accepted
+        n -= accepted & shrink
+        if shrink and bits > 0 and n <= 1LL << (bits - 1):
+            bits -= 1
+
+
+def fill_positions(uint32_t[::1] state, int64_t n, bint shrink, bint rounding, int64_t[::1] out):
+    """Draw uniform positions below n, or with ``shrink`` below n, n - 1, n - 2 and so on."""
     with nogil:
-        while i < out.shape[0]:
-            position = next_rounded(stream, n) if rounding else next_bits(stream, bits)
-            # A rejected draw is overwritten, which spares a branch that cannot be predicted.
-            out[i] = position
-            accepted = position < n
-            i += accepted
-            n -= accepted & shrink
-            if shrink and bits > 0 and n <= 1LL << (bits - 1):
-                bits -= 1
+        if out.shape[0]:
+            draw_positions(<Twister*> &state[0], n, shrink, rounding, &out[0], out.shape[0])
+
+
+def fill_strata(uint32_t[::1] state, const int64_t[::1] sizes, bint rounding, int64_t[:, ::1] out):
+    """Fill each row with n positions below n, for each of the positive ``sizes`` n in turn."""
+    cdef Py_ssize_t row, k, start
+    with nogil:
+        for row in range(out.shape[0]):
+            start = 0
+            for k in range(sizes.shape[0]):
+                draw_positions(<Twister*> &state[0], sizes[k], False, rounding, &out[row, start], sizes[k])
+                start += sizes[k]
 
 
 def take_from_pool(int64_t[::1] shift, int64_t n, int64_t[::1] positions):

@@ -39,7 +39,8 @@ def roc_coordinates(ax: Axes, specificity: Any, sensitivity: Any) -> tuple[Any, 
 
 def draw_roc(ax: Axes, specificity: Vector, sensitivity: Vector, **style: Any) -> Any:
     """Add a curve to `roc_axes`, and return its colour. A ``label`` goes into the legend."""
-    (line,) = ax.plot(*roc_coordinates(ax, specificity, sensitivity), **({"linewidth": 1.8} | style))
+    style.setdefault("linewidth", 1.8)
+    (line,) = ax.plot(*roc_coordinates(ax, specificity, sensitivity), **style)
     if style.get("label"):
         ax.legend(loc="lower right", frameon=False, fontsize="small")
     return line.get_color()

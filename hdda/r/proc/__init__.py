@@ -1,0 +1,1 @@
+"""The pROC package: ROC curves, their areas, intervals and comparisons."""

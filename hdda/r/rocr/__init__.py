@@ -1,0 +1,1 @@
+"""The ROCR package: any measure of a score against any other."""
