@@ -9,9 +9,9 @@ import pandas as pd
 import hdda
 from benchmarks.harness import Cost, python_cost
 from hdda._core import runtime
+from hdda.classification.bayes.rule import fit_naive_bayes
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.moments import class_moments
-from hdda.classification.naive_bayes import fit_naive_bayes
 from hdda.classification.shrunken_centroids import fit_centroids
 
 

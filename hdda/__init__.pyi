@@ -90,6 +90,11 @@ from .r.hidimda.select import SelectV as SelectV
 from .r.locfdr import locfdr as locfdr
 from .r.mass.lda import lda as lda
 from .r.mass.qda import qda as qda
+from .r.naivebayes.counts import (
+    bernoulli_naive_bayes as bernoulli_naive_bayes,
+    multinomial_naive_bayes as multinomial_naive_bayes,
+)
+from .r.naivebayes.general import naive_bayes as naive_bayes
 from .r.nnet.multinom import multinom as multinom
 from .r.pamr.adaptthresh import pamr_adaptthresh as pamr_adaptthresh
 from .r.pamr.cv import pamr_cv as pamr_cv

@@ -16,8 +16,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hdda._typing import Mask, Matrix, Vector
 from hdda.api.discriminant import DiscriminantOptions
+from hdda.classification.bayes.normal import VARIANCES
 from hdda.classification.class_statistics import ClassStatistics
-from hdda.classification.naive_bayes import VARIANCES
 from hdda.classification.posterior import best_class, softmax
 from hdda.classification.ranking import select_features
 from hdda.classification.shrunken_centroids import fit_centroids, tune_threshold

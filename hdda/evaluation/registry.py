@@ -10,11 +10,11 @@ import numpy as np
 
 from hdda._typing import Array, Matrix
 from hdda.classification.auto.rule import fit_auto, fit_sparse
+from hdda.classification.bayes.rule import fit_mixed_bayes, fit_naive_bayes
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.discriminant import fit_discriminant
 from hdda.classification.knn import fit_knn, fit_knn_path, neighbour_counts
 from hdda.classification.lasso import fit_lasso
-from hdda.classification.naive_bayes import fit_mixed_bayes, fit_naive_bayes
 from hdda.classification.rda import fit_rda
 from hdda.classification.shrunken_centroids import fit_pam
 from hdda.classification.svm import fit_svm

@@ -49,7 +49,7 @@ class Rows:
 
     @cached_property
     def x(self) -> Matrix:
-        """The features as numbers, with no intercept: C- or Fortran-contiguous, or a sparse CSC array.
+        """The features as numbers, with no intercept: C- or Fortran-contiguous, or sparse CSC or CSR.
 
         Under a formula, an incomplete new row is all NaN.
         """

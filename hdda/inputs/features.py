@@ -72,7 +72,7 @@ def read_numeric_rows(
         return _as_matrix(x, name, vector_as_row, clocks)
     if not sparse:
         raise TypeError(f"{name} is a SciPy sparse matrix, but this model is dense: pass {name}.toarray()")
-    return Features(_by_column(x, name))
+    return Features(_compressed(x, name))
 
 
 def is_sparse(x: Any) -> bool:
@@ -123,7 +123,10 @@ def check_paired(shape: tuple[int, ...], index: pd.Index | None, y: Any, names: 
 def check_values(values: Matrix, columns: Any, name: str, *, allow_nan: bool = False) -> None:
     """Refuse NaN (unless allowed), infinities and values too large to square, naming their columns."""
     if is_sparse(values):
-        values = _extremes(values)
+        stored: Any = values
+        if np.max(_largest(stored.data[None, : stored.nnz])) <= LARGEST_VALUE:
+            return
+        values = _extremes(stored.tocsc())
     runs = values.T if values.flags.f_contiguous else values
     if runs.flags.c_contiguous and runs.shape[1] < 256:
         pieces = np.split(runs.reshape(-1), [runs.size - runs.size % 16])
@@ -166,13 +169,13 @@ def _largest(runs: Matrix) -> Vector:
     return out
 
 
-def _by_column(x: Any, name: str) -> Any:
-    """A CSC array of float64 with sorted, distinct entries, which shares the user's memory if it can."""
-    from scipy.sparse import csc_array
+def _compressed(x: Any, name: str) -> Any:
+    """A CSC or CSR array of float64 with sorted, distinct entries, in the user's memory if it can be."""
+    from scipy.sparse import csc_array, csr_array
 
     if x.ndim != 2 or x.dtype.kind not in "fiub":
         raise TypeError(f"{name} must be a matrix of real numbers, not of shape {x.shape} and type {x.dtype}")
-    values = csc_array(x, dtype=np.float64)
+    values = (csr_array if x.format == "csr" else csc_array)(x, dtype=np.float64)
     values.check_format()
     if not values.has_canonical_format:
         values = values.copy()

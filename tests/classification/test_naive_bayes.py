@@ -4,10 +4,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import norm
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 
-from hdda.classification import naive_bayes
+from hdda.classification.bayes import categorical, normal
+from hdda.classification.bayes.categorical import fit_categorical
+from hdda.classification.bayes.rule import fit_mixed_bayes, fit_naive_bayes
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.mixed import MixedFeatures
-from hdda.classification.naive_bayes import fit_categorical, fit_mixed_bayes, fit_naive_bayes
 from hdda.classification.posterior import softmax
 
 
@@ -49,7 +50,7 @@ def test_maximum_likelihood_variances_agree_with_scikit_learn():
 def test_pooled_variances_are_those_of_the_diagonal_rule():
     x, labels = sample(50, 4, 3)
     training = ClassStatistics(x, labels, 3)
-    assert_allclose(fit_naive_bayes(training, "pooled").normal.deviations, [training.deviations] * 3)
+    assert_allclose(fit_naive_bayes(training, "pooled").continuous.deviations, [training.deviations] * 3)
 
 
 @pytest.mark.parametrize("n_classes", [2, 4, 9])
@@ -89,14 +90,15 @@ def test_rows_left_out_do_not_reach_the_fit():
 def test_a_class_without_values_of_a_feature_borrows_from_the_others():
     x = np.array([[1, 0], [3, 1], [5, 1], [9, 1], [np.nan, np.nan]])
     rule = fit_mixed_bayes(mixed(x, np.array([0, 2])), np.array([0, 0, 1, 1, 2]), 3)
-    assert_allclose([rule.normal.means[2, 0], rule.normal.deviations[2, 0] ** 2], [4.5, 5])
+    assert_allclose([rule.continuous.means[2, 0], rule.continuous.deviations[2, 0] ** 2], [4.5, 5])
     assert_allclose(rule.categorical.table(0)[2], [0.25, 0.75])
 
 
-def test_a_class_that_is_constant_is_never_made_wider_than_the_others():
-    x = 1e-9 * np.array([[0.0], [0], [0], [1], [2], [3]])
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+def test_a_class_with_no_spread_takes_the_pooled_deviation(unit):
+    x = unit * np.array([[0.0], [0], [0], [1], [2], [3]])
     scores = fit_naive_bayes(ClassStatistics(x, np.repeat([0, 1], 3), 2)).scores(x)
-    assert_array_equal(scores.argmax(axis=1)[[0, 4, 5]], [0, 1, 1])
+    assert_allclose(scores, np.log(0.5) + norm.logpdf(x, [0, 2 * unit], [unit * np.sqrt(0.5), unit]))
 
 
 def test_a_constant_feature_has_no_say_however_far_a_new_value_lies():
@@ -110,9 +112,11 @@ def test_neither_threads_nor_batches_change_a_bit(monkeypatch):
     x, labels = sample(3000, 70, 5)
     x[:, :9] = np.abs(x[:, :9]).astype(int) % 3
     n_levels = np.where(np.arange(70) < 9, 3, 0)
-    monkeypatch.setattr(naive_bayes, "thread_count", lambda work: 1)
+    for module in (normal, categorical):
+        monkeypatch.setattr(module, "thread_count", lambda work: 1)
     serial = fit_mixed_bayes(mixed(x, n_levels), labels, 5).scores_of_parts(*parts(x, n_levels))
-    monkeypatch.setattr(naive_bayes, "thread_count", lambda work: 3)
+    for module in (normal, categorical):
+        monkeypatch.setattr(module, "thread_count", lambda work: 3)
     monkeypatch.setattr("hdda._core.threads.WORK_PER_CALL", 50_000)
     assert_array_equal(
         fit_mixed_bayes(mixed(x, n_levels), labels, 5).scores_of_parts(*parts(x, n_levels)), serial

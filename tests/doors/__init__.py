@@ -68,6 +68,15 @@ DOORS = {
     "naiveBayes": Door(
         hdda.naiveBayes, partial(_typed, "raw"), takes_missing=True, refuses_single_row_class=True
     ),
+    **{
+        f"naive_bayes{name}": Door(
+            partial(hdda.naive_bayes, usekernel=bool(name)),
+            partial(_typed, "prob"),
+            takes_missing=True,
+            refuses_single_row_class=True,
+        )
+        for name in ("", "_kernel")
+    },
     "lda": Door(hdda.lda, _posterior, refuses_constant=True),
     "qda": Door(hdda.qda, _posterior, refuses_constant=True, refuses_single_row_class=True),
     "sda": Door(hdda.sda, _posterior),

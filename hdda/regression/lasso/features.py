@@ -52,7 +52,8 @@ class SparseFeatures:
 
     @classmethod
     def of(cls, x: Any, shares: Vector, intercept: bool) -> "SparseFeatures":
-        """Standardise a CSC array that holds no entry twice."""
+        """Standardise a sparse array that holds no entry twice."""
+        x = x.tocsc()
         (n, p), height = x.shape, len(shares)
         values = np.concatenate([x.data[: x.nnz], np.ones(height)])
         rows = np.concatenate([x.indices[: x.nnz], np.arange(height)], dtype=np.int32)

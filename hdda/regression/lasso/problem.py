@@ -74,7 +74,7 @@ class LassoProblem:
 def make_problem(
     x: Any, y: Array, weights: Vector | None = None, offset: Array | None = None, intercept: bool = True
 ) -> LassoProblem:
-    """Copy and standardise finite data: an array or a canonical CSC array ``x``.
+    """Copy and standardise finite data: an array or a canonical sparse array ``x``.
 
     ``y`` and ``offset`` are vectors, or have a column for each response. The weights are not negative, and
     not all zero.

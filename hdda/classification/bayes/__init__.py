@@ -1,0 +1,1 @@
+"""Naive Bayes: `rule` adds up the log densities of features that are independent within each class."""

@@ -1,0 +1,1 @@
+"""The naivebayes package: normal, kernel, Poisson, Bernoulli and word-count densities."""
