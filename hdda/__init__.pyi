@@ -113,6 +113,14 @@ from .r.sda.centroids import centroids as centroids
 from .r.sda.fit import sda as sda
 from .r.sda.ranking import catscore as catscore, sda_ranking as sda_ranking
 from .r.stats.anova import anova as anova
+from .r.stats.contrasts import (
+    contr_helmert as contr_helmert,
+    contr_poly as contr_poly,
+    contr_sum as contr_sum,
+    contr_treatment as contr_treatment,
+    contrasts as contrasts,
+    set_contrasts as set_contrasts,
+)
 from .r.stats.drop1_add1 import add1 as add1, drop1 as drop1
 from .r.stats.families import (
     Gamma as Gamma,

@@ -1,7 +1,7 @@
 """hdda's classifiers and selectors as scikit-learn estimators.
 
-They follow scikit-learn's conventions: features are numbers, columns keep their training order, classes
-are sorted by `numpy.unique`, and results are arrays.
+They follow scikit-learn's conventions: features are numbers or dates, columns keep their training order,
+classes are sorted by `numpy.unique`, and results are arrays.
 """
 
 from typing import Any, Self
@@ -26,7 +26,7 @@ from hdda.frames.columns import Factor, level_name
 from hdda.frames.foreign import unmasked
 from hdda.frames.tables import check_same_index, index_of
 from hdda.inputs.arguments import check_count, check_number, match_arg
-from hdda.inputs.features import check_values
+from hdda.inputs.features import check_values, read_numeric_rows
 from hdda.inputs.labels import Labels, read_prior
 
 __all__ = [
@@ -45,13 +45,27 @@ def _check_values(estimator: Any, x: Matrix) -> None:
     check_values(x, names, "X", allow_nan=isinstance(estimator, NaiveBayes))
 
 
+def _dates_counted(estimator: Any, x: Any, *, reset: bool) -> Any:
+    """``x`` with NaN where it is masked, and with dates in the training unit, not in their own resolution."""
+    clocks = None if reset else estimator._clocks
+    kinds = x.dtypes.tolist() if isinstance(x, pd.DataFrame) else [getattr(x, "dtype", None)]
+    found = {}
+    if clocks or any(getattr(kind, "kind", "") in ("m", "M") for kind in kinds):
+        read = read_numeric_rows(x, "X", clocks=clocks)
+        x = read.values if read.columns is None else pd.DataFrame(read.values, read.index, read.columns)
+        found = read.clocks
+    if reset:
+        estimator._clocks = found
+    return unmasked(x)
+
+
 def _read_training(estimator: Any, x: Any, y: Any) -> tuple[ClassStatistics, np.ndarray]:
     check_same_index(index_of(x), y, "X", "y")
     if np.ma.is_masked(y) or (
         isinstance(y, list) and pd.isna(y).any()
     ):  # NumPy would turn a NaN among words into a word.
         raise ValueError("y has missing labels (NaN)")
-    x, y = validate_data(estimator, unmasked(x), y, **_AS_NUMBERS)
+    x, y = validate_data(estimator, _dates_counted(estimator, x, reset=True), y, **_AS_NUMBERS)
     _check_values(estimator, x)
     check_classification_targets(y)
     classes, labels = np.unique(y, return_inverse=True)
@@ -92,7 +106,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def _scores(self, X: Any) -> Matrix:
         check_is_fitted(self)
-        x = validate_data(self, unmasked(X), reset=False, **_AS_NUMBERS)
+        x = validate_data(self, _dates_counted(self, X, reset=False), reset=False, **_AS_NUMBERS)
         _check_values(self, x)
         return np.asarray(self.rule_.scores(x))
 

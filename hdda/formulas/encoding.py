@@ -9,15 +9,18 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from hdda._typing import Matrix, Positions
 from hdda.conditions import nearest_name, warn
 from hdda.formulas.contrasts import Coding, contrast_coding, indicators
 from hdda.formulas.environment import Memory
 from hdda.formulas.layout import Part, TermLayout
+from hdda.formulas.syntax import Call, Name
 from hdda.formulas.terms import Terms
 from hdda.formulas.values import Columns, ContrastedFactor, Variable, check_size
 from hdda.frames.columns import Factor
+from hdda.frames.tables import own_contrasts
 from hdda.regression.design import Block, Design
 
 
@@ -180,6 +183,23 @@ def learn_encoding(
         text: contrast if isinstance(contrast, str) else codings[text] for text, contrast in asked.items()
     }
     return Encoding(terms, memory, factors, matrices, chosen, offset)
+
+
+def attach_own_contrasts(variables: dict[str, Variable], terms: Terms, data: pd.DataFrame) -> list[str]:
+    """Give each factor the contrasts that the table records for it. Return those that have lost a level."""
+    recorded, lapsed = own_contrasts(data), []
+    for i in terms.predictors if recorded else ():
+        node, text = terms.variables[i], terms.texts[i]
+        while isinstance(node, Call) and node.function in ("(", "I", "as.factor"):
+            node = node.operands[0]
+        if isinstance(node, Name) and node.name in recorded and isinstance(old := variables[text], Factor):
+            if len(old.levels) < len(data[node.name].cat.categories):
+                lapsed.append(text)
+            else:
+                variables[text] = ContrastedFactor(
+                    old.codes, old.levels, old.kind, old.ordered, old.originals, recorded[node.name]
+                )
+    return lapsed
 
 
 def _by_text(contrasts: Any, terms: Terms, factors: Mapping[str, Factor]) -> dict[str, object]:

@@ -71,7 +71,8 @@ def _variable(environment: Environment, node: Node) -> Variable:
         message = (
             f"variable lengths differ: {node.text} has {len(value)} values for {environment.n_rows} rows"
         )
-        raise FormulaError(message, node.at)
+        is_subscript = isinstance(node, Call) and node.function == "["
+        raise FormulaError(message + ("; choose rows with subset=" if is_subscript else ""), node.at)
     return value
 
 

@@ -11,30 +11,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdda._typing import Array, Mask, Matrix, Positions, Vector
+from hdda._typing import Array, Matrix, Positions, Vector
 from hdda.conditions import quoted, warn
-from hdda.formulas.encoding import Encoding, learn_encoding
+from hdda.formulas.encoding import Encoding, attach_own_contrasts, learn_encoding
 from hdda.formulas.environment import Environment
 from hdda.formulas.evaluation import evaluate, gaps_in
 from hdda.formulas.mappings import new_table, training_table
 from hdda.formulas.parser import parse
+from hdda.formulas.row_arguments import check_length, choose_rows, numeric_argument, read_argument
 from hdda.formulas.syntax import name_nodes
 from hdda.formulas.table import Table
 from hdda.formulas.terms import Terms, expand_formula
 from hdda.formulas.values import (
     Columns,
-    ContrastedFactor,
     Variable,
     as_factor,
-    has_labels,
-    is_logical,
     missing,
     numbers,
     vector,
 )
-from hdda.frames.columns import Factor, factorize, read_column
-from hdda.frames.rows import RowLabels, subset_positions
-from hdda.frames.tables import as_frame, check_same_index, own_contrasts
+from hdda.frames.columns import Factor, factorize
+from hdda.frames.rows import RowLabels
+from hdda.frames.tables import as_frame
 from hdda.regression.design import Design
 
 _NA_ACTIONS = ("na.omit", "na.exclude", "na.fail", "na.pass")
@@ -144,7 +142,7 @@ class ModelFrame:
 
     def evaluate(self, given: Any, name: str) -> Vector:
         """Read a further argument as ``weights`` was read, on the rows kept."""
-        return _numeric_argument(Environment(self.table), given, name)[self.kept]
+        return numeric_argument(Environment(self.table), given, name)[self.kept]
 
     def relearnt_design(self, rows: Positions, contrasts: Any) -> Design:
         """Build the design of all the rows kept, with levels and transforms learnt from some of them."""
@@ -156,6 +154,7 @@ class ModelFrame:
         for text, value in variables.items():
             if isinstance(value, Factor) and value.kind != "logical":
                 variables[text] = value.drop_unused()
+        attach_own_contrasts(variables, terms, self.data)
         encoding = learn_encoding(terms, scope.memory, variables, contrasts, False)
         scope = Environment(self.table, scope.memory, rows=self.rows)
         return encoding.design(_replay(scope, encoding, terms.predictors), self.n_rows)
@@ -181,9 +180,9 @@ class ModelFrame:
         if isinstance(given, str) and given in self.table.positions:
             return self.table.array(self.table.positions[given])[self.kept]
         if isinstance(given, str):
-            value = _argument(Environment(self.table), given, name)
+            value = read_argument(Environment(self.table), given, name)
             return (vector(value) if isinstance(value, Columns) else value)[self.kept]
-        _check_length(self.data, given, name)
+        check_length(self.data, given, name)
         return factorize(given, name)[self.kept]
 
     def to_pandas(self) -> pd.DataFrame:
@@ -236,11 +235,11 @@ def build_frame(
     variables = _evaluate(scope, terms, terms.used)
     for text, name, given in ((_WEIGHTS, "weights", weights), (_OFFSET, "offset", offset)):
         if given is not None:
-            variables[text] = _numeric_argument(scope, given, name)
+            variables[text] = numeric_argument(scope, given, name)
     doubtful = _not_surely_finite(variables)
     gaps = {text: missing(variables[text]) for text in doubtful}
     gaps |= {terms.texts[i]: gaps_in(scope, terms.variables[i], formula) for i in terms.removed}
-    rows, omitted, chosen = _choose_rows(scope, subset, {} if na_action == "na.pass" else gaps, na_action)
+    rows, omitted, chosen = choose_rows(scope, subset, {} if na_action == "na.pass" else gaps, na_action)
     if rows is not None:
         variables = {text: value[rows] for text, value in variables.items()}
     _check_finite(variables, doubtful)
@@ -251,22 +250,10 @@ def build_frame(
                 variables[text] = value.drop_unused()
     replayed = offset if isinstance(offset, str) else offset is not None
     if scope.table.frame.attrs:
-        _attach_own_contrasts(variables, terms, scope.table.frame)
+        for name in attach_own_contrasts(variables, terms, scope.table.frame):
+            warn(f"contrasts dropped from factor {name} due to missing levels")
     encoding = learn_encoding(terms, scope.memory, variables, contrasts, replayed)
     return ModelFrame(encoding, scope.table, variables, rows, omitted, na_action, chosen)
-
-
-def _attach_own_contrasts(variables: dict[str, Variable], terms: Terms, data: pd.DataFrame) -> None:
-    """Let each factor carry the contrasts that the table records for it, unless it has lost a level."""
-    texts = dict(zip(terms.names, terms.texts, strict=True))
-    for name, contrast in own_contrasts(data).items():
-        if isinstance(old := variables.get(texts.get(name, "")), Factor):
-            if len(old.levels) < len(data[name].cat.categories):
-                warn(f"the contrasts of '{name}' are not used, since some of its levels have no rows")
-            else:
-                variables[texts[name]] = ContrastedFactor(
-                    old.codes, old.levels, old.kind, old.ordered, old.originals, contrast
-                )
 
 
 def read_na_action(na_action: Any) -> str:
@@ -289,7 +276,7 @@ def replay_frame(encoding: Encoding, newdata: Any, *, lenient: bool = False) -> 
     scope, terms = Environment(read_new_rows(encoding, newdata), encoding.memory, lenient), encoding.terms
     variables = _replay(scope, encoding, terms.predictors + terms.offsets)
     if isinstance(encoding.offset, str):
-        variables[_OFFSET] = _numeric_argument(scope, encoding.offset, "offset")
+        variables[_OFFSET] = numeric_argument(scope, encoding.offset, "offset")
     return ModelFrame(encoding, scope.table, variables)
 
 
@@ -320,28 +307,6 @@ def _evaluate(scope: Environment, terms: Terms, positions: tuple[int, ...]) -> d
     return dict(zip([terms.texts[i] for i in positions], evaluate(scope, nodes, terms.source), strict=True))
 
 
-def _argument(scope: Environment, given: Any, name: str) -> Variable:
-    """Read an argument that is an R expression over the data, or one value for each row."""
-    if isinstance(given, str):
-        return evaluate(scope, [parse(given)], given)[0]
-    column = read_column(given, name)
-    _check_length(scope.table.frame, given, name)
-    return column if isinstance(column, Factor) else column.copy()
-
-
-def _check_length(data: pd.DataFrame, given: Any, name: str) -> None:
-    if len(given) != len(data):
-        raise ValueError(f"variable lengths differ: {name} has {len(given)} values for {len(data)} rows")
-    check_same_index(data.index, given, "data", name)
-
-
-def _numeric_argument(scope: Environment, given: Any, name: str) -> Vector:
-    value = _argument(scope, given, name)
-    if has_labels(value) or (isinstance(value, Columns) and len(value.names) != 1):
-        raise TypeError(f"'{name}' must be a numeric vector")
-    return vector(value)
-
-
 def _not_surely_finite(variables: dict[str, Variable]) -> list[str]:
     """Screen variables for missing and infinite values: a finite sum rules both out."""
     total = np.add.reduce
@@ -355,41 +320,6 @@ def _not_surely_finite(variables: dict[str, Variable]) -> list[str]:
                 else not math.isfinite(total(numbers(value), None))
             )
         ]
-
-
-def _read_subset(scope: Environment, subset: Any, gaps: dict[str, Mask]) -> Positions:
-    """Find the rows that ``subset`` asks for. Those where a condition is missing are added to ``gaps``."""
-    if subset is None:
-        return np.arange(scope.n_rows)
-    if (positions := subset_positions(subset, scope.n_rows)) is not None:
-        return positions
-    condition = _argument(scope, subset, "subset")
-    if not isinstance(condition, Factor) or not is_logical(condition):
-        raise TypeError("subset must be logical, with one value for each row")
-    gaps["subset "] = missing(condition)
-    return np.flatnonzero(condition.codes)
-
-
-def _choose_rows(
-    scope: Environment, subset: Any, gaps: dict[str, Mask], na_action: str
-) -> tuple[Positions | None, Positions, Positions | None]:
-    """Find the ``rows``, ``omitted`` and ``chosen`` of a `ModelFrame`."""
-    if not scope.n_rows:
-        raise ValueError("data has no rows")
-    if subset is None and not gaps:
-        return None, np.empty(0, dtype=np.intp), None
-    chosen = _read_subset(scope, subset, gaps)
-    incomplete = np.zeros(scope.n_rows, dtype=bool)
-    for gap in gaps.values():
-        incomplete |= gap
-    omitted, rows = chosen[incomplete[chosen]], chosen[~incomplete[chosen]]
-    if len(omitted) and (na_action == "na.fail" or not len(rows)):
-        culprits = quoted(text.strip() for text, gap in gaps.items() if gap[omitted].any())
-        raise ValueError(f"missing values in {culprits}" + ("" if len(rows) else " leave no complete rows"))
-    if not len(rows):
-        raise ValueError("subset keeps no rows")
-    is_whole = np.array_equal(rows, np.arange(scope.n_rows))
-    return (None if is_whole else rows), omitted, (chosen if len(omitted) else None)
 
 
 def _check_finite(variables: dict[str, Variable], doubtful: list[str]) -> None:

@@ -23,9 +23,11 @@ from hdda.frames.tables import (
     as_frame,
     as_vector,
     check_same_index,
+    column_contrasts,
     column_names,
     index_of,
     is_table,
+    set_contrasts,
     snapshot,
 )
 
@@ -62,12 +64,15 @@ def _gather(formula: str, data: Mapping[Any, Any], arguments: tuple[Any, ...]) -
             "name the variables, or give only vectors and matrices of one length"
         )
     found = _look_up(data, names)
+    offered = tuple(map(str, data))
     if is_whole:
-        found = {str(key): v for key, v in data.items() if has_dot or _n_dimensions(v) == 1} | found
+        kept = (1, 2) if has_dot else (1,)
+        found = {str(key): value for key, value in data.items() if _n_dimensions(value) in kept} | found
+        offered = () if all(key in found for key in offered) else offered
     rows = next((value for value in found.values() if _n_dimensions(value)), [None])
     lengths = [len(found[name.name]) for name in names if _n_dimensions(found.get(name.name))]
     n_rows = next((length for length in lengths if length > 1), len(rows))
-    return _table(found, n_rows, "data", {}, offered=() if is_whole else tuple(map(str, data)))
+    return _table(found, n_rows, "data", {}, offered)
 
 
 def new_table(names: list[Name], newdata: Mapping[Any, Any], matrices: dict[str, Keys], name: str) -> Table:
@@ -76,6 +81,8 @@ def new_table(names: list[Name], newdata: Mapping[Any, Any], matrices: dict[str,
     if (isinstance(newdata, dict) or not found) and _is_rectangular(newdata):
         found |= {str(key): value for key, value in newdata.items() if _n_dimensions(value) == 1}
     lengths = [len(value) for value in found.values() if _n_dimensions(value)]
+    if not names and not lengths:
+        raise ValueError(f"the formula has no variable to count the rows of {name} by: pass a table")
     n_rows = lengths[0] if lengths else 1
     found = {key: value if _n_dimensions(value) else [value] * n_rows for key, value in found.items()}
     return _table(found, n_rows, name, matrices, offered=())
@@ -184,6 +191,9 @@ def _table(
         frame = pd.concat([frame, *blocks], axis=1)
         frame = frame.loc[:, ~frame.columns.duplicated()][list(dict.fromkeys(order))]
         frame.index, frame.attrs = frame.index if index is None else index, {}
+    for key in vectors:
+        if (contrast := column_contrasts(found[key])) is not None:
+            set_contrasts(frame, key, contrast)
     if matrices or constants or offered:
         frame.attrs[GATHERED] = Gathered(matrices, constants, offered)
     arrays = map(vectors.get, dict.fromkeys(order))

@@ -127,7 +127,12 @@ def set_contrasts(frame: pd.DataFrame, name: str, contrast: Any) -> None:
     """Give a factor its own contrasts, a name or a matrix, as R's ``contrasts<-`` does.
 
     They are kept in the frame's ``attrs``, as plain values that pandas can compare and save.
+    None removes them.
     """
+    if contrast is None:
+        others = {key: record for key, record in frame.attrs.get(_CONTRASTS, {}).items() if key != name}
+        frame.attrs = frame.attrs | {_CONTRASTS: others}
+        return
     record: dict[str, Any] = {"levels": frame[name].cat.categories.tolist(), "contrast": contrast}
     if not isinstance(contrast, str):
         record["contrast"] = np.asarray(contrast, dtype=float).tolist()
@@ -146,3 +151,12 @@ def own_contrasts(frame: pd.DataFrame) -> dict[str, Any]:
                 contrast if isinstance(contrast, str) else pd.DataFrame(contrast, columns=record["names"])
             )
     return found
+
+
+def column_contrasts(column: Any) -> Any:
+    """What `set_contrasts` recorded for a Series that was taken from a table, or None."""
+    if not (isinstance(column, pd.Series) and _CONTRASTS in column.attrs):
+        return None
+    frame = column.to_frame()
+    frame.attrs = column.attrs
+    return own_contrasts(frame).get(column.name)

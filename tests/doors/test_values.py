@@ -102,6 +102,13 @@ def test_a_date_is_days_whatever_its_resolution(name):
         answer(name, with_visit(DAYS), Y, with_visit(dates))
 
 
+def test_an_estimator_counts_days_too():
+    table = TABLE.assign(visit=DAYS.astype("datetime64[D]"))
+    expected = NaiveBayes().fit(TABLE.assign(visit=DAYS), Y).predict_proba(TABLE.assign(visit=DAYS))
+    new = table.astype({"visit": "datetime64[ns]"})
+    assert_allclose(NaiveBayes().fit(table, Y).predict_proba(new), expected)
+
+
 def test_new_rows_are_counted_in_the_training_unit():
     start = pd.Timestamp("2021-01-01")
     hours = np.array([1, 5, 30, 70])

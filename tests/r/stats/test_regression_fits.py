@@ -276,7 +276,7 @@ def test_prediction_estimates_and_the_printout_need_no_training_row(dataset, mak
 
 
 def test_a_fit_shows_only_rs_fields_and_generics(cars):
-    shared = {"assign", "call", "contrasts", "family", "model", "na_action"}
+    shared = {"assign", "call", "family", "model", "na_action"}
     shared |= {"offset", "rank", "terms", "weights", "xlevels", "y", "to_statsmodels"}
     of_glm = {"aic", "boundary", "control", "converged", "df_null", "iter", "linear_predictors"}
     of_glm |= {"null_deviance", "prior_weights"}
