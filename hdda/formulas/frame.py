@@ -251,7 +251,7 @@ def build_frame(
     replayed = offset if isinstance(offset, str) else offset is not None
     if scope.table.frame.attrs:
         for name in attach_own_contrasts(variables, terms, scope.table.frame):
-            warn(f"contrasts dropped from factor {name} due to missing levels")
+            warn(f"the contrasts of '{name}' are not used, since some of its levels have no rows")
     encoding = learn_encoding(terms, scope.memory, variables, contrasts, replayed)
     return ModelFrame(encoding, scope.table, variables, rows, omitted, na_action, chosen)
 
