@@ -88,8 +88,16 @@ from .r.hidimda.classifiers import Dlda as Dlda, Mlda as Mlda, RFlda as RFlda, S
 from .r.hidimda.crossval import DACrossVal as DACrossVal
 from .r.hidimda.select import SelectV as SelectV
 from .r.locfdr import locfdr as locfdr
+from .r.logistf.logistf import (
+    logistf as logistf,
+    logistf_control as logistf_control,
+    logistpl_control as logistpl_control,
+)
+from .r.mass.glm_nb import glm_nb as glm_nb, negative_binomial as negative_binomial
 from .r.mass.lda import lda as lda
+from .r.mass.polr import polr as polr
 from .r.mass.qda import qda as qda
+from .r.mass.step_aic import stepAIC as stepAIC
 from .r.naivebayes.counts import (
     bernoulli_naive_bayes as bernoulli_naive_bayes,
     multinomial_naive_bayes as multinomial_naive_bayes,

@@ -80,6 +80,7 @@ def linear(data: Data) -> object:
 R_GLM = R("vcov(glm(y ~ ., binomial, d))")
 R_LM = R("vcov(lm(y ~ ., d))")
 FASTGLM = R("fastglm(model.matrix(y ~ ., d), d$y, binomial(), method = 2)$se", "library(fastglm)")
+FASTLR = R("fastLR(model.matrix(y ~ ., d), d$y)$coefficients", "library(RcppNumerical)")
 QUICK: dict[str, R | Call] = {"fastglm": FASTGLM, "scikit-learn": sklearn_logistic}
 
 
@@ -113,7 +114,11 @@ def after_fit(
 
 JOBS = [
     Job(
-        "glm, logistic, 250 x 5", lambda: sample("binomial", 250, 3, (3,)), logistic, {**QUICK, "R": R_GLM}, 1
+        "glm, logistic, 250 x 5",
+        lambda: sample("binomial", 250, 3, (3,)),
+        logistic,
+        {**QUICK, "fastLR": FASTLR, "R": R_GLM},
+        1,
     ),
     Job("glm, logistic, spam", spam, logistic, {**QUICK, "R": R_GLM}, 2),
     Job("glm, logistic, 300,000 x 25", lambda: sample("binomial", 300_000, 25), logistic, QUICK, 3),

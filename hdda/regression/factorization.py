@@ -88,7 +88,7 @@ class Factorization:
         """``R^-1``."""
         return lapack.dtrtri(self.r_factor)[0] if len(self.kept) else self.r_factor
 
-    def _inverse_root(self) -> Matrix:
+    def inverse_root(self) -> Matrix:
         """The matrix B with ``BB' = (X'WX)^-1``, for the kept columns X of the design as given."""
         inverse = self.inverse * self.inverse_scale[self.kept, None]
         if self.intercept and len(inverse):
@@ -100,14 +100,14 @@ class Factorization:
         if not len(self.kept):
             return self.r_factor
         with single_blas_thread(len(self.kept) ** 3, up_to=np.inf):
-            upper = lapack.dlauum(self._inverse_root() * dispersion**0.5, overwrite_c=True)[0]
+            upper = lapack.dlauum(self.inverse_root() * dispersion**0.5, overwrite_c=True)[0]
         full: Matrix = upper + upper.T
         full.flat[:: len(full) + 1] = upper.diagonal()
         return full
 
     def standard_errors(self, dispersion: float = 1.0) -> Vector:
         """The roots of the diagonal of `covariance`, even where their squares would overflow."""
-        inverse = self._inverse_root()
+        inverse = self.inverse_root()
         largest = np.abs(inverse).max(axis=1, initial=0.0)
         errors: Vector = np.linalg.norm(inverse / largest[:, None], axis=1) * largest
         return errors * np.sqrt(dispersion)

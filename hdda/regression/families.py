@@ -85,8 +85,10 @@ class Family:
         match self.distribution:
             case Distribution.GAUSSIAN | Distribution.GAMMA | Distribution.INVERSE_GAUSSIAN:
                 return self.link_function(y)
-            case Distribution.POISSON | Distribution.NEGATIVE_BINOMIAL:
+            case Distribution.POISSON:
                 return self.link_function(y + 0.1)
+            case Distribution.NEGATIVE_BINOMIAL:
+                return self.link_function(np.where(y > 0, y, 1 / 6))
             case Distribution.BINOMIAL:
                 return self._binomial_start(y, sizes)
             case _:

@@ -37,16 +37,18 @@ def fit_glm(
     *,
     start: Vector | None = None,
     eta: Vector | None = None,
+    warm: bool = False,
 ) -> GlmEstimate:
     """Maximise the likelihood, starting from a linear predictor, from coefficients, or from the response.
 
+    ``warm`` says that the start is the maximum of a nearby problem, and as good as the usual one.
     A limit on the iterations below the usual one is taken as a request for that iterate.
     """
     if not problem.columns.design.n_columns:
         return _without_coefficients(problem, control)
     with single_blas_thread(problem.work, up_to=np.inf):
         estimate = _start_and_iterate(problem, control, start, eta)
-        if estimate is not None and _can_stand(estimate, usual_start=start is None and eta is None):
+        if estimate is not None and _can_stand(estimate, usual_start=warm or (start is None and eta is None)):
             return estimate
         return _best_fit(SafeguardedFit(problem, control), estimate)
 

@@ -161,14 +161,15 @@ def free_directions(contrasts: Matrix) -> Matrix:
 
 
 def likelihood_limits(
-    loss: Loss, x: Vector, optimum: Quadratic, contrast: Vector, rise: float
+    loss: Loss, x: Vector, optimum: Quadratic, contrast: Vector, rise: float, *, convex: bool = True
 ) -> tuple[float, float]:
     """The values of ``contrast'x`` at which the profiled loss is ``rise`` above its minimum, at ``x``.
 
-    A side on which it never rises so far is NaN.
+    A side on which it never rises so far is NaN. Unless the loss is ``convex``, a limit far from Wald's
+    is checked from other starts, for the profile may have changed to a lower branch.
     """
     size = float(np.abs(contrast).max())
-    profile = _Profile(loss, x, optimum, contrast / size, free_directions(contrast[None]))
+    profile = _Profile(loss, x, optimum, contrast / size, free_directions(contrast[None]), convex)
     low, high = (float(contrast @ x) + size * profile.shift_to(rise, side) for side in (-1, 1))
     return low, high
 
@@ -180,6 +181,7 @@ class _Profile:
     optimum: Quadratic
     contrast: Vector
     directions: Matrix
+    convex: bool
 
     def tangent(self, point: Quadratic) -> Vector:
         """How the constrained minimum moves with the contrast."""
@@ -188,6 +190,16 @@ class _Profile:
         tangent: Vector = normal - free @ solve_descending(bent @ free, bent @ normal)
         return tangent
 
+    def lower_branch(self, x: Vector, value: float) -> Vector | None:
+        """A place with the contrast of ``x`` and a loss below ``value``, if some other start finds one."""
+        free = self.directions @ (x @ self.directions)
+        straight = self.x + self.tangent(self.optimum) * (self.contrast @ (x - self.x))
+        for start in (straight, x - free, x + free, x + (x - straight)):
+            found = minimise(self.loss, start, self.directions, max_iterations=30, target=value)
+            if found.minimum < value:
+                return found.minimiser
+        return None
+
     def shift_to(self, rise: float, side: int) -> float:
         """Solve for the root of the rise, which is nearly linear, by Newton's method within a bracket."""
         target, wanted = self.optimum.value + rise, math.sqrt(rise)
@@ -195,7 +207,8 @@ class _Profile:
         curvature = float(tangent @ self.optimum.hessian @ tangent)
         reached, inside, outside = 0.0, 0.0, math.inf
         # The first move is Wald's, unless the loss is so flat here that it would go far astray.
-        shift = min(math.sqrt(2 * rise / max(curvature, 1e-300)), 5 / float(np.abs(tangent).max()))
+        wald = math.sqrt(2 * rise / max(curvature, 1e-300))
+        shift = min(wald, 5 / float(np.abs(tangent).max()))
         for _ in range(60):
             found = minimise(self.loss, x + (shift - reached) * tangent, self.directions, target=target)
             if not found.converged:
@@ -207,7 +220,11 @@ class _Profile:
             slope = float(found.point.gradient @ tangent)
             shift += 2 * root * (wanted - root) / slope if slope > 0 and root > 0 else math.inf
             if abs(root - wanted) < 1e-5 * wanted and math.isfinite(shift):
-                return side * shift
+                lower = None if self.convex or shift < 1.3 * wald else self.lower_branch(x, target - 1e-3)
+                if lower is None:
+                    return side * shift
+                x, shift, outside = lower, reached, math.inf
+                continue
             if not inside < shift < min(outside, 3 * reached):
                 shift = (inside + outside) / 2 if outside < math.inf else 3 * reached
             if shift * np.abs(tangent).max() > 1e7:

@@ -4,6 +4,8 @@ Give each row the sign +1 if it holds only successes, -1 if only failures, and 0
 are separated if some direction moves the linear predictor of a signed row its own way, moves none
 the other way, and leaves the unsigned rows alone. Such a direction is a proof of separation.
 
+Counts under the log link are alike, with the sign -1 for a count of zero.
+
 A scoring step can prove the opposite. Its normal equations say that the weighted rows, each times
 its working residual less its movement, sum to zero. If every signed row moves by less than its
 residual, those multipliers keep their signs, and by Stiemke's lemma there is no such direction.

@@ -65,6 +65,18 @@ _REGRESSION = {"takes_arrays": False, "takes_weights": True, "training_rows": hd
 DOORS = {
     "lm": Door(hdda.lm, hdda.predict, response='I(y == "yes")', **_REGRESSION),
     "glm": Door(partial(hdda.glm, family="binomial", epsilon=1e-12), hdda.predict, **_REGRESSION),
+    "glm_nb": Door(hdda.glm_nb, hdda.predict, response='I(y == "yes")', **_REGRESSION),
+    "polr": Door(
+        hdda.polr,
+        partial(_typed, "probs"),
+        response='factor(y, levels = c("no", "maybe", "yes"))',
+        takes_arrays=False,
+        takes_weights=True,
+        training_rows=hdda.predict,
+    ),
+    "logistf": Door(
+        hdda.logistf, hdda.predict, takes_weights=True, refuses_constant=True, training_rows=hdda.fitted
+    ),
     "naiveBayes": Door(
         hdda.naiveBayes, partial(_typed, "raw"), takes_missing=True, refuses_single_row_class=True
     ),

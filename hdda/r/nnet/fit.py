@@ -23,6 +23,7 @@ from hdda.r.nnet.summary import MultinomSummary, format_fit
 from hdda.r.stats.likelihood import LogLik
 from hdda.r.stats.nested_fits import likelihood_ratio_table
 from hdda.r.stats.term_fit import LikelihoodFit
+from hdda.r.stats.term_methods import StepMethods
 from hdda.regression.multinomial import MultinomialFit
 
 
@@ -53,7 +54,7 @@ class MultinomRows:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Multinom(Classifier[MultinomRows, MultinomialFit], LikelihoodFit[MultinomRows]):
+class Multinom(Classifier[MultinomRows, MultinomialFit], LikelihoodFit[MultinomRows], StepMethods):
     """A multinomial logistic regression, with the first class as its baseline.
 
     With two classes, what would be a row for each further class is a single Series, as in R.

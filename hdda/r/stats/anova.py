@@ -62,7 +62,9 @@ def anova(
     known = None if dispersion is None else check_number(dispersion, "dispersion", 0, strict=True)
     known = check_number(scale, "scale", 0) or known
     test = test if test is None or test is False else match_arg(test, _TESTS, "test")
-    fits = _comparable([fit, *others])
+    fits = comparable_fits([fit, *others])
+    if len({each.family._theta for each in fits}) > 1:
+        raise ValueError("deviances under different values of theta cannot be compared")
     if len(fits) > 1:
         return _between(fits, test, known)
     if fit._is_glm:
@@ -72,7 +74,8 @@ def anova(
     return _variance_by_term(fit)
 
 
-def _comparable(fits: Sequence[AnyFit]) -> list[AnyFit]:
+def comparable_fits(fits: Sequence[AnyFit]) -> list[AnyFit]:
+    """Check that fits are of the same response and rows."""
     first = fits[0]
     for fit in fits:
         if not isinstance(fit, RegressionFit):
@@ -184,8 +187,10 @@ def _signed_score(first: AnyFit, second: AnyFit) -> float:
 
 def _test(columns: dict[str, Vector], test: Any, largest: AnyFit, known: float | None) -> dict[str, Vector]:
     """Test each change of deviance against the dispersion that is known, or the largest model's."""
-    estimated = largest.family._estimates_dispersion and (known is None or not largest._is_glm)
+    estimated = largest._estimates_dispersion and (known is None or not largest._is_glm)
     dispersion = largest._dispersion if known is None else known
+    if test is None and estimated and largest.family._theta is not None:
+        return {}
     test = ("F" if estimated else "Chisq") if test is None else test
     if test is False:
         return {}

@@ -1,8 +1,10 @@
-"""R's ``drop1`` and ``add1`` for the fits of ``lm`` and ``glm``."""
+"""R's ``drop1`` and ``add1`` for any fit that has a likelihood."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,9 +17,10 @@ from hdda.formulas.wrapping import wrap_formula
 from hdda.inputs.arguments import check_number, match_arg
 from hdda.printing.numbers import format_number
 from hdda.r.generics import generic_for
-from hdda.r.stats.anova_table import AnovaTable, anova_table, chi_square_tail, f_tail
+from hdda.r.stats.anova_table import AnovaTable, anova_table, chi_square_tail, f_tail, prepend_nan
 from hdda.r.stats.regression_fit import AnyFit, RegressionFit
-from hdda.r.stats.single_term_changes import TermChanges, add_each, drop_each
+from hdda.r.stats.single_term_changes import TermChanges, add_each, drop_each, fit_on_same_rows, without_term
+from hdda.r.stats.term_fit import FormulaFit, LikelihoodFit
 from hdda.regression.submodels import sequential_sums_of_squares
 
 
@@ -30,8 +33,11 @@ class Criterion:
     test: str
 
     @classmethod
-    def read(cls, fit: AnyFit, scale: Any, k: Any, test: Any) -> Criterion:
+    def read(cls, fit: LikelihoodFit[Any], scale: Any, k: Any, test: Any) -> Criterion:
         """Check the arguments."""
+        if not isinstance(fit, RegressionFit):
+            test = match_arg("none" if test is None else test, ("none", "Chisq", "LRT"), "test")
+            return cls(check_number(scale, "scale", 0), check_number(k, "k"), test)
         tests = ("none", "Rao", "LRT", "Chisq", "F") if fit._is_glm else ("none", "Chisq", "F")
         test = match_arg("none" if test is None else test, tests, "test")
         if test == "F" and not fit.family._estimates_dispersion:
@@ -71,6 +77,20 @@ class Criterion:
             columns[names[dispersion != 1]] = statistic
         return columns | {"Pr(>Chi)": chi_square_tail(statistic, df)}
 
+    def refitted_columns(
+        self, fit: LikelihoodFit[Any], others: Sequence[Terms], adding: bool
+    ) -> dict[str, Vector]:
+        """The columns of the table, from a whole new fit of each of the other models."""
+        models = chain([fit], (fit_on_same_rows(fit, terms) for terms in others))
+        ranks, criteria = np.transpose([model.extractAIC(self.scale, self.k) for model in models])
+        sign = 1 if adding else -1
+        df = prepend_nan(sign * (ranks[1:] - ranks[0]) + 0.0)
+        if self.test == "none":
+            return {"Df": df, "AIC": criteria}
+        deviances = criteria - self.k * ranks
+        statistic = prepend_nan(np.maximum(sign * (deviances[0] - deviances[1:]), 0))
+        return {"Df": df, "AIC": criteria, "LRT": statistic, "Pr(>Chi)": chi_square_tail(statistic, df)}
+
     def _minus_two_log_likelihood(self, fit: AnyFit, models: TermChanges, dispersion: float) -> Vector:
         """Minus twice each log-likelihood, up to a constant."""
         n = models.n_rows
@@ -79,9 +99,9 @@ class Criterion:
         return models.deviances / self.scale - n if self.scale else n * np.log(models.deviances / n)
 
 
-def scope_terms(fit: AnyFit, scope: Any) -> Terms:
+def scope_terms(fit: FormulaFit[Any], scope: Any) -> Terms:
     """Read a scope: a formula, whose dot is the fit's right side; another fit; or labels of terms."""
-    if isinstance(scope, RegressionFit):
+    if isinstance(scope, FormulaFit):
         scope = scope.formula
     elif not _is_formula(scope):
         labels = [scope] if isinstance(scope, str) else scope
@@ -92,7 +112,7 @@ def scope_terms(fit: AnyFit, scope: Any) -> Terms:
 
 
 def _is_formula(scope: Any) -> bool:
-    return isinstance(scope, RegressionFit) or (isinstance(scope, str) and "~" in scope)
+    return isinstance(scope, FormulaFit) or (isinstance(scope, str) and "~" in scope)
 
 
 def check_upper(model: Terms, upper: Terms) -> None:
@@ -101,8 +121,24 @@ def check_upper(model: Terms, upper: Terms) -> None:
         raise ValueError(f"upper scope does not include model term {quoted(absent)}")
 
 
+def terms_to_add(fit: FormulaFit[Any], scope: Any) -> tuple[Terms, list[int]]:
+    """Read the scope of ``add1``, and find the positions in it of the terms to try."""
+    if scope is None:
+        raise ValueError("no terms in scope")
+    terms, upper = fit._terms, scope_terms(fit, scope)
+    if _is_formula(scope):
+        check_upper(terms, upper)
+        chosen = addable(terms, upper)
+    else:
+        present = set(terms.keys)
+        chosen = [j for j, key in enumerate(upper.keys) if key not in present]
+    if not chosen:
+        raise ValueError("no terms in scope for adding to object")
+    return upper, chosen
+
+
 def _table(
-    title: str, fit: AnyFit, labels: list[str], columns: dict[str, Vector], scale: float
+    title: str, fit: LikelihoodFit[Any], labels: list[str], columns: dict[str, Vector], scale: float
 ) -> AnovaTable:
     heading = [f"Single term {title}", "\nModel:", wrap_formula(fit.formula)]
     if scale:
@@ -111,15 +147,16 @@ def _table(
     return anova_table(columns, ["<none>", *labels], heading, undefined)
 
 
-@generic_for(RegressionFit)
+@generic_for(LikelihoodFit)
 def drop1(
-    object: AnyFit, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2
+    object: LikelihoodFit[Any], scope: Any = None, scale: float = 0, test: str = "none", k: float = 2
 ) -> AnovaTable:
     """Compare a fit with each model that lacks one of its terms.
 
     Parameters
     ----------
-    object : LmFit or GlmFit
+    object : a fit from lm, glm, glm_nb, polr or multinom
+        For `logistf`, see ``help(fit.drop1)`` and ``help(fit.add1)``.
     scope : str or list of str, optional
         The terms to try, as a formula or by label. By default, those that no other term contains.
     scale : float
@@ -150,19 +187,23 @@ def drop1(
             raise ValueError(f"scope is not a subset of term labels: the model has no {quoted(absent)}")
         position = {key: j for j, key in enumerate(terms.keys)}
         chosen = [position[key] for key in wanted.keys]
-    columns = criterion.columns(fit, drop_each(fit, chosen, rao=criterion.test == "Rao"), adding=False)
+    if isinstance(fit, RegressionFit):
+        columns = criterion.columns(fit, drop_each(fit, chosen, rao=criterion.test == "Rao"), adding=False)
+    else:
+        columns = criterion.refitted_columns(fit, [without_term(terms, j) for j in chosen], adding=False)
     return _table("deletions", fit, [terms.labels[j] for j in chosen], columns, criterion.scale)
 
 
-@generic_for(RegressionFit)
+@generic_for(LikelihoodFit)
 def add1(
-    object: AnyFit, scope: Any = None, scale: float = 0, test: str = "none", *, k: float = 2
+    object: LikelihoodFit[Any], scope: Any = None, scale: float = 0, test: str = "none", *, k: float = 2
 ) -> AnovaTable:
     """Compare a fit with each model that has one more term.
 
     Parameters
     ----------
-    object : LmFit or GlmFit
+    object : a fit from lm, glm, glm_nb, polr or multinom
+        For `logistf`, see ``help(fit.drop1)`` and ``help(fit.add1)``.
     scope : str or list of str
         A formula that holds the model, such as ``"~ . + z"`` or ``"~ .^2"``: its other terms are
         tried if the model has their margins. Or the labels of the terms to try.
@@ -181,18 +222,12 @@ def add1(
     {'<none>': 6.7, 'z': 1.07}
     """
     fit = object
-    if scope is None:
-        raise ValueError("no terms in scope")
     criterion = Criterion.read(fit, scale, k, test)
-    terms, upper = fit._terms, scope_terms(fit, scope)
-    if _is_formula(scope):
-        check_upper(terms, upper)
-        chosen = addable(terms, upper)
+    upper, chosen = terms_to_add(fit, scope)
+    additions = [upper.nodes(j) for j in chosen]
+    if isinstance(fit, RegressionFit):
+        columns = criterion.columns(fit, add_each(fit, additions, rao=criterion.test == "Rao"), adding=True)
     else:
-        present = set(terms.keys)
-        chosen = [j for j, key in enumerate(upper.keys) if key not in present]
-    if not chosen:
-        raise ValueError("no terms in scope for adding to object")
-    models = add_each(fit, [upper.nodes(j) for j in chosen], rao=criterion.test == "Rao")
-    columns = criterion.columns(fit, models, adding=True)
+        larger = [fit._terms.revised(add=[term]) for term in additions]
+        columns = criterion.refitted_columns(fit, larger, adding=True)
     return _table("additions", fit, [upper.labels[j] for j in chosen], columns, criterion.scale)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from hdda._core.links import Distribution, Link
 from hdda._typing import Array
 from hdda.conditions import quoted
+from hdda.printing.numbers import format_number
 from hdda.printing.printable import Printable
 from hdda.regression.families import Family
 
@@ -43,6 +44,7 @@ _FAMILIES = {
     "Gamma": _Kind(Distribution.GAMMA, "inverse"),
     "inverse.gaussian": _Kind(Distribution.INVERSE_GAUSSIAN, "1/mu^2"),
 }
+_NEGATIVE_BINOMIAL = _Kind(Distribution.NEGATIVE_BINOMIAL, "log")
 # The names of statsmodels' classes.
 STATSMODELS_FAMILIES = {
     Distribution.GAUSSIAN: "Gaussian",
@@ -50,6 +52,7 @@ STATSMODELS_FAMILIES = {
     Distribution.POISSON: "Poisson",
     Distribution.GAMMA: "Gamma",
     Distribution.INVERSE_GAUSSIAN: "InverseGaussian",
+    Distribution.NEGATIVE_BINOMIAL: "NegativeBinomial",
 }
 STATSMODELS_LINKS = {
     "identity": "Identity",
@@ -83,25 +86,32 @@ class GlmFamily(Printable):
             raise ValueError(f"link {self.link!r} not recognised: use {quoted(_LINKS, most=9)}")
 
     @property
+    def _kind(self) -> _Kind:
+        return _FAMILIES[self.family] if self._theta is None else _NEGATIVE_BINOMIAL
+
+    @property
     def __name__(self) -> str:
         """The family as a call echoes it."""
-        usual = self.link == _FAMILIES[self.family].default_link
+        if self._theta is not None:
+            link = "" if self.link == "log" else f', link = "{self.link}"'
+            return f"negative_binomial({self._theta:g}{link})"
+        usual = self.link == self._kind.default_link
         return self.family if usual else f'{self.family}(link = "{self.link}")'
 
     @property
     def _core(self) -> Family:
         """The distribution and link, for fits on arrays."""
-        return Family(_FAMILIES[self.family].distribution, _LINKS[self.link], self._theta)
+        return Family(self._kind.distribution, _LINKS[self.link], self._theta)
 
     @property
     def _estimates_dispersion(self) -> bool:
         """Whether the dispersion is estimated; otherwise it is 1."""
-        return _FAMILIES[self.family].estimates_dispersion
+        return self._kind.estimates_dispersion
 
     @property
     def _has_likelihood(self) -> bool:
         """False for the quasi families."""
-        return _FAMILIES[self.family].has_likelihood
+        return self._kind.has_likelihood
 
     def linkfun(self, mu: ArrayLike) -> Array:
         """The linear predictor that gives the means ``mu``."""
@@ -132,6 +142,11 @@ def _flat(values: ArrayLike) -> Array:
     return np.asarray(values, dtype=float).ravel()
 
 
+def shaped_family(theta: float, link: str) -> GlmFamily:
+    """The negative binomial family, under R's name for it."""
+    return GlmFamily(f"Negative Binomial({format_number(round(theta, 4))})", link, theta)
+
+
 def as_family(family: Any) -> GlmFamily:
     """Read a family given as an object, a function, a name, or a statsmodels family."""
     if isinstance(family, str):
@@ -147,6 +162,8 @@ def as_family(family: Any) -> GlmFamily:
     kind, link_kind = type(family).__name__, type(family.link).__name__
     names = [name for name, each in _FAMILIES.items() if STATSMODELS_FAMILIES[each.distribution] == kind]
     links = [link for link, known in STATSMODELS_LINKS.items() if known == link_kind]
+    if links and kind == "NegativeBinomial":
+        return shaped_family(1 / family.alpha, links[0])
     if not (names and links):
         raise ValueError(f"statsmodels' family {kind} with link {link_kind} is not supported")
     return GlmFamily(names[0], links[0])

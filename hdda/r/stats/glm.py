@@ -26,6 +26,7 @@ from hdda.regression.prediction import LinearModel
 from hdda.regression.problem import GlmProblem
 from hdda.regression.separation import diverging_columns
 
+_COUNTS = (Distribution.POISSON, Distribution.NEGATIVE_BINOMIAL)
 _EXTREME_MEANS = {
     "binomial": "glm.fit: fitted probabilities numerically 0 or 1 occurred",
     "poisson": "glm.fit: fitted rates numerically 0 occurred",
@@ -131,8 +132,7 @@ def glm(
         raise TypeError("glm() needs data=; its second argument is the family")
     family = as_family("gaussian" if family is None else family)
     arguments = dict(locals())
-    given = {name: arguments[name] for name in ("epsilon", "maxit", "trace") if arguments[name] is not None}
-    settings = glm_control(**{**(control or {}), **given})
+    settings = read_control(control, epsilon=epsilon, maxit=maxit, trace=trace)
     rows, frame = regression_data(
         formula, data, subset=subset, weights=weights, offset=offset, na_action=na_action, contrasts=contrasts
     )
@@ -140,11 +140,10 @@ def glm(
     estimate = fit_glm(
         GlmProblem.of(frame.design(), y, family._core, prior_weights, frame.offset, trials),
         IrlsControl(settings["epsilon"], settings["maxit"]),
-        start=None if start is None else _starting_coefficients(frame, start),
-        eta=_starting_predictor(frame, family, etastart, mustart if start is None else None),
+        **starting_values(frame, family, start, etastart, mustart),
     )
     check_rank(frame, estimate, singular_ok)
-    _report(frame, family, estimate, settings["trace"])
+    report(frame, family, estimate, settings["trace"])
     # R echoes the family before the data.
     call = Call(glm, {"formula": formula, "family": family} | Call.of(glm, arguments, rows).arguments)
     training = FittedRows(frame, estimate)
@@ -161,6 +160,22 @@ def _fill_unnamed(named: tuple[Any, ...], unnamed: tuple[Any, ...]) -> list[Any]
     return filled
 
 
+def read_control(control: Mapping[str, Any] | None, **settings: Any) -> dict[str, Any]:
+    """The settings in ``control``, overridden by those given beside it."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    return glm_control(**{**(control or {}), **given})
+
+
+def starting_values(
+    frame: ModelFrame, family: GlmFamily, start: Any, etastart: Any, mustart: Any
+) -> dict[str, Any]:
+    """R's three ways to start, as the ``start`` and ``eta`` of a fit on arrays."""
+    return {
+        "start": None if start is None else _starting_coefficients(frame, start),
+        "eta": _starting_predictor(frame, family, etastart, mustart if start is None else None),
+    }
+
+
 def _starting_coefficients(frame: ModelFrame, start: Any) -> Vector:
     values, names = np.asarray(start, dtype=float).ravel(), frame.encoding.column_names
     if len(values) != len(names) or not np.isfinite(values).all():
@@ -174,7 +189,7 @@ def _starting_predictor(frame: ModelFrame, family: GlmFamily, etastart: Any, mus
     return None if mustart is None else family.linkfun(frame.evaluate(mustart, "mustart"))
 
 
-def _report(frame: ModelFrame, family: GlmFamily, estimate: GlmEstimate, trace: bool) -> None:
+def report(frame: ModelFrame, family: GlmFamily, estimate: GlmEstimate, trace: bool) -> None:
     """Print the trace, and give R's warnings and ours."""
     for iteration, deviance in enumerate(estimate.deviances if trace else (), 1):
         print(f"Deviance = {format_number(deviance)} Iterations - {iteration}")
@@ -186,10 +201,13 @@ def _report(frame: ModelFrame, family: GlmFamily, estimate: GlmEstimate, trace: 
         warn("glm.fit: algorithm stopped at boundary value")
     if estimate.point.extreme and family.family in _EXTREME_MEANS:
         warn(_EXTREME_MEANS[family.family])
-    if estimate.problem.family.distribution == Distribution.BINOMIAL:
+    distribution = estimate.problem.family.distribution
+    is_binomial = distribution == Distribution.BINOMIAL
+    if is_binomial or (distribution in _COUNTS and family.link == "log"):
         diverging = diverging_columns(estimate)
         if len(diverging):
-            warn(_separation_message(frame, diverging.tolist()))
+            advice = "; logistf() gives finite estimates and valid tests" if is_binomial else ""
+            warn(_separation_message(frame, diverging.tolist()) + advice)
 
 
 def _separation_message(frame: ModelFrame, columns: list[int]) -> str:

@@ -77,7 +77,12 @@ class GlmFit(RegressionFit[GlmEstimate], TermMethods):
         value = problem.family.log_likelihood(
             problem.y, estimate.fitted, weights, estimate.deviance, problem.trials
         )
-        return 2 * (self.rank + self.family._estimates_dispersion - value)
+        return 2 * (self._n_parameters - value)
+
+    @property
+    def _n_parameters(self) -> int:
+        """The negative binomial's likelihood has no dispersion, though its summary estimates one."""
+        return self.rank + (self.family._estimates_dispersion and self.family._theta is None)
 
     @property
     def linear_predictors(self) -> pd.Series:
@@ -97,7 +102,7 @@ class GlmFit(RegressionFit[GlmEstimate], TermMethods):
     @cached_property
     def _dispersion(self) -> float:
         """1 for the binomial and Poisson families, otherwise Pearson's estimate."""
-        if not self.family._estimates_dispersion:
+        if not self._estimates_dispersion:
             return 1.0
         return self._kept.estimate.pearson_statistic() / self.df_residual if self.df_residual else math.nan
 
@@ -106,7 +111,7 @@ class GlmFit(RegressionFit[GlmEstimate], TermMethods):
 
     def summary(self, dispersion: float | None = None, correlation: bool = False) -> GlmSummary:
         """The coefficient table and the deviances, with a known ``dispersion`` if one is given."""
-        estimated = dispersion is None and self.family._estimates_dispersion
+        estimated = dispersion is None and self._estimates_dispersion
         if estimated and self.nobs() < self._linear.n_rows:
             warn("observations with zero weight not used for calculating dispersion")
         return GlmSummary(
@@ -178,7 +183,7 @@ class GlmFit(RegressionFit[GlmEstimate], TermMethods):
 
     def logLik(self) -> LogLik:
         """The log-likelihood; NaN for the quasi families."""
-        df = self.rank + self.family._estimates_dispersion
+        df = self._n_parameters
         return LogLik(df - self.aic / 2, df, self._linear.n_rows)
 
     def extractAIC(self, scale: float = 0, k: float = 2) -> Vector:

@@ -50,7 +50,7 @@ def wald(
     """Each estimate plus quantiles of its standard error."""
     tails, chosen = tail_probabilities(level), choose(names.tolist(), parm, "parm")
     limits = estimates[:, None] + np.outer(errors, quantile(tails))
-    return _table(limits[chosen], names[chosen], tails)
+    return limits_table(limits[chosen], names[chosen], tails)
 
 
 def profile(
@@ -63,9 +63,10 @@ def profile(
     for row, column in enumerate(chosen):
         if not np.isnan(estimate.coefficients[column]):
             limits[row] = profile_limits(estimate, column, dispersion, quantile, max_z)
-    return _table(limits, names[chosen], tails)
+    return limits_table(limits, names[chosen], tails)
 
 
-def _table(limits: Matrix, names: pd.Index, tails: Vector) -> pd.DataFrame:
+def limits_table(limits: Matrix, names: pd.Index, tails: Vector) -> pd.DataFrame:
+    """Label limits with their percentages."""
     percents = format_numbers(100 * tails, 3, trim=True, scipen=100)
     return NamedMatrix(limits, names, [f"{percent} %" for percent in percents])

@@ -19,13 +19,13 @@ class LogLik(float):
     ----------
     df : int
         The number of parameters.
-    nobs : int
+    nobs : int or float
     """
 
     df: int
-    nobs: int
+    nobs: float
 
-    def __new__(cls, value: float, df: int, nobs: int) -> LogLik:
+    def __new__(cls, value: float, df: int, nobs: float) -> LogLik:
         """Attach the counts to a value."""
         self = super().__new__(cls, value)
         self.df, self.nobs = df, nobs
@@ -35,7 +35,7 @@ class LogLik(float):
         return LogLik, (float(self), self.df, self.nobs)
 
     @property
-    def attrs(self) -> dict[str, int]:
+    def attrs(self) -> dict[str, float]:
         """R's attributes."""
         return {"df": self.df, "nobs": self.nobs}
 

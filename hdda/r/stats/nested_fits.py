@@ -18,20 +18,23 @@ from hdda.r.stats.term_fit import FormulaFit
 _P_VALUE = "Pr(Chi)"
 
 
+def as_printed(p_values: Any) -> Any:
+    """Some of R's tables take p-values as complements, in which the very small ones lose their digits."""
+    return 1 - (1 - p_values)
+
+
 class HeadedFrame(PrintedFrame):
     """A data frame that prints under the ``heading`` in its ``attrs``, with blanks for missing values."""
-
-    def _fits_layout(self) -> bool:
-        return "heading" in self.attrs and not self.empty and super()._fits_layout()
 
     def _cells(self, name: Any, values: Any) -> list[str]:
         if values.dtype.kind not in "iuf":
             return [str(value) for value in values]
-        # R shows these p-values as complements, in which the very small ones vanish.
-        shown = 1 - (1 - values) if name == _P_VALUE else values
+        shown = as_printed(values) if name == _P_VALUE else values
         return [cell.strip() for cell in format_numbers(shown.to_numpy(), na="")]
 
     def _layout(self) -> str:
+        if self.empty or "heading" not in self.attrs:
+            return super()._layout()
         cells = np.array([self._cells(name, values) for name, values in self.items()], dtype=object)
         rows = [str(k + 1) for k in range(len(self))]
         return "\n".join([*self.attrs["heading"], format_matrix(cells.T, rows, self.columns, right=True)])

@@ -33,7 +33,7 @@ def deviances_text(deviances: Sequence[float], df: Sequence[int], aic: float, n_
     """The end of a glm's printout, from the null and residual deviances and their degrees of freedom."""
     lines = [
         f"Degrees of Freedom: {df[0]} Total (i.e. Null);  {df[1]} Residual",
-        *_omitted(n_omitted),
+        *omitted_lines(n_omitted),
         f"Null Deviance:\t    {_rounded(deviances[0])} ",
         f"Residual Deviance: {_rounded(deviances[1])} \tAIC: {_rounded(aic, 'NA')}",
     ]
@@ -47,7 +47,7 @@ def summary_deviances_text(deviances: Sequence[float], df: Sequence[int], aic: f
     lines = [
         f"    Null deviance: {null}  on {df[0]:>{width}}  degrees of freedom",
         f"Residual deviance: {residual}  on {df[1]:>{width}}  degrees of freedom",
-        *_omitted(n_omitted),
+        *omitted_lines(n_omitted),
         f"AIC: {format_number(aic, _DIGITS + 1)}",
     ]
     return "\n".join(lines)
@@ -67,7 +67,7 @@ def residuals_text(residuals: Vector, labels: pd.Index, weighted: bool, rank: in
 def sigma_text(sigma: float, df_residual: int, n_omitted: int) -> str:
     """The residual standard error."""
     line = f"Residual standard error: {_rounded(sigma)} on {df_residual} degrees of freedom"
-    return "\n".join([line, *_omitted(n_omitted)])
+    return "\n".join([line, *omitted_lines(n_omitted)])
 
 
 def f_test_text(r_squared: float, adjusted: float, f_value: float, df: Sequence[int], p_value: float) -> str:
@@ -106,6 +106,7 @@ def _compact(value: float) -> str:
     return text.rjust(_DIGITS + 1)
 
 
-def _omitted(count: int) -> list[str]:
+def omitted_lines(count: int) -> list[str]:
+    """The note on incomplete rows, if there were any."""
     noun = "observation" if count == 1 else "observations"
     return [f"  ({count} {noun} deleted due to missingness)"] if count else []

@@ -93,6 +93,8 @@ class RegressionFit(LikelihoodFit[FittedRows[Estimate]], Generic[Estimate]):
     family: GlmFamily
 
     _is_glm: ClassVar[bool]
+    # Whether the fit estimates a parameter of its family, which `_refit` holds fixed.
+    _has_own_parameter: ClassVar[bool] = False
     # Each of these costs a pass over the rows, so it waits until it is asked for or the rows are let go.
     _DEFERRED: ClassVar[tuple[str, ...]] = ("_dispersion", "_n_omitted", "_column_means", "_estimability")
 
@@ -109,6 +111,11 @@ class RegressionFit(LikelihoodFit[FittedRows[Estimate]], Generic[Estimate]):
     @abstractmethod
     def _tolerance(self) -> float:
         """The threshold below which a column was aliased."""
+
+    @property
+    def _estimates_dispersion(self) -> bool:
+        """Whether the dispersion is estimated; otherwise it is 1."""
+        return self.family._estimates_dispersion
 
     def _with_estimate(self, frame: ModelFrame, estimate: Estimate) -> Self:
         """The same kind of fit, for other terms or another response on the same rows."""

@@ -50,6 +50,10 @@ def glm_response(frame: ModelFrame, family: GlmFamily) -> Response:
         raise ValueError(f"the response '{name}' must be one column for the {family.family} family")
     if distribution == Distribution.POISSON and y.min() < 0:
         raise ValueError(f"negative values not allowed for the 'Poisson' family, in '{name}'")
+    if distribution == Distribution.NEGATIVE_BINOMIAL and y.min() < 0:
+        raise ValueError(f"negative values not allowed for the negative binomial family, in '{name}'")
+    if distribution == Distribution.NEGATIVE_BINOMIAL and _is_fractional(y, 1e-7 * max(y.max(), 1)):
+        warn(f"non-integer values in the negative binomial response '{name}'")
     if distribution in (Distribution.GAMMA, Distribution.INVERSE_GAUSSIAN) and y.min() <= 0:
         raise ValueError(f"non-positive values not allowed for the '{family.family}' family, in '{name}'")
     if family.family == "poisson" and _is_fractional(y, 1e-7 * max(y.max(), 1)):

@@ -15,6 +15,7 @@ from hdda.formulas.syntax import Node
 from hdda.formulas.terms import Terms
 from hdda.frames.rows import RowPositions
 from hdda.r.stats.regression_fit import AnyFit
+from hdda.r.stats.term_fit import LikelihoodFit
 from hdda.regression.design import Block, Design, FactorBlock
 from hdda.regression.families import GAUSSIAN
 from hdda.regression.submodels import add_sums_of_squares, drop_sums_of_squares, fit_warm, score_statistic
@@ -110,32 +111,43 @@ def _design_without(fit: AnyFit, term: int) -> Design:
     return Design(design.n_rows, design.intercept, design.blocks[: span.start] + design.blocks[span.stop :])
 
 
-def frame_for_terms(fit: AnyFit, terms: Terms) -> ModelFrame:
+def frame_for_terms(fit: LikelihoodFit[Any], terms: Terms) -> ModelFrame:
     """Evaluate other terms with the arguments of a fit."""
     options = {
         name: fit._call.arguments[name]
         for name in ("subset", "weights", "offset")
         if name in fit._call.arguments
     }
-    return build_frame(
-        terms.written_out(), fit._kept.frame.table, contrasts=_contrasts(fit, terms), **options
-    )
+    return build_frame(terms.written_out(), fit._frame.table, contrasts=_contrasts(fit, terms), **options)
 
 
-def _contrasts(fit: AnyFit, terms: Terms) -> dict[str, Any] | None:
+def _contrasts(fit: LikelihoodFit[Any], terms: Terms) -> dict[str, Any] | None:
     given = fit._call.arguments.get("contrasts", {})
     return {name: contrast for name, contrast in given.items() if name in terms.names} or None
 
 
-def fit_terms(fit: AnyFit, terms: Terms, **changes: Any) -> AnyFit:
+def fit_terms(fit: LikelihoodFit[Any], terms: Terms, **changes: Any) -> Any:
     """Fit other terms from the data up, as `update` does."""
     return fit.update(
         terms.written_out(),
-        data=fit._kept.frame.table,
+        data=fit._frame.table,
         start=None,
         contrasts=_contrasts(fit, terms),
         **changes,
     )
+
+
+def without_term(terms: Terms, position: int) -> Terms:
+    """All the other terms."""
+    return terms.revised(keep=[j for j in range(len(terms.members)) if j != position])
+
+
+def fit_on_same_rows(fit: LikelihoodFit[Any], terms: Terms) -> Any:
+    """As `fit_terms`, but missing values may not give the new model other rows."""
+    other = fit_terms(fit, terms)
+    if not np.array_equal(other._frame.omitted, fit._frame.omitted):
+        raise ValueError("number of rows in use has changed: remove missing values?")
+    return other
 
 
 def add_each(

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from hdda._typing import Vector
@@ -13,9 +14,11 @@ from hdda.formulas.encoding import Encoding
 from hdda.formulas.frame import ModelFrame
 from hdda.formulas.terms import Terms
 from hdda.inputs.arguments import check_number
+from hdda.inputs.blueprint import Rows
 from hdda.model import Kept, Model
 from hdda.printing.printable import Printable
 from hdda.r.stats.likelihood import LogLik, information_criterion
+from hdda.regression.design import Design
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,6 +46,13 @@ class ModelTerms(Printable):
 
     def __str__(self) -> str:
         return self.formula
+
+
+def design_of(rows: Rows, intercept: bool, copy: bool = False) -> Design:
+    """The design of encoded rows. With ``copy``, later edits to a user's array cannot reach it."""
+    if rows.frame is not None:
+        return replace(rows.frame.design(), intercept=intercept)
+    return Design.from_matrix(np.array(rows.x, order="F") if copy else rows.x, intercept=intercept)
 
 
 class FormulaFit(Model[Kept]):

@@ -49,10 +49,11 @@ def glm_results(fit: AnyFit, cov_type: str, cov_kwds: Any) -> Any:
         counts = np.column_stack([trials * y, trials * (1 - y)])
         response, weights = pd.DataFrame(counts, y.index, ["successes", "failures"]), weights / trials
     offset = None if fit._kept.frame.offset is None else fit._kept.frame.offset[weighted]
-    model = GLM(response, x, family(link, check_link=False), offset=offset, var_weights=weights)
+    shape = {} if fit.family._theta is None else {"alpha": 1 / fit.family._theta}
+    model = GLM(response, x, family(link, check_link=False, **shape), offset=offset, var_weights=weights)
     return model.fit(
         start_params=fit.coef(complete=False).to_numpy(),
-        scale=None if fit.family._has_likelihood else fit._dispersion,
+        scale=None if fit.family._has_likelihood and not shape else fit._dispersion,
         cov_type=cov_type,
         cov_kwds=cov_kwds,
     )

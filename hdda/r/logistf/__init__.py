@@ -1,0 +1,1 @@
+"""The logistf package: Firth's logistic regression."""
