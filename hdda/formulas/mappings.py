@@ -29,6 +29,7 @@ from hdda.frames.tables import (
     is_table,
     set_contrasts,
     snapshot,
+    text_index,
 )
 
 Keys: TypeAlias = tuple[str | int, ...]
@@ -164,7 +165,7 @@ def _table(
 ) -> Table:
     """One frame of its own memory, from the values that have ``n_rows``; the rest are constants."""
     vectors, blocks, matrices, constants = {}, [], {}, {}
-    index, indexed, order = None, "", []
+    index, indexed = None, ""
     for key, value in found.items():
         n_dimensions = _n_dimensions(value)
         if not n_dimensions or len(value) != n_rows:
@@ -179,27 +180,24 @@ def _table(
         if table is None or (table.shape[1] == 1 and key not in trained):
             vector = as_vector(value if table is None else table.iloc[:, 0])
             vectors[key] = vector.copy() if hasattr(vector, "copy") else vector
-            order.append(key)
         else:
             table, matrices[key] = _matched(table, trained.get(key), f"{key} in {name}")
-            labels = [member_name(key, column) for column in matrices[key]]
-            blocks.append(table.set_axis(labels, axis=1).reset_index(drop=True).copy())
-            order += labels
-    frame = pd.DataFrame(vectors, pd.RangeIndex(n_rows) if index is None or blocks else index, copy=False)
+            blocks.append(table.copy())
+            blocks[-1].columns = text_index([member_name(key, column) for column in matrices[key]])
+    # A column such as X[, 1] may have been asked for beside its whole matrix.
+    vectors = {key: vector for key, vector in vectors.items() if not any(key in block for block in blocks)}
+    frame = pd.DataFrame(vectors, pd.RangeIndex(n_rows) if index is None else index, copy=False)
     if blocks:
-        # A column such as X[, 1] may have been asked for beside its whole matrix.
+        for block in blocks:
+            block.index, block.attrs = frame.index, {}
         frame = pd.concat([frame, *blocks], axis=1)
-        frame = frame.loc[:, ~frame.columns.duplicated()][list(dict.fromkeys(order))]
-        frame.index, frame.attrs = frame.index if index is None else index, {}
     for key in vectors:
         if (contrast := column_contrasts(found[key])) is not None:
             set_contrasts(frame, key, contrast)
     if matrices or constants or offered:
-        frame.attrs[GATHERED] = Gathered(matrices, constants, offered)
-    arrays = map(vectors.get, dict.fromkeys(order))
-    return Table(
-        frame, {j: v for j, v in enumerate(arrays) if type(v) is np.ndarray and v.dtype.kind in "fiub"}
-    )
+        frame.attrs[GATHERED] = Gathered(tuple(found), matrices, constants, offered)
+    arrays = enumerate(vectors.values())
+    return Table(frame, {j: v for j, v in arrays if type(v) is np.ndarray and v.dtype.kind in "fiub"})
 
 
 def _matched(table: pd.DataFrame, trained: Keys | None, name: str) -> tuple[pd.DataFrame, Keys]:

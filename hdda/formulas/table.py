@@ -22,6 +22,8 @@ class Gathered:
 
     Attributes
     ----------
+    order
+        The variables' names, in the mapping's order.
     matrices
         The column names, or numbers, of each matrix. Its columns are in the frame under `member_name`.
     constants
@@ -30,6 +32,7 @@ class Gathered:
         All the names in the mapping, if it was not kept whole.
     """
 
+    order: tuple[str, ...] = ()
     matrices: dict[str, tuple[str | int, ...]] = field(default_factory=dict)
     constants: dict[str, Any] = field(default_factory=dict)
     offered: tuple[str, ...] = ()
@@ -71,7 +74,8 @@ class Table:
         if not matrices:
             return self.names
         owners = {member_name(name, key): name for name, keys in matrices.items() for key in keys}
-        return list(dict.fromkeys(owners.get(name, name) for name in self.names))
+        present = dict.fromkeys(owners.get(name, name) for name in self.names)
+        return list(dict.fromkeys([*(name for name in self.gathered.order if name in present), *present]))
 
     def fetch(self, positions: Sequence[int]) -> None:
         """Fetch several columns ahead of their use, which is quicker than one by one."""

@@ -82,6 +82,11 @@ def test_update_needs_the_mapping_again_only_for_a_new_name(v):
     assert "d$gv" in update(fit, ". ~ . + d$g", data=v).coef()
 
 
+def test_repeated_row_labels_are_kept(v):
+    v["Z"].index = np.arange(40) // 2
+    assert lm("y ~ Z + X + Z$a", v).fitted_values.index.equals(v["Z"].index)
+
+
 def test_a_dict_of_columns_is_a_table(v):
     columns = dict(v["d"].items())
     assert "gv" in update(lm("y ~ a", columns), ". ~ . + g").coef()

@@ -53,11 +53,21 @@ def expand_grid(
     columns = {name: _column(values, str(name), as_factors) for name, values in given.items()}
     n_rows = math.prod(map(len, columns.values()))
     check_fits(n_rows, len(columns), "the grid", "give fewer values")
-    rows, run = np.arange(n_rows), 1
+    run = 1
     for name, values in columns.items():
-        columns[name] = values.take(rows // run % len(values) if n_rows else rows)
+        columns[name] = _cycled(values, run, n_rows)
         run *= len(values)
     return pd.DataFrame(columns, copy=False)
+
+
+def _cycled(values: Any, run: int, n_rows: int) -> Any:
+    """Each value ``run`` times in turn, again and again."""
+    if not isinstance(values, np.ndarray):
+        return values.take(_cycled(np.arange(len(values)), run, n_rows))
+    out = np.empty(n_rows, values.dtype)
+    if n_rows:
+        out.reshape(-1, len(values), run)[:] = values[:, None]
+    return out
 
 
 def _unnamed(vectors: tuple[Any, ...]) -> dict[Any, Any]:
