@@ -16,7 +16,10 @@ from .r.base.random import (
 )
 from .r.base.scale import scale as scale
 from .r.base.table import prop_table as prop_table, table as table
-from .r.boot import cv_glm as cv_glm
+from .r.boot.boot import boot as boot
+from .r.boot.cv_glm import cv_glm as cv_glm
+from .r.boot.intervals import boot_ci as boot_ci
+from .r.boot.logit import inv_logit as inv_logit, logit as logit
 from .r.caret.confusion import confusionMatrix as confusionMatrix
 from .r.caret.measures import (
     RMSE as RMSE,
@@ -48,6 +51,8 @@ from .r.corpcor import (
 )
 from .r.e1071.naive_bayes import naiveBayes as naiveBayes
 from .r.e1071.svm import svm as svm
+from .r.e1071.tune import tune as tune, tune_knn as tune_knn, tune_svm as tune_svm
+from .r.e1071.tune_control import tune_control as tune_control
 from .r.fdrtool import (
     fdrtool as fdrtool,
     fndr_cutoff as fndr_cutoff,

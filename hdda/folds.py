@@ -197,6 +197,13 @@ def swapped_folds(n: int, n_folds: int) -> Folds:
     return [fold for fold in np.split(order, np.arange(1, n_folds) * n // n_folds) if len(fold)]
 
 
+def sliced_permutation(n: int, n_folds: int) -> list[Resample]:
+    """e1071's folds: a permutation, cut into runs of equal width. The training rows keep its order."""
+    order = sample_positions(n)
+    runs = folds_from_ids(np.searchsorted(np.linspace(1, n, n_folds + 1)[1:-1], np.arange(1, n + 1)))
+    return [Resample(np.sort(order[run]), np.delete(order, run)) for run in runs]
+
+
 def partition_rows(strata: Positions, share: float) -> Positions:
     """caret's training rows, in order: the ceiling of ``share`` of each stratum. A lone row is always one."""
     parts = [

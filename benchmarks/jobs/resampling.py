@@ -49,7 +49,60 @@ def split_jobs(n: int) -> list[Job]:
     ]
 
 
+def tune_job(n: int, p: int, *, formula: bool, target: float | None = None) -> Job:
+    def call(d: Data) -> object:
+        given = ("y ~ .", d["d"]) if formula else (d["x"], d["y"])
+        return hdda.tune(hdda.svm, *given, ranges={"cost": [0.1, 1, 10], "gamma": [0.01, 0.1]})
+
+    given, ranges = (
+        "y ~ ., data = d" if formula else "x, y",
+        "list(cost = c(0.1, 1, 10), gamma = c(0.01, 0.1))",
+    )
+    return Job(
+        f"tune(svm), {n:,} × {p:,}, six settings, from {'a formula' if formula else 'arrays'}",
+        lambda: classes(n, p),
+        call,
+        {"e1071": R(f"tune(svm, {given}, ranges = {ranges})", E1071)},
+        target,
+    )
+
+
+def boot_glm_job(n: int, p: int, target: float | None = None) -> Job:
+    def slopes(d: pd.DataFrame, rows: np.ndarray) -> object:
+        return hdda.coef(hdda.glm("y ~ .", family=hdda.binomial, data=d.iloc[rows]))
+
+    return Job(
+        f"boot of a glm's coefficients, {n:,} × {p}, 300 draws",
+        lambda: classes(n, p),
+        lambda d: hdda.boot(d["d"], slopes, 300),
+        {"boot": R("boot(d, function(d, rows) coef(glm(y ~ ., binomial, d[rows, ])), 300)", BOOT)},
+        target,
+    )
+
+
+def boot_mean_job(n: int, replicates: int) -> Job:
+    return Job(
+        f"boot of a mean with boot_ci, {n:,} rows, {replicates:,} draws",
+        lambda: {"x": np.random.default_rng(0).exponential(size=n)},
+        lambda d: hdda.boot_ci(hdda.boot(d["x"], lambda x, rows: x[rows].mean(), replicates)),
+        {"boot": R(f"boot.ci(boot(x, function(x, rows) mean(x[rows]), {replicates}))", BOOT)},
+    )
+
+
 JOBS = [
+    tune_job(700, 40, formula=True, target=3),
+    tune_job(700, 40, formula=False),
+    tune_job(150, 4, formula=True),
+    Job(
+        "tune_knn, 1,500 × 10, ten values of k",
+        lambda: classes(1_500, 10),
+        lambda d: hdda.tune_knn(d["x"], d["y"], k=range(1, 11)),
+        {"e1071": R("tune.knn(x, y, k = 1:10)", E1071)},
+    ),
+    boot_glm_job(1_000, 5, target=3),
+    boot_glm_job(200, 3),
+    boot_mean_job(100, 5_000),
+    boot_mean_job(5_000, 1_000),
     knn_job(10_000, 150, 2_000, 5, target=1),
     knn_job(1_000, 2, 250, 3),
     knn_job(20_000, 4, 5_000, 15),

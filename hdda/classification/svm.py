@@ -192,17 +192,16 @@ def _estimator(
     from sklearn import svm
 
     kernel = parameters.kernel
-    # No fit here is random, but without random_state scikit-learn draws from NumPy's global stream.
     kinds: dict[str, tuple[Any, dict[str, Any]]] = {
-        C_CLASSIFICATION: (svm.SVC, {"C": parameters.cost, "class_weight": class_weight, "random_state": 0}),
-        NU_CLASSIFICATION: (svm.NuSVC, {"nu": parameters.nu, "random_state": 0}),
+        C_CLASSIFICATION: (svm.SVC, {"C": parameters.cost, "class_weight": class_weight}),
+        NU_CLASSIFICATION: (svm.NuSVC, {"nu": parameters.nu}),
         ONE_CLASS: (svm.OneClassSVM, {"nu": parameters.nu}),
         EPS_REGRESSION: (svm.SVR, {"C": parameters.cost, "epsilon": parameters.epsilon}),
         NU_REGRESSION: (svm.NuSVR, {"C": parameters.cost, "nu": parameters.nu}),
     }
     kind, arguments = kinds[parameters.type]
     name = {"polynomial": "poly", "radial": "rbf"}.get(kernel.name, kernel.name)
-    return kind(
+    model = kind(
         kernel="precomputed" if precomputed else name,
         gamma=kernel.gamma,
         degree=kernel.degree,
@@ -213,6 +212,10 @@ def _estimator(
         max_iter=min(max(10**7, 100 * n), 2**31 - 1),
         **arguments,
     )
+    # No fit here is random, but without a seed each draws from NumPy's global stream. The regressions and
+    # the one-class machine take none as an argument.
+    model.random_state = 0
+    return model
 
 
 def _fit(model: Any, data: Matrix, y: Vector | Positions | None) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,12 +23,20 @@ from hdda.classification.svm import (
     SvmParameters,
 )
 from hdda.classification.svm_validation import class_probabilities
+from hdda.conditions import quoted
+from hdda.formulas.frame import build_frame
+from hdda.frames.columns import factorize
 from hdda.frames.rows import RowLabels
-from hdda.inputs.arguments import check_flag
+from hdda.frames.tables import as_frame
+from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.labels import Classes
 from hdda.model import Model
 from hdda.printing.numbers import format_number
 from hdda.printing.printable import Printable
+from hdda.r.e1071.svm_plane import Plane, rows_among
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 from hdda.printing.tables import NamedVector
 
 
@@ -214,6 +222,73 @@ class Svm(Model[SvmRows]):
         if check_flag(decision_values, "decision_values"):
             result.attrs["decision.values"] = self._decision_table(decisions, index)
         return result
+
+    def plot(
+        self,
+        data: Any,
+        formula: str | None = None,
+        fill: bool = True,
+        grid: int = 200,
+        slice: Any = None,
+        symbolPalette: Any = None,
+        svSymbol: str = "x",
+        dataSymbol: str = "o",
+        *,
+        xlim: Any = None,
+        ylim: Any = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw a classifier's regions over two variables, and ``data`` with the support vectors marked.
+
+        Parameters
+        ----------
+        data : DataFrame
+            With the response and the variables of the fit's formula.
+        formula : str, optional
+            ``"vertical ~ horizontal"``. It is needed unless the fit has just two variables.
+        fill, grid : bool and int
+            Whether to tint the regions, and the number of cells along each side.
+        slice : dict, optional
+            The values at which the other variables are held: by default 0, or a factor's first level.
+        symbolPalette : list, optional
+            A matplotlib colour for each class.
+        svSymbol, dataSymbol : str
+            The matplotlib markers of the support vectors and of the other rows.
+        xlim, ylim : two numbers, optional
+        ax : Axes, optional
+
+        Returns
+        -------
+        Axes
+        """
+        from hdda.plots.regions import plot_regions
+
+        encoding, table = self._blueprint.encoding, as_frame(data)
+        if self._classes is None or encoding is None:
+            raise TypeError("plot() draws only a classifier that was fitted with a formula")
+        rows = self._scaling.apply(self._blueprint.encode(table, "data").x) - self._machine.origin
+        response = build_frame(encoding.terms.formula, table, na_action="na.pass").response
+        plane = Plane.of(encoding.terms, table, formula, slice or {})
+        size, regions = check_count(grid, "grid", 2, 2000), None
+        axes = plane.axis(0, xlim, size), plane.axis(1, ylim, size)
+        if check_flag(fill, "fill"):
+            regions = self.predict(plane.rows(*axes)).cat.codes.to_numpy().reshape(size, size)
+        labels, unseen = factorize(response, "the response").recode(self._classes.levels)
+        if unseen:
+            raise ValueError(f"data has the classes {quoted(unseen)}, which the fit does not know")
+        ax = plot_regions(
+            axes,
+            regions,
+            plane.points,
+            labels.astype(np.intp),
+            rows_among(rows, self._machine.vectors),
+            self._classes.levels,
+            symbolPalette,
+            (svSymbol, dataSymbol),
+            ax,
+        )
+        ax.set(title="SVM classification plot", xlabel=plane.names[0], ylabel=plane.names[1])
+        return ax
 
     @property
     def _is_regression(self) -> bool:
