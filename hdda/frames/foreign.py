@@ -10,13 +10,13 @@ from hdda.frames.collation import sort_text
 MAX_EXACT_INTEGER = 2**53
 
 
-def to_pandas(data: Any) -> Any:
+def to_pandas(data: Any, **options: Any) -> Any:
     """Convert as the library does, but keep every digit of an integer, and give levels R's order.
 
     A dictionary only encodes text, in the order of its first appearance, so its levels are sorted. They
     keep an order that somebody chose: that of an Enum, of an ordered dictionary, or of pandas or R.
     """
-    converted = data.to_pandas()
+    converted = data.to_pandas(**options)
     if isinstance(converted, pd.Series):
         return _mended(converted, data)
     if not isinstance(converted, pd.DataFrame):
@@ -46,7 +46,7 @@ def _is_integer(source: Any) -> bool:
 def _was_factor(schema: Any, name: str) -> bool:
     """Whether an Arrow column came from pandas' categorical or from R."""
     columns = (schema.pandas_metadata or {}).get("columns", ())
-    from_pandas = any(c["field_name"] == name and c["pandas_type"] == "categorical" for c in columns)
+    from_pandas = any(c.get("field_name") == name and c["pandas_type"] == "categorical" for c in columns)
     return from_pandas or b"r" in (schema.metadata or {})
 
 

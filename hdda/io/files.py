@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from hdda.frames.foreign import to_pandas
 from hdda.io.arff import read_arff
 from hdda.io.content import decode, expansion_limit, read_stored, unpack
 from hdda.io.expression import GCT, SERIES_MATRIX, read_gct, read_series_matrix
@@ -17,7 +18,6 @@ from hdda.io.rfiles.tables import read_r_table
 from hdda.io.sheets import sheet_text
 from hdda.io.source import Source, from_pair, tidy
 from hdda.io.statistical import PACKAGES, read_statistical
-from hdda.io.text.spelling import MAX_EXACT_INTEGER
 from hdda.io.text_detected import read_text
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -79,12 +79,6 @@ def _read_parquet(content: bytes) -> pd.DataFrame:
     try:
         # A thread of Arrow's that still holds Python's bytes when the interpreter exits aborts the process.
         table = parquet.ParquetFile(pa.BufferReader(content), pre_buffer=False).read(use_threads=False)
-        frame = table.to_pandas(use_threads=False, date_as_object=False)
+        return to_pandas(table, use_threads=False, date_as_object=False)
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"it is not a Parquet file that can be read: {error}") from None
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        # With a null, integers would become floats, in which long identifiers merge.
-        widened = column.null_count and pa.types.is_integer(column.type) and name in frame
-        if widened and (frame[name].astype(float).abs() >= MAX_EXACT_INTEGER).any():
-            frame[name] = pd.array(column.to_pylist())
-    return frame

@@ -76,6 +76,11 @@ LONG = np.resize(Y, 300)
         lambda p: hdda.lm("y ~ p", {"y": P[::-1], "p": p}).coef(),
         lambda p: hdda.lm("y ~ p", {"y": P[:150], "p": p.reshape(-1, 2)}).coef(),
         lambda p: hdda.lm("y ~ 1", {"y": P}, weights=p).coef(),
+        lambda p: hdda.glm("y ~ age", "binomial", TABLE.assign(y=Y), start=p[:2]).coef(),
+        lambda p: hdda.lm("age ~ 1", TABLE).predict(TABLE, interval="prediction", weights=p[:40]),
+        lambda p: hdda.roc(LONG, p).auc,
+        lambda p: hdda.prediction(p.reshape(-1, 2), LONG.reshape(2, -1).T),
+        lambda p: hdda.confusionMatrix(p[:4].reshape(2, 2) * 100 // 1),
         lambda p: hdda.naiveBayes(p, LONG).predict(p, type="raw"),
         lambda p: NaiveBayes().fit(p[:, None], LONG).predict_proba(p[:, None]),
         lambda p: Discriminant().fit(p[:, None], LONG),
@@ -220,6 +225,15 @@ def test_a_chosen_order_of_levels_is_kept():
     for encode, _ in encodings():
         assert list(hdda.factor(encode(text)).categories) == sorted(text)
         assert hdda.lda(X, encode(Y[::-1].tolist())).prior.index.tolist() == ["no", "yes"]
+
+
+def test_a_parquet_file_from_polars_has_sorted_levels(tmp_path):
+    pl = pytest.importorskip("polars")
+    table = pl.DataFrame(
+        {"y": ["yes", "no"], "f": ["b", "a"]}, {"y": pl.Categorical, "f": pl.Enum(["b", "a"])}
+    )
+    table.write_parquet(tmp_path / "a.parquet")
+    assert list(hdda.model_matrix("~ y + f", hdda.read_data(tmp_path / "a.parquet")))[1:] == ["yyes", "fa"]
 
 
 def test_a_null_costs_polars_and_arrow_integers_no_digit():

@@ -10,6 +10,7 @@ import pandas as pd
 
 from hdda.conditions import quoted
 from hdda.frames.columns import level_name
+from hdda.frames.foreign import unmasked
 from hdda.inputs.predictions import find_level, read_class_pair
 from hdda.metrics import ConfusionCounts, confusion_counts
 from hdda.printing.tables import axis_titles
@@ -55,7 +56,7 @@ def check_several_classes(table: CrossTable) -> None:
 
 def _read_table(data: Any) -> CrossTable:
     """Rows are matched to columns by name, so a class that was never predicted needs no row."""
-    values = np.asarray(data)
+    values = np.asarray(unmasked(data))
     if values.ndim != 2 or values.dtype.kind not in "iuf":
         raise TypeError("without a reference, data must be a two-way table of counts: predictions by truth")
     if not np.isfinite(values).all() or (values < 0).any() or not values.any():

@@ -11,6 +11,7 @@ from hdda._typing import Mask, Vector
 from hdda.conditions import quoted
 from hdda.frames.collation import collation_key
 from hdda.frames.columns import Factor
+from hdda.frames.foreign import unmasked
 from hdda.frames.tables import as_frame, is_table
 from hdda.inputs.predictions import check_paired, count_columns, find_level, read_classes, read_scores
 from hdda.metrics import RocCurve, roc_curve
@@ -143,7 +144,7 @@ def _split_runs(values: Any) -> list[Any]:
     if is_table(values):
         return [column for _, column in as_frame(values).items()]
     if count_columns(values) > 1:
-        return list(np.asarray(values).T)
+        return list(np.asarray(unmasked(values)).T)
     is_nested = isinstance(values, list | tuple) and len(values) > 0 and np.ndim(values[0]) > 0
     return list(values) if is_nested else [values]
 

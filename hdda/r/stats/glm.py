@@ -12,6 +12,7 @@ from hdda._core.links import Distribution
 from hdda._typing import Vector
 from hdda.conditions import quoted, warn
 from hdda.formulas.frame import ModelFrame
+from hdda.frames.foreign import unmasked
 from hdda.inputs.arguments import check_count, check_flag, check_number
 from hdda.inputs.blueprint import FormulaBlueprint
 from hdda.model import Call
@@ -177,7 +178,7 @@ def starting_values(
 
 
 def _starting_coefficients(frame: ModelFrame, start: Any) -> Vector:
-    values, names = np.asarray(start, dtype=float).ravel(), frame.encoding.column_names
+    values, names = np.asarray(unmasked(start), dtype=float).ravel(), frame.encoding.column_names
     if len(values) != len(names) or not np.isfinite(values).all():
         raise ValueError(f"start must hold {len(names)} finite values, for {quoted(names)}")
     return values

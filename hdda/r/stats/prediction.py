@@ -12,6 +12,7 @@ from scipy import special
 from hdda._typing import Array, Vector
 from hdda.conditions import quoted, warn
 from hdda.formulas.frame import ModelFrame
+from hdda.frames.foreign import unmasked
 from hdda.frames.tables import check_same_index
 from hdda.inputs.blueprint import Rows
 from hdda.printing.printable import Printable
@@ -107,7 +108,7 @@ class PredictionRows:
 
     def _per_row(self, given: Any, name: str) -> Vector:
         check_same_index(self.frame.index, given, "the rows to predict", name)
-        values = self.frame.evaluate(given, name) if isinstance(given, str) else np.asarray(given)
+        values = self.frame.evaluate(given, name) if isinstance(given, str) else np.asarray(unmasked(given))
         fits = values.shape in ((), (1,), (self.frame.n_rows,)) and values.dtype.kind in "iuf"
         if not fits or (values < 0).any():
             raise ValueError(f"{name} must be one number, or one for each row, and not negative")
