@@ -45,6 +45,15 @@ def test_compare_takes_a_mapping_with_its_groups(v):
     assert ours.table["error"].equals(theirs.table["error"])
 
 
+def test_tune_takes_a_mapping(v):
+    v["y"] = np.where(v["y"] > 0, "yes", "no")
+    errors = []
+    for formula, data in (("y ~ Z", v), ("y ~ a + b", v["Z"].assign(y=v["y"]))):
+        hdda.set_seed(1)
+        errors.append(hdda.tune_svm(formula, data=data, cost=[0.1, 1]).performances["error"])
+    assert_allclose(*errors)
+
+
 def test_only_the_names_in_the_formula_are_read(v):
     read = []
 

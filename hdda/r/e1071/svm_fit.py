@@ -25,9 +25,9 @@ from hdda.classification.svm import (
 from hdda.classification.svm_validation import class_probabilities
 from hdda.conditions import quoted
 from hdda.formulas.frame import build_frame
+from hdda.formulas.mappings import formula_table
 from hdda.frames.columns import factorize
 from hdda.frames.rows import RowLabels
-from hdda.frames.tables import as_frame
 from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.labels import Classes
 from hdda.model import Model
@@ -263,9 +263,10 @@ class Svm(Model[SvmRows]):
         """
         from hdda.plots.regions import plot_regions
 
-        encoding, table = self._blueprint.encoding, as_frame(data)
+        encoding = self._blueprint.encoding
         if self._classes is None or encoding is None:
             raise TypeError("plot() draws only a classifier that was fitted with a formula")
+        table = formula_table(encoding.terms.formula, data)
         rows = self._scaling.apply(self._blueprint.encode(table, "data").x) - self._machine.origin
         response = build_frame(encoding.terms.formula, table, na_action="na.pass").response
         plane = Plane.of(encoding.terms, table, formula, slice or {})

@@ -13,8 +13,9 @@ from hdda.conditions import quoted
 from hdda.folds import Resample
 from hdda.formulas.frame import build_frame
 from hdda.frames.columns import Column, Factor, factorize, read_column
+from hdda.frames.foreign import unmasked
 from hdda.frames.rows import RowPositions
-from hdda.frames.tables import as_frame, index_of, is_table
+from hdda.frames.tables import as_frame, as_vector, index_of, is_table
 from hdda.inputs.features import check_paired, is_sparse
 from hdda.inputs.labels import read_labels
 from hdda.metrics import mean_squared_error, mistakes
@@ -40,17 +41,17 @@ class Sample:
             raise ValueError(f"the formula {formula} needs one response to the left of ~")
         complete, rows = np.zeros(frame.n_rows, dtype=bool), build_frame(formula, data).rows
         complete[slice(None) if rows is None else rows] = True
-        return cls(formula, as_frame(data), None, frame.response, complete)
+        return cls(formula, frame.data, None, frame.response, complete)
 
     @classmethod
     def of_arrays(cls, x: Any, y: Any, names: tuple[str, str]) -> "Sample":
         if is_sparse(x):
             x = x.tocsr()
         elif not isinstance(x, pd.Series):
-            x = as_frame(x) if is_table(x) else np.asarray(x)
+            x = as_frame(x) if is_table(x) else np.asarray(unmasked(x))
         check_paired(x.shape, index_of(x), y, names)
         truth = read_column(y, names[1])
-        y = y if isinstance(y, np.ndarray | pd.Series | pd.Categorical) else pd.Series(y).array
+        y = y if isinstance(y, np.ndarray | pd.Series | pd.Categorical) else pd.Series(as_vector(y)).array
         gaps = False if is_sparse(x) else np.asarray(pd.isna(x)).reshape(len(x), -1).any(axis=1)
         return cls(None, x, y, truth, ~(gaps | _is_missing(truth)))
 
