@@ -92,18 +92,17 @@ class Factorization:
         """The matrix B with ``BB' = (X'WX)^-1``, for the kept columns X of the design as given."""
         inverse = self.inverse * self.inverse_scale[self.kept, None]
         if self.intercept and len(inverse):
-            inverse[0] -= np.einsum("i,ij->j", self.centre[self.kept], inverse)
+            inverse[0] -= self.centre[self.kept].dot(inverse)
         return inverse
 
     def covariance(self, dispersion: float = 1.0) -> Matrix:
         """``dispersion * (X'WX)^-1`` for the kept columns."""
         if not len(self.kept):
             return self.r_factor
-        with single_blas_thread(len(self.kept) ** 3, up_to=np.inf):
-            upper = lapack.dlauum(self.inverse_root() * dispersion**0.5, overwrite_c=True)[0]
-        full: Matrix = upper + upper.T
-        full.flat[:: len(full) + 1] = upper.diagonal()
-        return full
+        root = self.inverse_root() * dispersion**0.5
+        # LAPACK's product of triangles wakes its threads at any size, and they then spin into the next fit.
+        with single_blas_thread(len(root) ** 3, up_to=np.inf):
+            return root @ root.T
 
     def standard_errors(self, dispersion: float = 1.0) -> Vector:
         """The roots of the diagonal of `covariance`, even where their squares would overflow."""

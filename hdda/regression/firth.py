@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import special
@@ -28,8 +27,11 @@ from hdda.regression.newton import (
 )
 from hdda.regression.orthonormal import OrthonormalBasis, root_of_inverse
 
-# The multiply-adds that the penalty's exact Hessian may take. Larger samples hardly need it.
+# The penalty's exact Hessian is worth its cost only in a sample this small, and within these multiply-adds.
+_ROWS_PER_COLUMN = 15
 _EXACT_WORK = 2e6
+# A test needs only the minimum, to which the last promised fall adds several digits.
+_TEST_TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +90,7 @@ class FirthProblem:
     def _bend(self, q: Matrix, leverages: Vector, variances: Vector, skew: Vector) -> Matrix:
         """The Hessian of minus the penalty, or where that is dear, its value at fixed leverages."""
         p, n = q.shape
-        if n * p * min(n, p * p) > _EXACT_WORK:
+        if n > _ROWS_PER_COLUMN * p or n * p * min(n, p * p) > _EXACT_WORK:
             return self._information(leverages * variances)
         skewed = self._z * skew
         if n < p * p:
@@ -109,6 +111,10 @@ class FirthProblem:
         return self.loss(self.estimate.minimiser)
 
     @property
+    def _loss_at_zero(self) -> float:
+        return self.estimate.values[0]
+
+    @property
     def diverges(self) -> bool:
         """Whether Newton's steps keep their size, as they do under separation if there is no penalty."""
         return bool(np.abs(solve_descending(self._optimum.hessian, self._optimum.gradient)).max() > 1e-3)
@@ -124,10 +130,10 @@ class FirthProblem:
             return self.estimate
         free, hessian = free_directions(self.basis.to_original[columns]), self._optimum.hessian
         nearest = free @ solve_descending(free.T @ hessian @ free, free.T @ hessian @ self.estimate.minimiser)
+        # The quadratic model's guess can be wild where there is separation.
         with np.errstate(all="ignore"):
-            starts: Any = [nearest, np.zeros(len(nearest))]
-            start = min(starts, key=lambda x: self.loss(x).value)
-        return minimise(self.loss, start, free)
+            start = nearest if self.loss(nearest).value < self._loss_at_zero else np.zeros(len(nearest))
+        return minimise(self.loss, start, free, tolerance=_TEST_TOLERANCE)
 
     def test(self, columns: Positions) -> float:
         """The penalised likelihood-ratio statistic for these columns' coefficients being zero."""

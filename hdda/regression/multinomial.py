@@ -21,6 +21,8 @@ _RANK_TOLERANCE = 1e-7  # a singular value of the standardised design this small
 _JITTER = 1e-13
 _BLOCK_ENTRIES = 1 << 18
 _MAX_HALVINGS = 40
+# From these sizes on, conjugate gradients find a step sooner than the Hessian can be formed.
+_MANY_CLASSES, _MANY_PARAMETERS = 8, 200
 
 
 @dataclass(frozen=True)
@@ -72,11 +74,16 @@ def fit_multinomial(
     theta = np.zeros((len(counts) - 1, len(z)))
     p, objective = evaluate(theta)
     iterations, converged, step = 0, False, theta
+    iterative = len(theta) >= _MANY_CLASSES and theta.size >= _MANY_PARAMETERS
     while iterations < max_iterations and not converged:
         iterations += 1
         gradient = (counts[1:] - weights * p[1:]) @ z.T - theta @ ridge
-        hessian = _information(z, p, weights) + (np.kron(np.eye(len(theta)), ridge) if decay else 0.0)
-        step = _solve(hessian, gradient.ravel()).reshape(theta.shape)
+        found = _conjugate_gradient_step(z, p, weights, ridge, gradient) if iterative else None
+        iterative = found is not None
+        if found is None:
+            hessian = _information(z, p, weights) + (np.kron(np.eye(len(theta)), ridge) if decay else 0.0)
+            found = _solve(hessian, gradient.ravel()).reshape(theta.shape)
+        step = found
         converged = bool(np.vdot(gradient, step) <= max(relative_tolerance, 1e-15) * objective)
         for _ in range(_MAX_HALVINGS):
             p, value = evaluate(theta + step)
@@ -157,6 +164,45 @@ def _information(z: Matrix, p: Matrix, weights: Vector) -> Matrix:
     classes = np.arange(n_scores)
     between.reshape(n_scores, rank, n_scores, rank)[classes, :, classes] = within
     return between
+
+
+def _conjugate_gradient_step(
+    z: Matrix, p: Matrix, weights: Vector, ridge: Matrix, gradient: Matrix
+) -> Matrix | None:
+    """Newton's step to within a hundredth, or None if that takes longer than the exact one would.
+
+    The preconditioner has a block for every class, the baseline included: without that one, the scores'
+    common shift would be badly conditioned.
+    """
+    weighted = p * weights
+    blocks = np.array([(z * variances) @ z.T for variances in weighted * (1 - p)]) + ridge
+    blocks += np.eye(len(z)) * (_JITTER * np.einsum("kii", blocks).sum() + 1e-100)
+    inverses = np.linalg.inv(blocks)
+
+    def precondition(residual: Matrix) -> Matrix:
+        solved: Matrix = np.einsum("kij,kj->ki", inverses, np.vstack([-residual.sum(axis=0), residual]))
+        return solved[1:] - solved[0]
+
+    def hessian_times(direction: Matrix) -> Matrix:
+        moves = direction @ z
+        moves -= np.einsum("ki,ki->i", p[1:], moves)
+        moves *= weighted[1:]
+        return moves @ z.T + direction @ ridge
+
+    step, residual, direction = np.zeros_like(gradient), gradient.copy(), precondition(gradient)
+    first = size = np.vdot(residual, direction)
+    for _ in range(gradient.size // 10):
+        product = hessian_times(direction)
+        if not (curvature := np.vdot(direction, product)) > 0:
+            return None
+        step += size / curvature * direction
+        residual -= size / curvature * product
+        preconditioned = precondition(residual)
+        size, previous = np.vdot(residual, preconditioned), size
+        if size <= 1e-4 * first:
+            return step
+        direction = preconditioned + size / previous * direction
+    return None
 
 
 def _solve(hessian: Matrix, right: Matrix) -> Matrix:

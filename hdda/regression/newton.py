@@ -156,7 +156,10 @@ def minimise(
 def free_directions(contrasts: Matrix) -> Matrix:
     """An orthonormal basis of the moves that leave each row of ``contrasts`` times x as it is."""
     scaled = contrasts / np.abs(contrasts).max(axis=1, keepdims=True)
-    basis: Matrix = np.linalg.qr(scaled.T, mode="complete").Q
+    packed, reflectors = lapack.dgeqrf(scaled.T)[:2]
+    square = np.zeros((len(packed), len(packed)), order="F")
+    square[:, : len(contrasts)] = packed
+    basis: Matrix = lapack.dorgqr(square, reflectors, overwrite_a=True)[0]
     return basis[:, len(contrasts) :]
 
 
@@ -214,8 +217,12 @@ class _Profile:
             if not found.converged:
                 shift = (shift + reached) / 2
                 continue
+            if found.minimum >= target:
+                outside = shift
+            else:
+                # An outer end that the steps only creep towards was found on a higher branch.
+                inside, outside = shift, math.inf if inside == reached else outside
             x, reached, tangent = found.minimiser, shift, side * self.tangent(found.point)
-            inside, outside = (shift, outside) if found.minimum < target else (inside, shift)
             root = math.sqrt(max(found.minimum - self.optimum.value, 0.0))
             slope = float(found.point.gradient @ tangent)
             shift += 2 * root * (wanted - root) / slope if slope > 0 and root > 0 else math.inf

@@ -67,3 +67,17 @@ def test_arguments_that_r_ignores_are_honoured():
 def test_mistakes_are_named(formula, message):
     with pytest.raises(ValueError, match=message):
         logistf(formula, dataset("mtcars"))
+
+
+@pytest.mark.parametrize("seed", [110, 126, 278, 304, 390])
+def test_limits_are_found_where_the_profile_has_several_branches(seed):
+    rng = np.random.default_rng(seed)
+    n = rng.choice([10, 12, 20, 40])
+    d = {
+        "a": rng.normal(size=n),
+        "b": rng.exponential(size=n),
+        "g": rng.permutation(np.resize(list("uvw"), n)),
+    }
+    d["y"] = d["a"] * rng.choice([1, 5, 30]) + (d["g"] == "v") * rng.normal() * 3 + rng.logistic(size=n) > 0
+    fit = logistf("y ~ a + b + g", d)
+    assert ((fit.ci_lower < fit.coef()) & (fit.coef() < fit.ci_upper)).all()

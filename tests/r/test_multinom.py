@@ -81,3 +81,14 @@ def test_update_keeps_the_arguments_and_data_as_they_were(dataset):
 def test_whole_numbers_label_the_classes_without_decimals(dataset):
     fit = multinom("gear ~ wt", dataset("mtcars"))
     assert coef(fit).index.astype(str).tolist() == ["4", "5"]
+
+
+@pytest.mark.parametrize("decay", [0, 0.5])
+def test_many_classes_give_the_same_fit_by_either_solver(monkeypatch, decay):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(1500, 10))
+    y = (x @ rng.normal(size=(10, 25)) / 3 + rng.gumbel(size=(1500, 25))).argmax(axis=1)
+    weights = rng.integers(0, 3, 1500)
+    iterative = multinom(x, y, weights, decay=decay).coef()
+    monkeypatch.setattr("hdda.regression.multinomial._MANY_CLASSES", 100)
+    np.testing.assert_allclose(iterative, multinom(x, y, weights, decay=decay).coef(), atol=1e-6)
