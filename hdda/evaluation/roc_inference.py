@@ -23,6 +23,17 @@ class ScoredRows:
     scores: Vector
 
 
+@dataclass(frozen=True, eq=False)
+class BinormalCurve(RocCurve):
+    """Points of a fitted curve, which have no scores. Its area is that of the model, not of the polygon."""
+
+    model_area: float
+
+    @property
+    def area(self) -> float:
+        return self.model_area
+
+
 def bootstrap_curves(
     statistic: Callable[[RocCurve], Any],
     samples: Sequence[ScoredRows],
@@ -58,7 +69,7 @@ def paired_area_variance(first: ScoredRows, second: ScoredRows) -> float:
     return sum(float(part.var(ddof=1)) / len(part) if len(part) > 1 else np.nan for part in classes)
 
 
-def binormal_curve(curve: RocCurve, n_points: int) -> RocCurve:
+def binormal_curve(curve: RocCurve, n_points: int) -> BinormalCurve:
     """The straight line through the curve's normal quantiles, at equally spaced sensitivities."""
     x, y = ndtri(curve.sensitivity), ndtri(curve.specificity)
     inside = np.isfinite(x) & np.isfinite(y)
@@ -71,7 +82,8 @@ def binormal_curve(curve: RocCurve, n_points: int) -> RocCurve:
         -np.diff(sensitivity, prepend=1, append=0),
         np.diff(specificity, prepend=0, append=1),
     )
-    return RocCurve(np.full(len(positives), np.nan), positives, negatives)
+    area = float(ndtr(intercept / np.hypot(1, slope)))
+    return BinormalCurve(np.full(len(positives), np.nan), positives, negatives, area)
 
 
 def _strata(positive: Mask, stratified: bool) -> list[int]:

@@ -31,11 +31,16 @@ def cost_curve(curve: RocCurve) -> tuple[Vector, Vector]:
 
 
 def precision_recall_area(curve: RocCurve) -> float:
-    """The trapezoids through the best precision at each recall, starting from a precision of 1."""
+    """The trapezoids through the best precision at each recall, starting from a precision of 1.
+
+    Where more than two positives tie, the false positives are shared out evenly among them (Davis and
+    Goadrich 2006). ROCR's output shows no such point between two.
+    """
     cuts = np.flatnonzero(curve.positives)[::-1]
-    hits = curve.true_positives[cuts]
-    precision = np.append(1, hits / (hits + curve.false_positives[cuts]))
-    return float(curve.positives[cuts] @ (precision[1:] + precision[:-1]) / (2 * hits[-1]))
+    hits, alarms = curve.true_positives[cuts], curve.false_positives[cuts]
+    steps = np.delete(np.arange(1, hits[-1] + 1), hits[curve.positives[cuts] == 2] - 2)
+    precision = steps / (steps + np.interp(steps, np.append(0, hits), np.append(0, alarms)))
+    return float(np.diff(steps, prepend=0) @ (precision + np.append(1, precision[:-1])) / (2 * hits[-1]))
 
 
 def break_even_points(curve: RocCurve) -> tuple[Vector, Vector]:

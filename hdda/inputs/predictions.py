@@ -1,6 +1,6 @@
 """Predictions beside the truth that they are judged by, row for row."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from hdda._typing import Vector
 from hdda.conditions import quoted
-from hdda.frames.columns import Factor, codes_as_numbers, factorize, level_name, read_column
+from hdda.frames.columns import Column, Factor, codes_as_numbers, factorize, level_name, read_column
 from hdda.frames.tables import check_same_index, index_of, is_table
 
 _SYNONYMS = {"FALSE": "0", "TRUE": "1", "0": "FALSE", "1": "TRUE", "False": "FALSE", "True": "TRUE"}
@@ -34,7 +34,7 @@ def check_paired(first: Any, second: Any, names: Sequence[str]) -> None:
     for values, name in zip((first, second), names, strict=True):
         if hasattr(values, "class_"):
             raise TypeError(f"{name} is a whole prediction: pass its .class_, or a column of its .posterior")
-        if isinstance(values, str) or not hasattr(values, "__len__"):
+        if isinstance(values, str | Set | Mapping) or not hasattr(values, "__len__"):
             raise TypeError(f"{name} must be a vector, not {type(values).__name__}")
     if len(first) != len(second):
         raise ValueError(
@@ -68,15 +68,20 @@ def read_scores(values: Any, name: str) -> Vector:
     return np.append(numbers, np.nan).take(column.codes)
 
 
-def read_classes(values: Any, name: str, advice: str, known: Sequence[str] = ()) -> Factor:
-    """A vector of classes. Fractions are refused with ``advice``, unless they are ``known`` levels."""
+def read_classes(values: Any, name: str, advice: str, known: Sequence[str] | None = None) -> Factor:
+    """A vector of classes. Fractions are refused with ``advice``, unless they are ``known`` levels.
+
+    Where none are known, two distinct numbers can be classes, whatever they are.
+    """
     if (width := count_columns(values)) > 1:
         raise ValueError(f"{name} must be one vector of classes, but has {width} columns: {advice}")
     if not isinstance(values, Factor):
         # Look before naming the levels, of which a vector of probabilities has one for each row.
-        rows = values.iloc if isinstance(values, pd.Series | pd.DataFrame) else values
-        first = read_column(rows[:_ROWS_TO_INSPECT], name)
+        first = _first_rows(values, _ROWS_TO_INSPECT, name)
         fractions = () if isinstance(first, Factor) else first[np.abs(first - np.rint(first)) > 0]
+        if known is None:
+            distinct = np.unique(fractions)
+            known = [level_name(value) for value in distinct] if len(distinct) <= 2 else []
         if stray := next((value for value in fractions if level_name(value) not in known), None):
             raise ValueError(f"{name} must be classes, but holds numbers such as {stray:.4g}: {advice}")
     return factorize(values, name)
@@ -88,8 +93,9 @@ def read_class_pair(predicted: Any, truth: Any, names: Sequence[str]) -> tuple[F
     actual = read_classes(truth, names[1], "check the order of the arguments, or make it a factor")
     advice = "turn probabilities into classes first, as np.where(p > 0.5, ...) does"
     said = read_classes(predicted, names[0], advice, actual.levels)
-    if _is_categorical(predicted) and not _is_categorical(truth) and set(actual.levels) < set(said.levels):
-        # A plain vector cannot list the classes that these rows happen to lack, as R's factor would.
+    can_lend = actual.levels != said.levels and set(actual.levels) <= set(said.levels)
+    if can_lend and is_categorical(predicted) and not is_categorical(truth):
+        # A plain vector has no order of levels, and cannot list the classes that these rows happen to lack.
         actual = replace(said, codes=actual.recode(said.levels)[0])
     codes, unseen = said.recode(actual.levels)
     if unseen and set(said.levels).isdisjoint(actual.levels):
@@ -113,5 +119,12 @@ def find_level(value: Any, levels: Sequence[str], name: str) -> int:
     raise ValueError(f"{name} must be one of the levels {quoted(levels)}, not {value!r}")
 
 
-def _is_categorical(values: Any) -> bool:
-    return isinstance(getattr(values, "dtype", None), pd.CategoricalDtype)
+def is_categorical(values: Any) -> bool:
+    """Whether a vector of any library declares its levels."""
+    first = _first_rows(values, 1, "values")
+    return isinstance(first, Factor) and first.kind == "factor"
+
+
+def _first_rows(values: Any, count: int, name: str) -> Column:
+    rows = (values.iloc if isinstance(values, pd.Series | pd.DataFrame) else values)[:count]
+    return rows if isinstance(rows, Factor) else read_column(rows, name)

@@ -16,10 +16,10 @@ def roc_axes(
 ) -> Axes:
     """Square axes of sensitivity against 1 - specificity, or against specificity from right to left.
 
-    Axes that already hold a line are left as they are.
+    Axes that already hold a curve are left as they are.
     """
     ax = one_axes(ax, (5.2, 5.0))
-    if ax.lines:
+    if ax.has_data():
         return ax
     top, unit = (100, " (%)") if percent else (1, "")
     limits = -_MARGIN * top, (1 + _MARGIN) * top

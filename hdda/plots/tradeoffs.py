@@ -47,6 +47,8 @@ def draw_curves(
 ) -> Any:
     """Draw all in one colour, which is returned, or coloured by the cutoff."""
     if not colorize:
+        if len(curves[0].x) == 1:
+            style = style | {"marker": "o"}
         (first,) = ax.plot(curves[0].x, curves[0].y, label=label, **style)
         style = style | {"color": first.get_color()}
         for curve in curves[1:]:

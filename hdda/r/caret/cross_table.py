@@ -56,11 +56,15 @@ def check_several_classes(table: CrossTable) -> None:
 
 def _read_table(data: Any) -> CrossTable:
     """Rows are matched to columns by name, so a class that was never predicted needs no row."""
+    if isinstance(data, pd.DataFrame) and (data.index.hasnans or data.columns.hasnans):
+        data = data.loc[data.index.notna(), data.columns.notna()]
     values = np.asarray(unmasked(data))
     if values.ndim != 2 or values.dtype.kind not in "iuf":
         raise TypeError("without a reference, data must be a two-way table of counts: predictions by truth")
     if not np.isfinite(values).all() or (values < 0).any() or not values.any():
         raise ValueError("the counts of the table must be finite and not negative, and not all 0")
+    if _has_margins(data, values):
+        raise ValueError("the last row and column of the table are its totals: leave out the margins")
     if not isinstance(data, pd.DataFrame) or (isinstance(data.index, pd.RangeIndex) and not data.index.name):
         if values.shape[0] != values.shape[1]:
             raise ValueError(f"a table without row labels must be square, but has shape {values.shape}")
@@ -75,3 +79,10 @@ def _read_table(data: Any) -> CrossTable:
     counts = np.zeros((len(levels), len(levels)), dtype=values.dtype)
     counts[rows] = values
     return CrossTable(ConfusionCounts(counts), levels, axis_titles(data))
+
+
+def _has_margins(data: Any, values: np.ndarray) -> bool:
+    if not isinstance(data, pd.DataFrame) or min(values.shape) < 3:
+        return False
+    is_total = str(data.index[-1]).lower() in ("all", "sum", "total")
+    return is_total and np.allclose(values[-1], values[:-1].sum(axis=0))

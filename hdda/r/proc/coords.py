@@ -11,7 +11,7 @@ from hdda.inputs.arguments import check_flag, check_number, match_arg
 from hdda.inputs.vectors import read_numbers
 from hdda.metrics import SAME_RATE, ConfusionCounts
 from hdda.printing.tables import NamedMatrix, NamedVector, PrintedFrame
-from hdda.r.proc.results import Roc
+from hdda.r.proc.results import Region, Roc
 
 _USUAL = ("threshold", "specificity", "sensitivity")
 _BEST_METHODS = ("youden", "closest.topleft")
@@ -162,14 +162,13 @@ def _cuts(roc: Roc, cuts: Positions) -> _Points:
 
 
 def _chosen_points(roc: Roc, kind: str, method: str, weight: float, whole: bool) -> _Points:
-    curve, region = roc._curve, roc._region
+    curve, region = roc._curve, roc._region or Region()
+    is_partial = region.bounds is not None and not whole
     kept = np.ones(len(curve.scores) + 1, dtype=bool)
-    if kind == "local maximas" or (
-        kind == "best" and not roc._is_smooth and (whole or not region or not region.bounds)
-    ):
+    if kind == "local maximas" or (kind == "best" and not is_partial):
         # A cut is beaten by a neighbour that gains in one rate and loses nothing in the other.
         kept = np.append(True, curve.negatives > 0) & np.append(curve.positives > 0, True)
-    if not whole and region is not None and region.bounds is not None:
+    if is_partial and region.bounds:
         low, high = region.bounds
         rate = getattr(curve, region.focus)
         kept &= (rate >= low - SAME_RATE) & (rate <= high + SAME_RATE)

@@ -92,9 +92,9 @@ def plot_roc(
         shade_roc(ax, *_polygon(x), read_colour(auc_polygon_col or colour), 0.6 if auc_polygon_col else 0.15)
     if band:
         interval = curve_interval(x, "se", specificities=np.linspace(0, scale, _BAND_POINTS))
-        plot_interval(interval, "shape", col=ci_col or colour, ax=ax)
+        plot_interval(interval, "shape", col=ci_col, ax=ax)
     if ci and isinstance(x.ci, CurveInterval) and ci_type != "no":
-        plot_interval(x.ci, ci_type, col=ci_col or colour, ax=ax)
+        plot_interval(x.ci, ci_type, col=ci_col, ax=ax)
     if print_thres is not False:
         points = coords(
             x, "best" if print_thres is True else print_thres, best_method=print_thres_best_method
@@ -124,7 +124,13 @@ def plot_interval(x: CurveInterval, /, type: str = "bars", *, col: Any = None, a
     fixed = np.repeat(x.at[:, None], 3, axis=1)
     sp, se = (x._limits.get(name, fixed)[order] / scale for name in ("sp", "se"))
     if kind == "shape":
-        shade_roc(ax, np.append(sp[:, 0], sp[::-1, 2]), np.append(se[:, 0], se[::-1, 2]), colour, 0.25)
+        shade_roc(
+            ax,
+            np.append(sp[:, 0], sp[::-1, 2]),
+            np.append(se[:, 0], se[::-1, 2]),
+            colour,
+            0.5 if col else 0.2,
+        )
         return ax
     across, up = roc_coordinates(ax, sp, se)
     ax.vlines(across[:, 1], up[:, 0], up[:, 2], color=colour, linewidth=1)

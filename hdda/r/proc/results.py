@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Mask, Matrix, Vector
-from hdda.evaluation.roc_inference import ScoredRows
+from hdda.evaluation.roc_inference import BinormalCurve, ScoredRows
 from hdda.frames.columns import Factor
 from hdda.metrics import SAME_RATE, RocCurve
 from hdda.printing.layout import format_frame
@@ -194,7 +194,6 @@ class Roc(Printable):
     _classes: tuple[int, int]
     _curve: RocCurve
     _region: Region | None = None
-    _is_smooth: bool = False
     ci: AucInterval | CurveInterval | None = None
 
     @property
@@ -217,7 +216,7 @@ class Roc(Printable):
         cuts = np.concatenate([[-np.inf], np.where(middles > below, middles, above), [np.inf]])
         return self._sign * cuts + 0.0
 
-    @cached_property
+    @property
     def auc(self) -> Auc | None:
         return None if self._region is None else self._area(self._region)
 
@@ -248,6 +247,10 @@ class Roc(Printable):
     @property
     def _scale(self) -> int:
         return 100 if self.percent else 1
+
+    @property
+    def _is_smooth(self) -> bool:
+        return isinstance(self._curve, BinormalCurve)
 
     @property
     def _sign(self) -> int:

@@ -123,7 +123,7 @@ def roc(
             _report_choices(curve, levels is None and sample.names is not None, direction == "auto")
         if check_flag(smooth, "smooth"):
             fitted = binormal_curve(curve._curve, check_count(smooth_n, "smooth_n", 3, 10**6))
-            curve = replace(curve, _curve=fitted, _is_smooth=True)
+            curve = replace(curve, _curve=fitted)
         if check_flag(auc, "auc"):
             curve = replace(curve, _region=region)
             _warn_if_invalid(curve.auc)

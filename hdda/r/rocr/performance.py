@@ -13,6 +13,12 @@ from hdda.printing.printable import Printable
 from hdda.r.rocr.measures import MEASURES, Cuts, Measure
 from hdda.r.rocr.prediction import Prediction
 
+_UNNAMED_AXES = {
+    MEASURES["rch"].title: MEASURES["fpr"].title,
+    MEASURES["ecost"].title: "Probability cost",
+    MEASURES["prbe"].title: "Cutoff",
+}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Performance(Printable):
@@ -117,7 +123,7 @@ class Performance(Printable):
         if is_new:
             xlabel = f"Average {self.x_name.lower()}" if avg in ("horizontal", "threshold") else self.x_name
             ylabel = f"Average {self.y_name.lower()}" if avg in ("vertical", "threshold") else self.y_name
-            ax.set(xlabel=xlabel, ylabel=ylabel)
+            ax.set(xlabel=_UNNAMED_AXES.get(self.y_name, xlabel), ylabel=ylabel)
         if label:
             add_legend(ax)
         annotate_axes(ax, title=main, xlabel=xlab, ylabel=ylab, xlim=xlim, ylim=ylim)

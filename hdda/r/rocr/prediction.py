@@ -13,7 +13,14 @@ from hdda.frames.collation import collation_key
 from hdda.frames.columns import Factor
 from hdda.frames.foreign import unmasked
 from hdda.frames.tables import as_frame, is_table
-from hdda.inputs.predictions import check_paired, count_columns, find_level, read_classes, read_scores
+from hdda.inputs.predictions import (
+    check_paired,
+    count_columns,
+    find_level,
+    is_categorical,
+    read_classes,
+    read_scores,
+)
 from hdda.metrics import RocCurve, roc_curve
 from hdda.printing.printable import Printable
 
@@ -166,7 +173,7 @@ def _read_run(predictions: Any, labels: Any, ordering: Any) -> Run:
             raise ValueError(
                 f"label_ordering must be the negative class, then the positive, not {ordering!r}"
             )
-    elif not truth.ordered and isinstance(getattr(labels, "dtype", None), pd.CategoricalDtype):
+    elif not truth.ordered and is_categorical(labels):
         order.sort(key=lambda k: collation_key(truth.levels[k]))
     truth = replace(truth if order == [0, 1] else truth.with_levels(np.array(order)), ordered=True)
     return Run(scores, truth, roc_curve(truth.codes == 1, scores))
