@@ -17,6 +17,7 @@ from hdda.printing.layout import format_frame
 from hdda.printing.numbers import as_character, signif
 from hdda.printing.printable import Printable
 from hdda.printing.tables import NamedMatrix
+from hdda.r import generics
 
 
 @dataclass(frozen=True)
@@ -155,6 +156,10 @@ class CurveInterval(Interval):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Matrix:
         return np.hstack(list(self._limits.values()), dtype=dtype)
 
+    def plot(self, type: str = "bars", **options: Any) -> Any:
+        """Add these to the current ROC plot or to ``ax``, as ``"bars"`` or a ``"shape"`` of ``col``."""
+        return generics.plot(self, type, **options)
+
     def __str__(self) -> str:
         columns = {{"se": "sp", "sp": "se"}.get(self.of, self.of): self.at}
         for name, limits in self._limits.items():
@@ -165,7 +170,7 @@ class CurveInterval(Interval):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Roc(Printable):
-    """A ROC curve. ``plot(curve)`` draws it; see `plot_roc` for the options.
+    """A ROC curve.
 
     Attributes
     ----------
@@ -243,6 +248,10 @@ class Roc(Printable):
     @property
     def original_predictor(self) -> Vector:
         return self._predictor.copy()
+
+    def plot(self, **options: Any) -> Any:
+        """Draw the curve, and return its axes. ``help(hdda.r.proc.drawing.plot_roc)`` lists the options."""
+        return generics.plot(self, **options)
 
     @property
     def _scale(self) -> int:
