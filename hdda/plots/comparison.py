@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from hdda._typing import Vector
 from hdda.plots.axes import one_axes
+from hdda.plots.roc import add_curve, square_axes
 
 _GUIDE: dict[str, Any] = {"color": "0.6", "linestyle": ":", "linewidth": 1, "zorder": 0}
 _DASHES = ("-", "--", "-.")
@@ -52,17 +53,10 @@ def plot_against_diagonal(
     ax: Axes | None = None,
 ) -> Axes:
     """Named curves of one rate against another, over the diagonal."""
-    ax = one_axes(ax, (5.4, 5.2))
-    top = min(1.1 * max(np.max(curve) for curve in curves.values()), 1.0)
-    ax.plot([0, top], [0, top], **_GUIDE)
-    lines = [
-        ax.plot(*curve, color=f"C{k % 10}", linestyle=_DASHES[k // 10 % 3], marker=marker, markersize=4)[0]
-        for k, curve in enumerate(curves.values())
-    ]
-    for text in ax.legend(lines, list(curves), frameon=False, fontsize="small").get_texts():
-        text.set_parse_math(False)
-    limits = (-0.02 * top, 1.02 * top)
-    ax.set(xlim=limits, ylim=limits, aspect="equal")
+    ax = square_axes(ax, min(1.1 * max(np.max(curve) for curve in curves.values()), 1.0))
+    for k, (name, curve) in enumerate(curves.items()):
+        dashes = _DASHES[k // 10 % 3]
+        add_curve(ax, *curve, label=name, color=f"C{k % 10}", linestyle=dashes, marker=marker, markersize=4)
     ax.set_xlabel(xlabel, parse_math=False)
     ax.set_ylabel(ylabel, parse_math=False)
     ax.set_title(title, fontsize="medium")

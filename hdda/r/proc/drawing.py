@@ -72,16 +72,18 @@ def plot_roc(
     ci, ci_type, ci_col
         Show the curve's own interval; one along the curve as ``"bars"``, as a ``"shape"``, or ``"no"``.
     """
-    from hdda.plots.roc import draw_roc, roc_axes, roc_coordinates, shade_roc
+    from hdda.plots.roc import add_curve, roc_axes, roc_coordinates, shade_roc
     from hdda.plots.style import annotate_axes, axes_to_add_to, line_style, read_colour
 
-    style, scale = line_style(col, lty, lwd), x._scale
+    style, scale = line_style(col, lty, lwd or 1.8), x._scale
     ax = axes_to_add_to(ax, add)
     ax = roc_axes(ax, by_specificity=not legacy_axes, percent=x.percent, diagonal=identity)
     is_placed = print_auc_x is not None or print_auc_y is not None
     if print_auc and not is_placed:
         label = f"{label}, {_area_text(x, ci)}" if label else _area_text(x, ci)
-    colour = draw_roc(ax, x._curve.specificity, x._curve.sensitivity, label=label, **style)
+    colour = add_curve(
+        ax, *roc_coordinates(ax, x._curve.specificity, x._curve.sensitivity), label=label, **style
+    )
     if print_auc and is_placed:
         where = (0.5 if given is None else given / scale for given in (print_auc_x, print_auc_y))
         text_colour = read_colour(print_auc_col or colour)
