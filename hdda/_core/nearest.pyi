@@ -14,11 +14,12 @@ def screen(
     shifts: Vector,
     query_errors: Vector,
     row_errors: Vector,
-    own_row: int,
+    own_rows: Positions,
     heaps: Matrix,
     candidates: Codes,
     bounds: _Singles,
     counts: Positions,
+    limits: _Singles,
 ) -> None: ...
 def select(
     train: Matrix,
@@ -26,8 +27,7 @@ def select(
     candidates: Codes,
     bounds: _Singles,
     counts: Positions,
-    heaps: Matrix,
-    shifts: Vector,
+    limits: _Singles,
     distances: Matrix,
     k: int,
     nearest: Vector,

@@ -79,11 +79,12 @@ def screen(
     const double[::1] shifts,
     const double[::1] query_errors,  # a lower bound plus its query's and its row's errors is an upper bound
     const double[::1] row_errors,
-    Py_ssize_t own_row,  # the training row that the first query is, or -1 if the queries are new
+    const Py_ssize_t[::1] own_rows,  # the training row that each query is, or -1
     double[:, ::1] heaps,  # (queries, k), max-heaps of the least upper bounds so far; updated
     int32_t[:, ::1] candidates,  # (n, queries); each column is appended to
     float[:, ::1] bounds,  # their entries in the tile
     Py_ssize_t[::1] counts,  # updated
+    float[::1] limits,  # overwritten: the greatest entry that can still be a neighbour's
 ):
     """Keep each row that may be as near, or tied, as the k-th nearest of those before it."""
     cdef Py_ssize_t i, j, start, own, width = tile.shape[1], k = heaps.shape[1]
@@ -91,7 +92,7 @@ def screen(
     cdef float limit
     with nogil:
         for i in range(tile.shape[0]):
-            own = own_row + i - first if own_row >= 0 else -1
+            own = own_rows[i] - first
             limit = <float>(heaps[i, 0] * (1 + TIED) - shifts[i])
             start = 0
             while start < width:
@@ -106,6 +107,7 @@ def screen(
                         replace_greatest(&heaps[i, 0], k, upper)
                         limit = <float>(heaps[i, 0] * (1 + TIED) - shifts[i])
                 start += RUN
+            limits[i] = limit
 
 
 cdef struct Search:
@@ -168,8 +170,7 @@ def select(
     const int32_t[:, ::1] candidates,
     const float[:, ::1] bounds,
     const Py_ssize_t[::1] counts,
-    const double[:, ::1] heaps,
-    const double[::1] shifts,
+    const float[::1] limits,  # a candidate whose bound is above its query's limit is no neighbour
     double[:, ::1] distances,  # (queries, most candidates), negative until measured; updated
     Py_ssize_t k,
     double[::1] nearest,  # (most candidates,), work space
@@ -180,15 +181,13 @@ def select(
     """Choose each query's neighbours among the candidates that `screen` kept for this or a larger k."""
     cdef Py_ssize_t i, length, closer
     cdef Search search
-    cdef float limit
     search.train, search.p, search.step = &train[0, 0], train.shape[1], queries.shape[0]
     starts[0] = 0
     with nogil:
         for i in range(queries.shape[0]):
             search.query, search.distances, search.count = &queries[i, 0], &distances[i, 0], counts[i]
             search.candidates, search.bounds = &candidates[0, i], &bounds[0, i]
-            limit = <float>(heaps[i, 0] * (1 + TIED) - shifts[i])
-            length = rank(&search, limit, k, counts[i], &rows[starts[i]], &nearest[0])
+            length = rank(&search, limits[i], k, counts[i], &rows[starts[i]], &nearest[0])
             # R always has room for 2k - 1. Beyond that, the rows that it met on the way matter too.
             if length > 2 * k - 1:
                 length = rank(&search, INFINITY, k, 2 * k - 1, &rows[starts[i]], &nearest[0])

@@ -51,7 +51,7 @@ def compare(
         Names of the form ``method`` or ``method+score+select``, and scikit-learn classifiers; a dict
         gives them names of your own. The methods are ``logistic``, ``linear``, ``lasso``, ``naive_bayes``,
         ``lda``, ``qda``, ``dlda``, ``fisher``, ``thomaz``, ``rda``, ``ledoit_wolf``, ``sda``, ``factor1``,
-        ``factor2``, ..., ``pam``, ``svm``, ``svm_radial``, ``sparse``, ``auto`` and the others that
+        ``factor2``, ..., ``pam``, ``knn``, ``svm``, ``svm_radial``, ``sparse``, ``auto`` and the others that
         ``hdda compare --help`` lists. The score is ``t`` or ``cat``; select is ``hc``, ``fndr``, ``fdr`` or
         a number of features. By default, several that suit the shape of ``x``.
     folds : int

@@ -2,13 +2,15 @@
 
 BLAS gives |q - t|^2 / 2 = |q|^2 / 2 + |t|^2 / 2 - q't quickly, but loses digits where the rows are far from
 the origin. So it serves only to bound each distance, in single precision, after centring. The few rows
-that the bounds cannot rule out are measured directly.
+that the bounds cannot rule out are measured directly. With many rows of few features, a k-d tree
+(Friedman, Bentley and Finkel 1977) rules out rows sooner.
 """
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +25,8 @@ _TILE_ENTRIES = 1 << 17  # stays in cache between BLAS and the kernel
 _MAX_BLOCK_ENTRIES = 1 << 23  # if all rows are tied, each entry is a candidate
 _BLOCKS_PER_THREAD = 4
 _LARGEST_SCALED = 2.0**40  # so that single precision can square values both large and small
+_TREE_ROWS, _TREE_QUERIES = 1000, 1000  # a tree repays its building from these, the rows doubling by feature
+_CLEAR_GAP = 1 + 1e-4  # a ratio of distances that no tie spans
 _SINGLE = np.finfo(np.float32)
 
 
@@ -118,6 +122,7 @@ class _Search:
     scale: float
     narrowed: NDArray[np.float32]
     errors: Vector
+    tree: Any
 
     @classmethod
     def prepare(cls, train: Matrix, queries: Matrix | None, ks: list[int]) -> "_Search":
@@ -131,7 +136,13 @@ class _Search:
         centre = sample[len(sample) // 2]
         narrowed, half_norms, errors = _narrow(train, centre, scale)
         narrowed[:, -1] = half_norms - errors
-        return cls(train, queries, ks, centre, scale, narrowed, 2 * errors)
+        (n, p), tree = train.shape, None
+        many_queries = queries is None or len(queries) >= _TREE_QUERIES
+        if many_queries and n >> p >= max(_TREE_ROWS, 50 * max(ks)):
+            from scipy.spatial import KDTree
+
+            tree = KDTree(train, balanced_tree=False)
+        return cls(train, queries, ks, centre, scale, narrowed, 2 * errors, tree)
 
 
 def _narrow(x: Matrix, centre: Vector, scale: float) -> tuple[NDArray[np.float32], Vector, Vector]:
@@ -146,38 +157,64 @@ def _narrow(x: Matrix, centre: Vector, scale: float) -> tuple[NDArray[np.float32
     return narrowed, half_norms, (p + 8) * (2 * float(_SINGLE.eps) * half_norms + float(_SINGLE.tiny))
 
 
+@dataclass(frozen=True, eq=False)
+class _Candidates:
+    """In each query's column, ``counts`` training rows in order. Those above its limit only break ties."""
+
+    rows: Codes
+    bounds: NDArray[np.float32]
+    counts: Positions
+    limits: NDArray[np.float32]
+
+
 def _search_block(search: _Search, block: slice) -> list[Neighbours]:
-    train, own_row = search.train, block.start if search.queries is None else -1
+    train, is_left_out = search.train, search.queries is None
     queries = np.ascontiguousarray((train if search.queries is None else search.queries)[block], np.float64)
-    height, n = len(queries), len(train)
-    negated, half_norms, errors = _narrow(queries, search.centre, -search.scale)
-    negated[:, -1] = 1
-    shifts, errors = half_norms - errors, 2 * errors
-    heaps, counts = np.full((height, max(search.ks)), np.inf), np.zeros(height, np.intp)
-    # Only the first rows of these get candidates, so the rest of their memory is never touched.
-    candidates, bounds = np.empty((n, height), np.int32), np.empty((n, height), np.float32)
-    width = _TILE_ENTRIES // height
-    for first in range(0, n, width):
-        tile = negated @ search.narrowed[first : first + width].T
-        nearest.screen(tile, first, shifts, errors, search.errors, own_row, heaps, candidates, bounds, counts)
-    distances, work = np.full((height, counts.max()), -1.0), np.empty(counts.max())
-    rows, found = np.empty(counts.sum(), np.int32), []
+    height = len(queries)
+    own_rows = block.start + np.arange(height) if is_left_out else np.full(height, -1)
+    kept = (_screen_all if search.tree is None else _screen_by_tree)(search, queries, own_rows)
+    distances, work = np.full((height, kept.counts.max()), -1.0), np.empty(kept.counts.max())
+    rows, found = np.empty(kept.counts.sum(), np.int32), []
     for k in search.ks:
         starts, n_closer = np.empty(height + 1, np.intp), np.empty(height, np.intp)
         nearest.select(
-            train,
-            queries,
-            candidates,
-            bounds,
-            counts,
-            heaps,
-            shifts,
-            distances,
-            k,
-            work,
-            rows,
-            starts,
-            n_closer,
-        )
+            train, queries, kept.rows, kept.bounds, kept.counts, kept.limits, distances, k, work,
+            rows, starts, n_closer,
+        )  # fmt: skip
         found.append(Neighbours(rows[: starts[-1]].copy(), starts, n_closer))
     return found
+
+
+def _screen_all(search: _Search, queries: Matrix, own_rows: Positions) -> _Candidates:
+    height, n = len(queries), len(search.train)
+    negated, half_norms, errors = _narrow(queries, search.centre, -search.scale)
+    negated[:, -1] = 1
+    shifts, errors, heaps = half_norms - errors, 2 * errors, np.full((height, max(search.ks)), np.inf)
+    # Only the first rows of these get candidates, so the rest of their memory is never touched.
+    rows, bounds = np.empty((n, height), np.int32), np.empty((n, height), np.float32)
+    counts, limits, width = np.zeros(height, np.intp), np.empty(height, np.float32), _TILE_ENTRIES // height
+    for first in range(0, n, width):
+        tile = negated @ search.narrowed[first : first + width].T
+        nearest.screen(
+            tile, first, shifts, errors, search.errors, own_rows, heaps, rows, bounds, counts, limits
+        )
+    return _Candidates(rows, bounds, counts, limits)
+
+
+def _screen_by_tree(search: _Search, queries: Matrix, own_rows: Positions) -> _Candidates:
+    """The tree's rows serve where few are tied. Among many, R's choice depends on every row before them."""
+    ks, skipped = np.array(search.ks), int(search.queries is None)
+    beyond = np.minimum(2 * ks, ks + 3) + skipped
+    distances, closest = search.tree.query(queries, beyond.max())
+    tied = np.flatnonzero(
+        (distances[:, beyond - 1] <= _CLEAR_GAP * distances[:, ks + skipped - 1]).any(axis=1)
+    )
+    closest[closest == own_rows[:, None]] = len(search.train)  # so that a query's own row sorts last
+    rows = np.ascontiguousarray(np.sort(closest).T, np.int32)
+    counts = np.full(len(queries), len(rows) - skipped)
+    if len(tied):
+        screened = _screen_all(search, queries[tied], own_rows[tied])
+        counts[tied], most = screened.counts, screened.counts.max()
+        rows = np.pad(rows, [(0, max(most - len(rows), 0)), (0, 0)])
+        rows[:most, tied] = screened.rows[:most]
+    return _Candidates(rows, np.zeros(rows.shape, np.float32), counts, np.zeros(len(queries), np.float32))

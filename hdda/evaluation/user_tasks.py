@@ -110,30 +110,28 @@ def _recorded_warnings(wanted: bool) -> Iterator[list[warnings.WarningMessage]]:
 
 @dataclass(frozen=True)
 class _Streams:
-    """The states of the global generators: R's, NumPy's and Python's."""
+    """The states of R's and NumPy's global generators. Python's cannot be watched: Dask draws from it."""
 
     r: bytes
     numpy: tuple[Any, ...]
-    python: tuple[Any, ...]
 
     @classmethod
     def now(cls) -> "_Streams":
         name, words, *rest = np.random.get_state()  # noqa: NPY002
         with rng.stream_state() as state:
-            return cls(state.tobytes(), (name, np.asarray(words).tobytes(), *rest), random.getstate())
+            return cls(state.tobytes(), (name, np.asarray(words).tobytes(), *rest))
 
     def restore(self) -> None:
         name, words, *rest = self.numpy
         legacy: Any = (name, np.frombuffer(words, np.uint32), *rest)
         np.random.set_state(legacy)  # noqa: NPY002
-        random.setstate(self.python)
         with rng.stream_state() as state:
             state[:] = np.frombuffer(self.r, np.uint32)
 
 
 def _holds_generator(value: Any, seen: set[int]) -> bool:
     """Whether a generator is in reach of the user's code. Each worker's copy of it would repeat its draws."""
-    if isinstance(value, _GENERATORS):
+    if isinstance(value, _GENERATORS) or value is random:
         return True
     if id(value) in seen:
         return False

@@ -10,6 +10,7 @@ from matplotlib.colors import to_rgba_array
 
 from hdda._typing import Mask, Matrix, Positions, Vector
 from hdda.plots.axes import one_axes
+from hdda.plots.style import read_colour
 
 
 def plot_regions(
@@ -31,7 +32,7 @@ def plot_regions(
     if colours is None:
         colours = [f"C{k}" for k in range(n)] if n <= 10 else list(colormaps["turbo"](np.linspace(0, 1, n)))
     palette, size = (
-        np.resize(to_rgba_array(list(colours)), (n, 4)),
+        np.resize(to_rgba_array(list(map(read_colour, colours))), (n, 4)),
         np.clip(8000 / max(len(points), 1), 5, 30),
     )
     if regions is not None:

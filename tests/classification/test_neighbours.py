@@ -5,6 +5,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from hdda import compare
+from hdda.classification import neighbours
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.knn import fit_knn, fit_knn_path
 from hdda.classification.neighbours import neighbour_means, neighbour_votes
@@ -46,8 +47,20 @@ def test_a_path_and_threads_change_nothing():
     np.testing.assert_array_equal(neighbour_votes(x, labels, 3, None, [1, 8, 3]), np.stack(alone, axis=1))
 
 
+@pytest.mark.parametrize("left_out", [False, True])
+@pytest.mark.parametrize("decimals", [1, 2, 9])
+def test_the_tree_finds_the_same_rows(decimals, left_out, monkeypatch):
+    rng = np.random.default_rng(decimals)
+    x, y = rng.normal(size=(5200, 2)).round(decimals) + 1000, rng.normal(size=4200)
+    arguments = (x[:4200], y, None if left_out else x[4200:], [1, 2, 9])
+    assert neighbours._Search.prepare(arguments[0], *arguments[2:]).tree is not None
+    by_tree = neighbour_means(*arguments)
+    monkeypatch.setattr(neighbours, "_TREE_ROWS", np.inf)
+    np.testing.assert_array_equal(by_tree, neighbour_means(*arguments))
+
+
 def test_memory_is_bounded_when_every_row_is_tied():
-    n = 2000
+    n = 1900
     tracemalloc.start()
     with threadpool_limits(1):
         votes = neighbour_votes(np.zeros((n, 1)), np.arange(n) % 2, 2, np.ones((10 * n, 1)), [1])

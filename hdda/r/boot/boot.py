@@ -299,6 +299,8 @@ def _read_strata(strata: Any, data: Any) -> Positions:
 
 def _read_value(value: Any) -> Any:
     """What the statistic returned, as numbers in R's order: a Series if they have names."""
+    if isinstance(value, float):
+        return np.array([value])
     if isinstance(value, Mapping):
         value = pd.Series(value)
     if isinstance(value, pd.Series) and value.dtype == np.float64:

@@ -251,7 +251,7 @@ class Svm(Model[SvmRows]):
         slice : dict, optional
             The values at which the other variables are held: by default 0, or a factor's first level.
         symbolPalette : list, optional
-            A matplotlib colour for each class.
+            A colour for each class.
         svSymbol, dataSymbol : str
             The matplotlib markers of the support vectors and of the other rows.
         xlim, ylim : two numbers, optional

@@ -277,10 +277,12 @@ def _sum_up(
     """Each setting's error and dispersion, from its (resamples, repeats) outcomes; and why any failed."""
     errors, failures, notes = np.full((len(settings), 2), np.nan), {}, []
     for row, (label, setting, results) in enumerate(zip(labels, settings, outcomes, strict=True)):
-        if failed := [result for result in results.flat if isinstance(result, Failure)]:
-            failures[label] = failed[0].reason
+        results = results[pd.notna(results).all(axis=1)]
+        failed = [result for result in results.flat if isinstance(result, Failure)]
+        if failed or not len(results):
+            failures[label] = reason = failed[0].reason if failed else "no test row is complete"
             written = ", ".join(f"{name}={value!r}" for name, value in setting.items())
-            notes.append(f"{written}: {failed[0].reason}" if written else failed[0].reason)
+            notes.append(f"{written}: {reason}" if written else reason)
             continue
         by_resample = np.array([control.repeat_aggregate(repeats) for repeats in results.astype(float)])
         errors[row] = control.sampling_aggregate(by_resample), control.sampling_dispersion(by_resample)

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from hdda.formulas.frame import build_frame
 from hdda.frames.columns import Column, Factor, factorize, read_column
 from hdda.frames.foreign import unmasked
 from hdda.frames.rows import RowPositions
-from hdda.frames.tables import as_frame, as_vector, index_of, is_table
+from hdda.frames.tables import as_frame, as_vector, index_of, is_table, snapshot
 from hdda.inputs.features import check_paired, is_sparse
 from hdda.inputs.labels import read_labels
 from hdda.metrics import mean_squared_error, mistakes
@@ -71,15 +72,25 @@ class Trials:
         """Fit some rows, or all. A fitter that has ``subset`` chooses them, with their weights, as in R."""
         sample, options = self.sample, self.options | setting
         if sample.formula is None:
+            rows = np.arange(len(sample.truth)) if rows is None else rows
             return self.fitter(_take(sample.x, rows), _take(sample.y, rows), **options)
-        if rows is not None and "subset" in inspect.signature(self.fitter).parameters:
+        if rows is None:
+            return self.fitter(sample.formula, data=snapshot(sample.x), **options)
+        if self._takes_subset:
             return self.fitter(
                 sample.formula, data=sample.x, subset=RowPositions(rows, len(sample.x)), **options
             )
         return self.fitter(sample.formula, data=_take(sample.x, rows), **options)
 
-    def error(self, trial: tuple[dict[str, Any], Resample]) -> float:
-        """The error of a setting on one resample. An incomplete row counts only if it gets a prediction."""
+    @cached_property
+    def _takes_subset(self) -> bool:
+        return "subset" in inspect.signature(self.fitter).parameters
+
+    def error(self, trial: tuple[dict[str, Any], Resample]) -> float | None:
+        """The error of a setting on one resample. An incomplete row counts only if it gets a prediction.
+
+        None if no row counts.
+        """
         setting, resample = trial
         model = self.fit(setting, resample.training)
         tested = self.validation or self.sample
@@ -92,7 +103,7 @@ class Trials:
             values = truth.to_pandas() if isinstance(truth, Factor) else truth
             index = index_of(found)
             error = float(self.error_fun(pd.Series(values, index if np.ndim(found) else None), found))
-        if np.isnan(error):
+        if error is not None and np.isnan(error):
             raise ValueError("its error is not a number")
         return error
 
@@ -113,9 +124,7 @@ def check_resamples(sample: Sample, resamples: list[Resample], has_validation: b
             )
 
 
-def _take(values: Any, rows: Positions | None) -> Any:
-    if rows is None:
-        return values
+def _take(values: Any, rows: Positions) -> Any:
     return values.take(rows) if isinstance(values, pd.DataFrame | pd.Series) else values[rows]
 
 
@@ -123,13 +132,13 @@ def _is_missing(column: Column) -> Mask:
     return column.codes < 0 if isinstance(column, Factor) else np.isnan(column)
 
 
-def _usual_error(truth: Column, found: Any, complete: Mask) -> float:
+def _usual_error(truth: Column, found: Any, complete: Mask) -> float | None:
     predicted = read_column(found, "the predictions")
     if len(predicted) != len(truth):
         raise ValueError(f"there are {len(predicted)} predictions for {len(truth)} rows")
     scored = ~_is_missing(truth) & (complete | ~_is_missing(predicted))
     if not scored.any():
-        raise ValueError("no test row is complete")
+        return None
     if not isinstance(truth, Factor) and not isinstance(predicted, Factor):
         return float(mean_squared_error(truth[scored], predicted[scored]))
     classes = factorize(truth, "the response")
