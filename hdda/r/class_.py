@@ -58,7 +58,7 @@ def knn(
     """
     given = _read_training(train, cl)
     if not is_table(test) and np.ndim(test) < 2:
-        test = _as_column(test) if given.blueprint.width == 1 else np.reshape(test, (1, -1))
+        test = _as_column(test) if given.blueprint.width == 1 else _as_row(test)
     rows = given.blueprint.encode(test, "test")
     return _classify(given, rows.x, rows.index, k, l, prob, use_all)
 
@@ -94,6 +94,11 @@ def knn_cv(
 
 def _as_column(values: Any) -> Any:
     return values.to_frame() if isinstance(values, pd.Series) else np.reshape(values, (-1, 1))
+
+
+def _as_row(values: Any) -> Any:
+    named = isinstance(values, pd.Series) and values.index.inferred_type == "string"
+    return values.to_frame().T.infer_objects() if named else np.reshape(values, (1, -1))
 
 
 def _read_training(train: Any, cl: Any) -> ModelData:

@@ -179,6 +179,7 @@ def test_the_svm_plot_marks_support_vectors_in_their_regions():
         for v in (4, 7)
     ]
     assert (slices[0].collections[0].get_array() != slices[1].collections[0].get_array()).any()
+    assert plot(svm("factor(am) ~ wt + hp + factor(cyl)", CARS), CARS, "wt ~ hp").get_ylabel() == "wt"
     with pytest.raises(ValueError, match="4 variables"):
         plot(wide, IRIS)
     with pytest.raises(ValueError, match="slice names 'Sepal'"):

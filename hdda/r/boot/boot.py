@@ -19,7 +19,7 @@ from hdda.frames.rows import RowPositions
 from hdda.frames.tables import as_frame, index_of, snapshot
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.features import check_paired
-from hdda.inputs.memory import check_fits
+from hdda.inputs.memory import free_bytes_if_short
 from hdda.inputs.workers import read_workers
 from hdda.printing.calls import format_call
 from hdda.printing.layout import format_matrix
@@ -235,7 +235,8 @@ def boot(
     function, n = Statistic(statistic, data, options, stype, groups), len(groups)
     draws = None
     if not (parametric or simple):
-        check_fits(R, -(-n * np.min_scalar_type(n).itemsize // 8), "the draws", "give simple=True")
+        if free_bytes_if_short(size := R * n * np.min_scalar_type(n).itemsize) is not None:
+            raise ValueError(f"the draws need {size / 1e9:,.1f} GB, which is not free: give simple=True")
         draws = draw_replicates(groups, R, sim)
 
     def sample(number: int) -> Any:
@@ -245,6 +246,8 @@ def boot(
 
     evaluate = function.of_sample if parametric else function.of_rows
     t0 = evaluate(data if parametric else np.arange(n))
+    if not len(t0):
+        raise ValueError("the statistic returned no numbers")
     values = run_user_tasks(
         evaluate,
         sample,

@@ -269,7 +269,7 @@ class Svm(Model[SvmRows]):
         table = formula_table(encoding.terms.formula, data)
         rows = self._scaling.apply(self._blueprint.encode(table, "data").x) - self._machine.origin
         response = build_frame(encoding.terms.formula, table, na_action="na.pass").response
-        plane = Plane.of(encoding.terms, table, formula, slice or {})
+        plane = Plane.of(encoding, table, formula, slice or {})
         size, regions = check_count(grid, "grid", 2, 2000), None
         axes = plane.axis(0, xlim, size), plane.axis(1, ylim, size)
         if check_flag(fill, "fill"):

@@ -9,9 +9,9 @@ import pandas as pd
 
 from hdda._typing import Mask, Matrix, Vector
 from hdda.conditions import quoted
+from hdda.formulas.encoding import Encoding
 from hdda.formulas.frame import build_frame
 from hdda.formulas.syntax import names_in
-from hdda.formulas.terms import Terms
 from hdda.frames.columns import Factor, read_column
 from hdda.inputs.vectors import read_finite
 
@@ -28,8 +28,11 @@ class Plane:
     fixed: dict[str, Any]
 
     @classmethod
-    def of(cls, terms: Terms, data: pd.DataFrame, formula: str | None, slice: Mapping[str, Any]) -> "Plane":
+    def of(
+        cls, encoding: Encoding, data: pd.DataFrame, formula: str | None, slice: Mapping[str, Any]
+    ) -> "Plane":
         """As in R, the formula's left side, or else the first of two variables, runs upwards."""
+        terms = encoding.terms
         used = list(dict.fromkeys(name for i in terms.predictors for name in names_in(terms.variables[i])))
         if formula is None and len(used) != 2:
             raise ValueError(f'the fit has {len(used)} variables, so give two of them as formula="y ~ x"')
@@ -45,7 +48,9 @@ class Plane:
         columns = {name: read_column(data[name], name) for name in used}
         if factors := [name for name in shown if isinstance(columns[name], Factor)]:
             raise TypeError(f"the plot's axes must be numbers, but {quoted(factors)} is a factor")
-        fixed = {name: slice[name] if name in slice else _usual_value(columns[name]) for name in others}
+        in_factors = [terms.variables[terms.texts.index(text)] for text in encoding.factors]
+        discrete = {name for variable in in_factors for name in names_in(variable)}
+        fixed = {name: _usual_value(columns[name], name in discrete) for name in others} | dict(slice)
         return cls(
             (shown[1], shown[0]), np.column_stack([np.asarray(columns[name]) for name in shown[::-1]]), fixed
         )
@@ -76,6 +81,8 @@ def rows_among(rows: Matrix, vectors: Matrix) -> Mask:
     return np.array([row.tobytes() in keys for row in asked], dtype=bool)
 
 
-def _usual_value(column: Any) -> Any:
+def _usual_value(column: Any, is_discrete: bool) -> Any:
     """R's default for a variable that the slice leaves out: zero, or a factor's first level."""
-    return column.dtype.categories[0] if isinstance(column, Factor) else 0.0
+    if isinstance(column, Factor):
+        return column.dtype.categories[0]
+    return np.nanmin(column) if is_discrete else 0.0

@@ -7,7 +7,7 @@ import itertools
 import keyword
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -171,8 +171,8 @@ def tune_svm(
 class KnnModel:
     """The arguments of `knn` other than its test rows, which is all that it has for a fit."""
 
-    train: Any
-    cl: Any
+    train: Any = field(repr=False)
+    cl: Any = field(repr=False)
     k: int = 1
     l: int = 0
     use_all: bool = True
