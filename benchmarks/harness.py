@@ -4,6 +4,7 @@ A module in ``benchmarks/jobs`` defines ``JOBS``, a list of `Job`.
 """
 
 import gc
+import multiprocessing
 import os
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ import time
 import tracemalloc
 import warnings
 from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -35,6 +37,13 @@ class R:
 
 
 @dataclass(frozen=True)
+class OwnProcess:
+    """A Python call to time in a new process, for a peer whose import changes the process that it runs in."""
+
+    call: Call
+
+
+@dataclass(frozen=True)
 class Job:
     """One row of the table.
 
@@ -51,7 +60,7 @@ class Job:
     name: str
     data: Callable[[], Data]
     hdda: Call
-    peers: Mapping[str, R | Call] = field(default_factory=dict)
+    peers: Mapping[str, R | OwnProcess | Call] = field(default_factory=dict)
     target: float | None = None
 
 
@@ -71,10 +80,19 @@ def measure(job: Job, with_peers: bool = True) -> dict[str, Cost]:
         costs = {"hdda": python_cost(job.hdda, data)}
         for name, peer in job.peers.items() if with_peers else ():
             try:
-                costs[name] = r_cost(peer, data) if isinstance(peer, R) else python_cost(peer, data)
+                costs[name] = peer_cost(peer, data)
             except ImportError as absent:
                 print(f"{name} is left out of '{job.name}': {absent}")
     return costs
+
+
+def peer_cost(peer: R | OwnProcess | Call, data: Data) -> Cost:
+    if isinstance(peer, R):
+        return r_cost(peer, data)
+    if not isinstance(peer, OwnProcess):
+        return python_cost(peer, data)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(python_cost, peer.call, data).result()
 
 
 def python_cost(call: Call, data: Data) -> Cost:

@@ -30,7 +30,8 @@ cdef class Solver:
 
     A penalty is solved when no inactive coefficient violates its optimality condition, and a further step
     would lower the objective by less than ``newton_tolerance`` times the loss; or a sweep lowered it by less
-    than ``sweep_tolerance`` times the first loss for each active coefficient.
+    than ``sweep_tolerance`` times the first loss for each active coefficient. Once the active set is large,
+    Newton's method stops at ten times ``sweep_tolerance``.
     """
 
     cdef State state
@@ -40,6 +41,7 @@ cdef class Solver:
     cdef double newton_tolerance, sweep_tolerance, first_loss
     cdef readonly Py_ssize_t passes
     cdef Py_ssize_t steps  # at the present penalty
+    cdef bint large  # whether the active set has outgrown the first factor
     cdef bint sweeping, screen_next, gradient_known
     cdef double stale_steps  # those that a fresh factor would have saved
     cdef double last_decrement  # 0 unless the next direction can be conjugate to the last
@@ -56,7 +58,7 @@ cdef class Solver:
             np.empty((7, state.n_coefficients))
         )
         self.moving, self.place = np.empty((2, state.n_coefficients), np.intp)
-        self.sweeping = state.group_size > 1
+        self.sweeping = self.large = state.group_size > 1
         self.refactor()
 
     def set_penalty(self, double l1, double l2):
@@ -69,7 +71,11 @@ cdef class Solver:
         cdef bint solved = False
         with nogil:
             while not solved and work < WORK_PER_CALL:
-                solved = self.sweep_step() if self.sweeping else self.newton_step()
+                if self.large and self.steps == 0:
+                    self.descent.extrapolate()
+                    self.gradient_known, self.screen_next = False, True
+                else:
+                    solved = self.sweep_step() if self.sweeping else self.newton_step()
                 self.steps += 1
                 self.passes += 1
                 work += (self.state.n_active + 500.0) * self.state.n + 1e4
@@ -81,10 +87,17 @@ cdef class Solver:
             # Many sweeps mean slow convergence, so more remains to be gained after a sweep that gains little.
             allowance = self.state.n_active * min(1.0, 8.0 / (self.steps + 1))
             return max(self.sweep_tolerance * self.first_loss * allowance, 1e-21)
+        if self.large:
+            return max(10 * self.sweep_tolerance * self.first_loss, 1e-21)
         return max(self.newton_tolerance * max(self.state.loss, 1e-3 * self.first_loss), 1e-21)
 
     cdef Py_ssize_t find_violators(self, bint thorough) noexcept nogil:
         return self.screen.find_violators(sqrt(self.tolerance()) / 100, thorough)
+
+    cdef double refactor_cost(self) noexcept nogil:
+        """The time that a new factor takes, in Newton steps. Those of a large active set wait for memory."""
+        cdef double size = self.state.n_active
+        return 0.2 + size / (48 if self.large else 12) * (1.0 + size / self.state.z.mean_count)
 
     cdef void refactor(self) noexcept nogil:
         self.hessian.refactor()
@@ -95,16 +108,20 @@ cdef class Solver:
             self.refactor()
         cdef double decrement = self.find_newton_direction()
         cdef bint converged = decrement <= self.tolerance()
-        cdef Py_ssize_t violators = self.find_violators(converged) if converged or self.screen_next else 0
+        # A large active set screens only near the optimum: before that, many would enter only to leave again.
+        cdef bint near = not self.large or decrement <= 10 * self.tolerance()
+        cdef Py_ssize_t violators = 0
+        if converged or (near and self.screen_next):
+            violators = self.find_violators(converged)
         # Before the first step the gradients still belong to the last penalty, and would mislead.
-        self.screen_next = violators > 0 or self.steps == 0
+        self.screen_next = violators > 0 or self.steps == 0 or not near
         if converged and not violators:
             return True
         if self.last_decrement > 0.0:  # a fresh factor would have cut the decrement by about exp(10)
             self.stale_steps += min(1.0, max(0.0, 1.0 + log(decrement / self.last_decrement) / 10))
         elif self.steps > 4:
             self.stale_steps += 0.5
-        if violators or self.stale_steps > self.hessian.refactor_cost():
+        if violators or self.stale_steps > self.refactor_cost():
             self.activate_worst(violators)
             if self.sweeping:
                 return False
@@ -223,8 +240,9 @@ cdef class Solver:
         if self.state.l1 > 0.0 or self.state.l2 == 0.0:
             count = min(count, 4 + self.state.n_active // 4)
         if count == 0 and violators:
-            self.sweeping, self.steps = True, 0
-            self.descent.remember()
+            if not self.large:
+                self.descent.remember()
+            self.sweeping, self.large, self.steps = True, True, 0
             return
         for a in range(violators):
             self.scratch[a] = fabs(downhill(self.state, self.screen.candidates[a], self.screen.gradient[a]))
@@ -236,20 +254,14 @@ cdef class Solver:
             self.gradient[self.state.n_active] = self.screen.gradient[worst]
             self.state.activate(self.screen.candidates[worst])
         self.last_decrement = 0.0
-        if self.stale_steps + count / 3.0 > self.hessian.refactor_cost():
+        if self.stale_steps + count / 3.0 > self.refactor_cost():
             self.refactor()
         while self.hessian.factor.size < self.state.n_active:
             self.hessian.extend()
 
     cdef bint sweep_step(self) except -1 nogil:
         cdef Py_ssize_t a, violators
-        if self.steps == 0:
-            self.descent.extrapolate()
-            return False
-        # The factor of a loss that is not quadratic goes stale, so Newton's method pays off later.
-        cdef Py_ssize_t patience = <Py_ssize_t>(
-            (16 + self.hessian.refactor_cost() / 6) * (1.0 if self.state.function.quadratic else 2.5)
-        )
+        cdef Py_ssize_t patience = <Py_ssize_t>(12 + self.refactor_cost() / 6)
         if self.steps > patience and 0 < self.state.n_active < MAX_CAPACITY:
             if self.state.group_size == 1:
                 self.start_newton()

@@ -32,3 +32,8 @@ cdef inline Column column_of(Columns z, Py_ssize_t j) noexcept nogil:
     if z.sparse:
         return Column(&z.values[0] + z.starts[j], &z.rows[0] + z.starts[j], z.starts[j + 1] - z.starts[j])
     return Column(&z.values[0] + j * z.n, NULL, z.n)
+
+
+cdef inline int threads_for(double entries, int n_threads) noexcept nogil:
+    """How many threads repay their start, for a pass over that many entries."""
+    return <int>max(1.0, min(<double>n_threads, entries / 60_000))

@@ -9,8 +9,6 @@ from libc.string cimport memset
 from hdda._core.columns cimport column_dots, combine_columns, sketch_dots
 from hdda._core.simd cimport LANES
 
-cdef double WORK_PER_THREAD = 60_000  # entries read
-
 
 def aligned_rows(Py_ssize_t rows, Py_ssize_t length):
     """An uninitialised C-ordered matrix that starts on a cache line."""
@@ -18,10 +16,6 @@ def aligned_rows(Py_ssize_t rows, Py_ssize_t length):
     cdef double[::1] view = raw
     cdef Py_ssize_t start = (64 - <size_t>&view[0] % 64) % 64 // 8
     return raw[start:start + rows * length].reshape(rows, length)
-
-
-cdef inline int threads_for(double work, int n_threads) noexcept nogil:
-    return <int>max(1.0, min(<double>n_threads, work / WORK_PER_THREAD))
 
 
 @cython.final
@@ -48,7 +42,7 @@ cdef class Columns:
         self.mean_count = len(values) / len(norm)
         return self
 
-    def gradient(self, const double[:, ::1] residual):
+    def gradient(self, const double[:, ::1] residual, int n_threads):
         """Each row of ``residual`` times every column."""
         out = np.empty((residual.shape[0], self.p))
         cdef double[:, ::1] view = out
@@ -56,7 +50,7 @@ cdef class Columns:
         cdef Py_ssize_t k
         with nogil:
             for k in range(residual.shape[0]):
-                self.dots(&every[0], self.p, &residual[k, 0], &view[k, 0], 1)
+                self.dots(&every[0], self.p, &residual[k, 0], &view[k, 0], n_threads)
         return out
 
     cdef void dots(

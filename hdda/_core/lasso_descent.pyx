@@ -166,22 +166,21 @@ cdef class Descent:
         cdef const double* curvatures = &self.state.curvature[k, 0]
         cdef Column column, moved = column_of(self.state.z, 0)
         cdef Sums sums
-        cdef double constant = 0.0, weight = 1.0, gain = 0.0, change = 0.0, mean = 0.0
-        cdef double old, new, pull, threshold, curvature
+        cdef double constant = 0.0, weight = 0.0, inverse_weight = 0.0, gain = 0.0, change = 0.0
+        cdef double old, new, pull, threshold, curvature, mean, relaxation = 1 / OVERRELAXATION
         memset(shift, 0, n * sizeof(double))
         if intercept:
             total(residual, n, &constant)
             total(curvatures, n, &weight)
-            constant /= weight
+            constant, inverse_weight = constant / weight, 1 / weight
             gain = weight * constant * constant
         for i in range(self.state.starts[k] + intercept, self.state.starts[k + 1]):
             a, column = self.state.sorted_places[i], column_of(self.state.z, self.state.sorted_features[i])
             j = self.state.active[a]
             old, threshold = self.state.beta[j], self.state.l1 * self.state.lasso_weight[j]
             sums = column_sums(column, residual, curvatures, moved, change, shift)
-            if intercept:
-                mean = sums.first_moment / weight
-            curvature = (sums.curvature * (1.0 + 1e-12) - mean * sums.first_moment) / OVERRELAXATION
+            mean = sums.first_moment * inverse_weight
+            curvature = (sums.curvature * (1.0 + 1e-12) - mean * sums.first_moment) * relaxation
             pull = sums.slope - constant * sums.first_moment + curvature * old
             curvature += self.state.l2 * self.state.ridge_weight[j]
             new = (pull - min(max(pull, -threshold), threshold)) / curvature

@@ -5,18 +5,19 @@ import numpy as np
 from hdda._core.lasso_columns import aligned_rows
 
 cimport cython
+from cython.parallel cimport prange
 from libc.math cimport sqrt
 from libc.string cimport memcpy, memset
-from scipy.linalg.cython_blas cimport dsyrk
+from scipy.linalg.cython_blas cimport dgemm, dsyrk
 from scipy.linalg.cython_lapack cimport dpotrf
 
 from hdda._core.cholesky cimport append_variable
 from hdda._core.columns cimport column_dots, multiply
-from hdda._core.lasso_columns cimport Column, column_of
+from hdda._core.lasso_columns cimport Column, column_of, threads_for
 from hdda._core.lasso_state cimport feature_of
 from hdda._core.simd cimport out_ptr, simd_void
 
-cdef int BLOCK_ROWS = 256
+cdef int BLOCK_ROWS = 256, PANEL_COLUMNS = 192
 cdef enum:
     BATCH = 4  # columns that join the factor together
 cdef double JITTER = 1e-11  # added to the diagonal, relatively, so that dependent columns can be active
@@ -61,13 +62,8 @@ cdef class Hessian:
         self.storage = aligned_rows(self.capacity, self.capacity // 8 * 8 + 8)
         self.factor = Cholesky(&self.storage[0, 0], 0, self.storage.shape[1])
         self.block = aligned_rows(self.capacity, min(BLOCK_ROWS, self.state.n))
-        self.borders = np.empty((BATCH, self.capacity))
+        self.borders, self.products = np.empty((BATCH, self.capacity)), np.empty((self.capacity, BATCH))
         return 0
-
-    cdef double refactor_cost(self) noexcept nogil:
-        """The time that a new factor takes, in Newton steps."""
-        cdef double size = self.state.n_active
-        return 0.2 + size / 12 * (1.0 + size / self.state.z.mean_count)
 
     cdef void refactor(self) noexcept nogil:
         """Factor the Hessian at the present point, with more jitter each time that it fails."""
@@ -97,17 +93,18 @@ cdef class Hessian:
         cdef Py_ssize_t a, b, j, first = self.factor.size, n = self.state.n
         cdef Py_ssize_t count = min(BATCH, self.state.n_active - first)
         cdef Py_ssize_t members[BATCH]
-        cdef double products[BATCH]
         cdef const Py_ssize_t* active = &self.state.active[0]
         cdef const double* z = &self.state.z.values[0]
+        cdef int n_threads = threads_for(first * n, self.state.n_threads)
         if is_plain(self.state):  # read each old column once for all the new ones
             for b in range(count):
                 members[b] = b
                 multiply(z + n * active[first + b], &self.curvature[0, 0], n, &self.weighted[b, 0])
+            for a in prange(first + count, num_threads=n_threads, schedule="static"):
+                column_dots(&self.weighted[0, 0], n, members, count, z + n * active[a], &self.products[a, 0])
             for a in range(first + count):
-                column_dots(&self.weighted[0, 0], n, members, count, z + n * active[a], products)
                 for b in range(count):
-                    self.borders[b, a] = products[b]
+                    self.borders[b, a] = self.products[a, b]
         else:
             for b in range(count):
                 self.find_row(active[first + b], 0, first + b + 1, &self.borders[b, 0])
@@ -118,21 +115,33 @@ cdef class Hessian:
             append_variable(&self.factor, &self.borders[b, 0], JITTER * self.borders[b, first + b] + 1e-100)
 
     cdef void fill_by_blocks(self) noexcept nogil:
-        """Z'VZ as a sum of symmetric products over blocks of samples."""
-        cdef int size = self.state.n_active, stride = self.block.shape[1], rows
-        cdef Py_ssize_t a, i, block, n = self.state.n
+        """Z'VZ as a sum over blocks of samples. Threads take whole panels of its columns."""
+        cdef Py_ssize_t a, i, block, panel, rows
+        cdef Py_ssize_t n = self.state.n, size = self.state.n_active, height = self.block.shape[1]
+        cdef Py_ssize_t n_panels = (size + PANEL_COLUMNS - 1) // PANEL_COLUMNS
+        cdef int n_threads = max(1, min(n_panels, self.state.n_threads))
         cdef const double* z = &self.state.z.values[0]
-        cdef double one = 1.0, keep
         for i in range(n):
             self.weighted[0, i] = sqrt(self.curvature[0, i])
-        for block in range((n + stride - 1) // stride):
-            i, keep = block * stride, block > 0
-            rows = min(stride, n - i)
-            for a in range(size):
+        for block in range((n + height - 1) // height):
+            i, rows = block * height, min(height, n - block * height)
+            for a in prange(size, num_threads=n_threads, schedule="static"):
                 multiply(z + n * self.state.active[a] + i, &self.weighted[0, i], rows, &self.block[a, 0])
-            dsyrk(
-                "L", "T", &size, &rows, &one, &self.block[0, 0], &stride,
-                &keep, self.factor.lower, &self.factor.stride,
+            for panel in prange(n_panels, num_threads=n_threads, schedule="dynamic"):
+                self.add_panel(panel * PANEL_COLUMNS, rows, block > 0)
+
+    cdef void add_panel(self, Py_ssize_t first, int rows, double keep) noexcept nogil:
+        """Add the products of ``block`` to ``keep`` times a panel of the lower triangle."""
+        cdef int width = min(PANEL_COLUMNS, self.state.n_active - first), height = self.block.shape[1]
+        cdef int below = self.state.n_active - first - width
+        cdef double one = 1.0
+        cdef double* panel = &self.block[first, 0]
+        cdef double* out = &self.storage[first, first]
+        dsyrk("L", "T", &width, &rows, &one, panel, &height, &keep, out, &self.factor.stride)
+        if below > 0:
+            dgemm(
+                "T", "N", &below, &width, &rows, &one, panel + width * height, &height, panel, &height,
+                &keep, out + width, &self.factor.stride,
             )
 
     cdef void find_row(self, Py_ssize_t j, Py_ssize_t first, Py_ssize_t count, double* out) noexcept nogil:

@@ -7,7 +7,6 @@ cdef struct Derivatives:  # each has a row of n samples for each response
 cdef class Loss:
     cdef readonly Py_ssize_t n_responses
     cdef Py_ssize_t n
-    cdef bint quadratic
     cdef const double[:, ::1] y
     cdef const double[::1] w
 

@@ -21,9 +21,6 @@ cdef class Loss:
 cdef class SquaredLoss(Loss):
     """(y - eta)^2 / 2."""
 
-    def __cinit__(self):
-        self.quadratic = True
-
     cdef void evaluate(self, const double* eta, Derivatives out, double* losses) noexcept nogil:
         squared(&self.y[0, 0], &self.w[0], eta, self.n, out.residual, out.curvature, losses)
 

@@ -7,6 +7,7 @@ from hdda._core.lasso_state cimport State
 cdef class Screen:
     cdef State state
     cdef double distance  # how far the dual point has moved in all
+    cdef double likely_ratio  # the distance that is likely to use up a slack, over the least that can
     cdef double[::1] dual, likely_at, gradient
     cdef Py_ssize_t[::1] candidates
     cdef float[::1] scaled_residual

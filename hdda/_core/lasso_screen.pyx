@@ -40,7 +40,7 @@ cdef class Screen:
     """The members of a group are always listed together."""
 
     def __init__(self, State state):
-        self.state = state
+        self.state, self.likely_ratio = state, sqrt(state.n) / DEVIATIONS
         self.dual = aligned_rows(1, state.n * state.n_responses)[0]
         self.dual[:] = 0.0
         self.scaled_residual = np.empty(state.n * state.n_responses, np.float32)
@@ -132,5 +132,5 @@ cdef class Screen:
         cdef double allowed = slack / (self.state.l1 * norm)
         for k in range(j, j + self.state.group_size):
             self.state.due_at[k] = min(self.distance + allowed, NEVER)
-            self.likely_at[k] = self.distance + allowed * sqrt(self.state.n) / DEVIATIONS
+            self.likely_at[k] = self.distance + allowed * self.likely_ratio
         return True

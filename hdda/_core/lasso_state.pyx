@@ -88,6 +88,11 @@ cdef class State:
         """A stable counting sort into ``starts``, ``sorted_features`` and ``sorted_places``."""
         cdef Py_ssize_t a, j, k, place
         cdef Py_ssize_t* starts = &self.starts[0]
+        if self.n_responses == 1:
+            starts[0], starts[1] = 0, count
+            for a in range(count):
+                self.sorted_features[a], self.sorted_places[a] = chosen[a], a
+            return
         memset(starts, 0, (self.n_responses + 2) * sizeof(Py_ssize_t))
         for a in range(count):
             starts[chosen[a] - feature_of(self, chosen[a]) * self.n_responses + 2] += 1

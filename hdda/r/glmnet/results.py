@@ -1,4 +1,4 @@
-"""Coefficients and predictions of `glmnet` fits, as labelled tables."""
+"""Coefficients and predictions of `glmnet` fits, labelled. What would have one column is a Series."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +9,7 @@ import pandas as pd
 from hdda._typing import Array, Positions, Vector
 from hdda.inputs.labels import Classes
 from hdda.printing.numbers import format_numbers
-from hdda.printing.tables import NamedMatrix
+from hdda.printing.tables import NamedMatrix, NamedVector
 from hdda.r.glmnet.options import read_lambdas
 from hdda.regression.lasso.families import Categorical
 from hdda.regression.lasso.path import Predictors
@@ -23,13 +23,10 @@ def read_s(s: Any) -> tuple[Vector, pd.Index]:
     return lambdas, pd.Index([f"s={text}" for text in format_numbers(lambdas)])
 
 
-def as_vector(table: Any) -> Any:
-    """The Series of a table's one column; any other result as it is."""
-    return table.iloc[:, 0] if isinstance(table, pd.DataFrame) and table.shape[1] == 1 else table
-
-
-def coefficient_table(predictors: Predictors, terms: pd.Index, names: pd.Index, sparse: bool) -> pd.DataFrame:
+def coefficient_table(predictors: Predictors, terms: pd.Index, names: pd.Index, sparse: bool) -> Any:
     """The intercept and every feature by solution. The columns of a ``sparse`` table store no zeros."""
+    if len(names) == 1:
+        return NamedVector(predictors.table(len(terms) - 1)[:, 0], terms, name=names[0], copy=False)
     if not sparse:
         return NamedMatrix(predictors.table(len(terms) - 1), terms, names, copy=False)
     column, columns = np.zeros(len(terms)), {}
@@ -46,9 +43,13 @@ def nonzero_positions(features: Positions, values: Array, names: pd.Index) -> di
 
 def class_table(
     link: Array, family: Categorical, classes: Classes, index: pd.Index | None, names: pd.Index
-) -> pd.DataFrame:
+) -> pd.Series | pd.DataFrame:
     """The most probable class of each row under each solution; missing for an incomplete row."""
     codes = np.where(np.isnan(link[..., 0]), -1, family.best_class(link))
+    if len(names) == 1:
+        column = classes.decode(codes[:, 0], index)
+        column.name = names[0]
+        return column
     columns = {k: classes.decode(column).array for k, column in enumerate(codes.T)}
     return pd.DataFrame(columns, index, copy=False).set_axis(names, axis=1)
 
@@ -56,5 +57,7 @@ def class_table(
 def value_table(values: Array, classes: Classes | None, index: pd.Index | None, names: pd.Index) -> Any:
     """Rows by solutions. With several responses: rows by classes, by solutions if there are several."""
     if classes is None or values.shape[2] == 1:
+        if len(names) == 1:
+            return pd.Series(values[:, 0, 0], index, name=names[0], copy=False)
         return pd.DataFrame(values[..., 0], index, names, copy=False)
     return classes.columns_by_class(values[:, 0], index) if len(names) == 1 else values.transpose(0, 2, 1)

@@ -62,7 +62,9 @@ def fit_path(
             if not _solve_next(solver, state, loss, options, trace):
                 break
             if options.lambdas is None and step == 0:
-                entry = _entry_penalty(loss, state, penalty, options) / penalty_unit
+                residual = loss.null_residual if options.start_at_null else state.residual
+                gradient = loss.columns.gradient(residual, n_threads)
+                entry = _entry_penalty(gradient, penalty, options) / penalty_unit
                 trace.lambdas = _lambda_sequence(loss.lambda_unit * entry, problem, options)
             elif options.lambdas is None and _has_ended(state, trace.explained, family, options):
                 break
@@ -132,9 +134,8 @@ def _solve_next(solver: Solver, state: State, loss: ScaledLoss, options: PathOpt
     return trace.cut_short is None
 
 
-def _entry_penalty(loss: ScaledLoss, state: State, penalty: Penalty, options: PathOptions) -> float:
+def _entry_penalty(gradient: Matrix, penalty: Penalty, options: PathOptions) -> float:
     """The least lasso penalty at which every penalised coefficient is zero."""
-    gradient = loss.columns.gradient(loss.null_residual if options.start_at_null else state.residual)
     pull = np.linalg.norm(gradient, axis=0) if options.grouped else np.abs(gradient).max(axis=0)
     penalised = penalty.lasso_weight > 0
     return float(np.max(pull[penalised] / penalty.lasso_weight[penalised], initial=0))
