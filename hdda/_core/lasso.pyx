@@ -21,6 +21,7 @@ from hdda._core.lasso_screen cimport Screen
 from hdda._core.lasso_state cimport State, ceiling_of, downhill, floor_of, within_limits
 
 cdef int FIRST_CAPACITY = 160, MAX_CAPACITY = 2500  # of the Cholesky factor
+cdef double MAX_PENALTY = 1e36  # stands for infinity, whose product with a weight of 0 is undefined
 cdef double WORK_PER_CALL = 1e8  # numbers read between two returns to Python
 
 
@@ -61,8 +62,10 @@ cdef class Solver:
         self.sweeping = self.large = state.group_size > 1
         self.refactor()
 
-    def set_penalty(self, double l1, double l2):
-        self.state.l1, self.state.l2 = l1, l2
+    def set_penalty(self, double l1, double l2, double alpha):
+        """Take the share ``alpha`` of ``l1`` and the share 1 - ``alpha`` of ``l2``. Both may be infinite."""
+        self.state.l1 = min(l1 * alpha, MAX_PENALTY) if alpha > 0.0 else 0.0
+        self.state.l2 = min(l2 * (1.0 - alpha), MAX_PENALTY) if alpha < 1.0 else 0.0
         self.steps, self.screen_next, self.last_decrement = 0, False, 0.0
 
     def advance(self):

@@ -19,7 +19,6 @@ from hdda.printing.coefficients import format_anova
 from hdda.printing.numbers import round_decimals, signif
 from hdda.printing.tables import NamedMatrix, NamedVector
 from hdda.r.glmnet.results import (
-    as_vector,
     class_table,
     coefficient_table,
     nonzero_positions,
@@ -147,7 +146,9 @@ class GlmnetFit(Model[None]):
     def beta(self) -> Any:
         responses = self._path.solutions.responses
         tables = [coefficient_table(each, self._terms, self._steps, self._sparse) for each in responses]
-        return self._by_response([table.iloc[1:] for table in tables])
+        return self._by_response(
+            [(table.to_frame() if table.ndim == 1 else table).iloc[1:] for table in tables]
+        )
 
     @cached_property
     def _steps(self) -> pd.Index:
@@ -214,9 +215,10 @@ class GlmnetFit(Model[None]):
         kind = match_arg(type, _TYPES, "type")
         solutions, names = self._solutions_at(s, exact, x=x, y=y, weights=weights, offset=offset)
         if kind == "coefficients":
-            sparse = self._sparse and len(names) > 1
-            tables = [coefficient_table(each, self._terms, names, sparse) for each in solutions.responses]
-            return self._by_response([as_vector(table) for table in tables])
+            tables = [
+                coefficient_table(each, self._terms, names, self._sparse) for each in solutions.responses
+            ]
+            return self._by_response(tables)
         if kind == "nonzero":
             if self.grouped:
                 return nonzero_positions(*solutions.norms(), names)
@@ -226,10 +228,10 @@ class GlmnetFit(Model[None]):
         link, index = self._link(solutions, newx, newoffset)
         if kind != "class":
             values = self._family.mean(link) if kind == "response" else link
-            return as_vector(value_table(values, self._classes, index, names))
+            return value_table(values, self._classes, index, names)
         if self._classes is None or not isinstance(self._family, Categorical):
             raise ValueError('type="class" needs family="binomial" or "multinomial"')
-        return as_vector(class_table(link, self._family, self._classes, index, names))
+        return class_table(link, self._family, self._classes, index, names)
 
     def _solutions_at(self, s: Any, exact: Any = False, **data: Any) -> tuple[Solutions, pd.Index]:
         refit = check_flag(exact, "exact")

@@ -85,7 +85,7 @@ class Gaussian(Family):
         return metrics.squared_errors(y[:, 0], link[..., 0])
 
     def last_gain(self, explained: list[float], min_length: int) -> float:
-        return _relative_gain(explained, 1)
+        return _relative_gain(explained[-2], explained[-1])
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class Poisson(Family):
 
     def last_gain(self, explained: list[float], min_length: int) -> float:
         # R's paths end once their last min_length solutions gain less than ten times the limit.
-        return _relative_gain(explained, min_length - 1) / 10
+        return _relative_gain(explained[-min_length], explained[-1]) / 10
 
 
 @dataclass(frozen=True)
@@ -210,8 +210,8 @@ class Multinomial(Categorical):
 FAMILIES = {family.name: family for family in (Gaussian(), Binomial(), Poisson(), Multinomial())}
 
 
-def _relative_gain(explained: list[float], steps: int) -> float:
-    return 1 - explained[-1 - steps] / explained[-1] if explained[-1] > 0 else np.inf
+def _relative_gain(before: float, after: float) -> float:
+    return 1 - before / after if after > 0 else np.inf
 
 
 def _entropy(proportions: Matrix, weights: Vector) -> float:

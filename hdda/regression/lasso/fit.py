@@ -26,7 +26,6 @@ from hdda.regression.lasso.problem import LassoProblem, PathOptions
 from hdda.regression.lasso.ridge import Rotation, rotate
 from hdda.regression.lasso.symmetry import centre_across_classes
 
-_INFINITE_PENALTY = 9.9e35
 _MAX_ROTATED = 2000  # samples; the eigenvectors of more would take longer than the sweeps they save
 _SMALLEST_ALPHA = 1e-3  # ridge regression has no lambda at which all vanish, and borrows this alpha's
 
@@ -58,7 +57,7 @@ def fit_path(
         solver, trace = Solver(state, 1e-5 * options.tolerance, options.tolerance / 700), _Trace(lambdas)
         for step in range(len(lambdas)):
             size = trace.lambdas.item(step) / loss.lambda_unit * penalty_unit
-            solver.set_penalty(_share(size, options.alpha), _share(size * penalty_unit, 1 - options.alpha))
+            solver.set_penalty(size, size * penalty_unit, options.alpha)
             if not _solve_next(solver, state, loss, options, trace):
                 break
             if options.lambdas is None and step == 0:
@@ -114,15 +113,11 @@ def _rotation(problem: LassoProblem, options: PathOptions, penalty: Penalty) -> 
     return None
 
 
-def _share(penalty: float, share: float) -> float:
-    return min(penalty * share, _INFINITE_PENALTY) if share else 0.0
-
-
 def _solve_next(solver: Solver, state: State, loss: ScaledLoss, options: PathOptions, trace: _Trace) -> bool:
     """Add the solution at the solver's penalty to ``trace``, unless it passes a limit."""
+    checkpoint()
     while not solver.advance() and solver.passes <= options.max_passes:
         checkpoint()
-    checkpoint()
     solution = state.record()
     if solver.passes > options.max_passes:
         trace.cut_short = "max_passes"
@@ -167,16 +162,17 @@ def _has_ended(state: State, explained: list[float], family: Family, options: Pa
 def _by_response(
     used: Positions, scaled_coef: list[Vector], n_responses: int, rotation: Rotation | None
 ) -> list[tuple[Positions, Matrix]]:
-    """For each response, the columns that it uses and their coefficients in each solution."""
+    """For each response, the columns that it uses and their coefficients. Frees ``scaled_coef``."""
     responses = []
     for response in range(n_responses):
         own = np.flatnonzero(used % n_responses == response)
         table = np.zeros((len(scaled_coef), len(own)))
-        for row, values in zip(table, scaled_coef, strict=True):
+        for step, values in enumerate(scaled_coef):
             known = values if n_responses == 1 else values[own[own < len(values)]]
-            row[: len(known)] = known
+            table[step, : len(known)] = known
         columns = used[own] // n_responses
         responses.append(rotation.restore(columns, table.T) if rotation else (columns, table.T))
+    scaled_coef.clear()
     return responses
 
 

@@ -69,7 +69,7 @@ class ScaledLoss:
         ones = dense_columns(np.ones((1, self.columns.n)))
         null = replace(self, columns=ones).start(Penalty.ridge(np.empty(0), intercept))
         solver = Solver(null, 0.0, 0.0)
-        solver.set_penalty(0.0, 0.0)
+        solver.set_penalty(0.0, 0.0, 1.0)
         while not solver.advance() and solver.passes < 100:
             pass
         return replace(self, null=null.loss, null_residual=np.array(null.residual))
@@ -85,7 +85,7 @@ def compressed(loss: ScaledLoss, z: Matrix, y: Vector, weights: Vector) -> Scale
     gram = np.zeros((size, size))
     for start in range(0, len(weights), width):
         part = slice(start, start + width)
-        block = np.vstack([z[:, part], y[part]])
+        block = np.concatenate([z[:, part], y[None, part]])
         block *= sqrt_weights[part]
         gram += block @ block.T
         checkpoint()
