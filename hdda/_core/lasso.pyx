@@ -130,10 +130,11 @@ cdef class Solver:
                 return False
             decrement = self.find_newton_direction()
         self.gradient_known = False
-        if self.max_feasible_step(&self.newton[0]) < 1.0:
-            self.step_to_limits()
-        else:
+        if self.max_feasible_step(&self.newton[0]) >= 1.0:
             self.step_along_line(decrement)
+        elif self.step_to_limits() < 1.0:
+            self.refactor()
+            self.screen_next = True
         return False
 
     cdef double find_newton_direction(self) noexcept nogil:
@@ -193,8 +194,11 @@ cdef class Solver:
         if self.state.move(&self.state.active[0], size, &self.target[0], length) < 1.0:
             self.refactor()
 
-    cdef void step_to_limits(self) noexcept nogil:
-        """Minimise the quadratic model, fixing each coefficient that meets zero or a limit on the way."""
+    cdef double step_to_limits(self) noexcept nogil:
+        """Minimise the quadratic model, fixing each coefficient that meets zero or a limit on the way.
+
+        Return the fraction of that step that the line search allowed.
+        """
         cdef Py_ssize_t a, j, blocker, size = self.state.n_active
         cdef double length, reach
         for a in range(size):
@@ -221,9 +225,7 @@ cdef class Solver:
         for a in range(size):
             self.direction[a] = self.target[a] - self.state.beta[self.moving[a]]
         self.state.find_shift(&self.moving[0], size, &self.direction[0])
-        if self.state.move(&self.moving[0], size, &self.target[0], 1.0) < 1.0:
-            self.refactor()
-            self.screen_next = True
+        return self.state.move(&self.moving[0], size, &self.target[0], 1.0)
 
     cdef void deactivate(self, Py_ssize_t a) noexcept nogil:
         cdef Py_ssize_t later = self.state.n_active - a - 1
@@ -289,17 +291,10 @@ cdef class Solver:
         return 0
 
     cdef void newton_step_for_groups(self) noexcept nogil:
-        """A projected Newton step: a group that would turn by more than a right angle stops at zero."""
-        cdef Py_ssize_t group, a, j, size = self.state.group_size
-        cdef double along
+        """A Newton step in which no coefficient changes its sign. The sweeps decide which groups leave."""
+        cdef Py_ssize_t a, size = self.state.n_active
         self.find_newton_direction()
-        for group in range(self.state.n_active // size):
-            along = 0.0
-            for a in range(group * size, (group + 1) * size):
-                j = self.state.active[a]
-                self.descent.target[a] = within_limits(self.state, j, self.state.beta[j] + self.newton[a])
-                along += self.descent.target[a] * self.state.beta[j]
-            if along <= 0.0 and self.state.l1 * self.state.lasso_weight[j] > 0.0:
-                for a in range(group * size, (group + 1) * size):
-                    self.descent.target[a] = 0.0
-        self.descent.move_to_target()
+        self.step_to_limits()
+        self.state.n_active = 0
+        for a in range(size):
+            self.state.activate(self.moving[a])

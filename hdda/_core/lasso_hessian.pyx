@@ -156,10 +156,7 @@ cdef class Hessian:
         self.state.dots(&self.state.active[first], count, &self.weighted[0, 0], NULL, out)
 
     cdef void add_group_curvature(self) noexcept nogil:
-        """Add the Hessian of each group's norm, (I - uu') / |beta| with u = beta / |beta|.
-
-        A coefficient at one of its limits gets so much curvature that it stays there.
-        """
+        """Add the Hessian of each group's norm, (I - uu') / |beta| with u = beta / |beta|."""
         cdef Py_ssize_t group, a, j, k, other, size = self.state.group_size
         cdef double weight
         cdef const double* u
@@ -171,5 +168,3 @@ cdef class Hessian:
             for k in range(size):
                 for other in range(k, size):
                     self.storage[a + k, a + other] += weight * ((k == other) - u[k] * u[other])
-                if not self.state.lower[j] < self.state.beta[j + k] < self.state.upper[j]:
-                    self.storage[a + k, a + k] = 1e100

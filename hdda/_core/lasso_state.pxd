@@ -56,17 +56,12 @@ cdef inline Py_ssize_t feature_of(State state, Py_ssize_t j) noexcept nogil:
     return j if state.n_responses == 1 else j // state.n_responses
 
 
-cdef inline bint keeps_sign(State state, Py_ssize_t j) noexcept nogil:
-    """Whether the penalty has a corner where this coefficient alone is zero."""
-    return state.group_size == 1 and state.l1 * state.lasso_weight[j] > 0.0
-
-
 cdef inline double floor_of(State state, Py_ssize_t j) noexcept nogil:
-    return 0.0 if state.sign[j] > 0.0 and keeps_sign(state, j) else state.lower[j]
+    return 0.0 if state.sign[j] * state.l1 * state.lasso_weight[j] > 0.0 else state.lower[j]
 
 
 cdef inline double ceiling_of(State state, Py_ssize_t j) noexcept nogil:
-    return 0.0 if state.sign[j] < 0.0 and keeps_sign(state, j) else state.upper[j]
+    return 0.0 if state.sign[j] * state.l1 * state.lasso_weight[j] < 0.0 else state.upper[j]
 
 
 cdef inline double within_limits(State state, Py_ssize_t j, double value) noexcept nogil:
