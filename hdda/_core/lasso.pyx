@@ -29,10 +29,9 @@ cdef double WORK_PER_CALL = 1e8  # numbers read between two returns to Python
 cdef class Solver:
     """Call ``set_penalty`` with each penalty, largest first, then ``advance`` until it returns True.
 
-    A penalty is solved when no inactive coefficient violates its optimality condition, and a further step
-    would lower the objective by less than ``newton_tolerance`` times the loss; or a sweep lowered it by less
-    than ``sweep_tolerance`` times the first loss for each active coefficient. Once the active set is large,
-    Newton's method stops at ten times ``sweep_tolerance``.
+    A penalty is solved when no inactive coefficient violates its optimality condition, and a step gains
+    little: while the active set is small, under ``newton_tolerance`` times the loss. After that the unit is
+    ``sweep_tolerance`` times the first loss; a Newton step may gain ten, and a sweep one a coefficient.
     """
 
     cdef State state
@@ -86,13 +85,14 @@ cdef class Solver:
 
     cdef double tolerance(self) noexcept nogil:
         cdef double allowance
+        cdef bint few_groups = self.state.group_size > 1 and self.state.n_active <= FIRST_CAPACITY
+        if few_groups or not self.large:
+            return max(self.newton_tolerance * max(self.state.loss, 1e-3 * self.first_loss), 1e-21)
         if self.sweeping:
             # Many sweeps mean slow convergence, so more remains to be gained after a sweep that gains little.
             allowance = self.state.n_active * min(1.0, 8.0 / (self.steps + 1))
             return max(self.sweep_tolerance * self.first_loss * allowance, 1e-21)
-        if self.large:
-            return max(10 * self.sweep_tolerance * self.first_loss, 1e-21)
-        return max(self.newton_tolerance * max(self.state.loss, 1e-3 * self.first_loss), 1e-21)
+        return max(10 * self.sweep_tolerance * self.first_loss, 1e-21)
 
     cdef Py_ssize_t find_violators(self, bint thorough) noexcept nogil:
         return self.screen.find_violators(sqrt(self.tolerance()) / 100, thorough)

@@ -16,7 +16,8 @@ cdef class Hessian:
     cdef int reserve(self, Py_ssize_t capacity) except -1 with gil
     cdef void refactor(self) noexcept nogil
     cdef void extend(self) noexcept nogil
-    cdef void fill_by_blocks(self) noexcept nogil
-    cdef void add_panel(self, Py_ssize_t first, int rows, double keep) noexcept nogil
+    cdef void fill_by_blocks(self, const double* factors, double sign) noexcept nogil
+    cdef void fill_within_responses(self) noexcept nogil
+    cdef void add_panel(self, Py_ssize_t first, int rows, double sign, double keep) noexcept nogil
     cdef void find_row(self, Py_ssize_t j, Py_ssize_t first, Py_ssize_t count, double* out) noexcept nogil
     cdef void add_group_curvature(self) noexcept nogil

@@ -40,11 +40,6 @@ cdef simd_void weigh_column(
             out[i] = -column.values[i] * first[i] * second[i]
 
 
-cdef inline bint is_plain(State state) noexcept nogil:
-    """Whether the Hessian is Z'VZ for a dense Z, which matrix products find fastest."""
-    return state.n_responses == 1 and not state.z.sparse
-
-
 @cython.final
 cdef class Hessian:
     """The factor is exact after ``refactor``; ``extend`` borders it with the derivatives of that moment."""
@@ -74,11 +69,16 @@ cdef class Hessian:
         if self.state.n_responses > 1:
             memcpy(&self.coupling[0, 0], &self.state.coupling[0, 0], length)
         while failed > 0 and jitter < 1e3:
-            if is_plain(self.state):
-                self.fill_by_blocks()
-            else:
+            if self.state.z.sparse:
                 for a in range(size):
                     self.find_row(self.state.active[a], a, size - a, &self.storage[a, a])
+            elif self.state.n_responses == 1:
+                for a in range(self.state.n):
+                    self.weighted[0, a] = sqrt(self.curvature[0, a])
+                self.fill_by_blocks(&self.weighted[0, 0], 1.0)
+            else:
+                self.fill_by_blocks(&self.coupling[0, 0], -1.0)
+                self.fill_within_responses()
             if self.state.group_size > 1:
                 self.add_group_curvature()
             for a in range(size):
@@ -96,7 +96,7 @@ cdef class Hessian:
         cdef const Py_ssize_t* active = &self.state.active[0]
         cdef const double* z = &self.state.z.values[0]
         cdef int n_threads = threads_for(first * n, self.state.n_threads)
-        if is_plain(self.state):  # read each old column once for all the new ones
+        if self.state.n_responses == 1 and not self.state.z.sparse:  # read each old column once for the batch
             for b in range(count):
                 members[b] = b
                 multiply(z + n * active[first + b], &self.curvature[0, 0], n, &self.weighted[b, 0])
@@ -114,35 +114,56 @@ cdef class Hessian:
             self.l2 = max(self.l2, self.state.l2 * (self.state.ridge_weight[j] > 0.0))
             append_variable(&self.factor, &self.borders[b, 0], JITTER * self.borders[b, first + b] + 1e-100)
 
-    cdef void fill_by_blocks(self) noexcept nogil:
-        """Z'VZ as a sum over blocks of samples. Threads take whole panels of its columns."""
-        cdef Py_ssize_t a, i, block, panel, rows
+    cdef void fill_by_blocks(self, const double* factors, double sign) noexcept nogil:
+        """sign * A'A, where A holds each active column times its response's row of ``factors``.
+
+        It is a sum over blocks of samples, and threads take whole panels of its columns.
+        """
+        cdef Py_ssize_t a, i, j, block, panel, rows
         cdef Py_ssize_t n = self.state.n, size = self.state.n_active, height = self.block.shape[1]
         cdef Py_ssize_t n_panels = (size + PANEL_COLUMNS - 1) // PANEL_COLUMNS
         cdef int n_threads = max(1, min(n_panels, self.state.n_threads))
         cdef const double* z = &self.state.z.values[0]
-        for i in range(n):
-            self.weighted[0, i] = sqrt(self.curvature[0, i])
         for block in range((n + height - 1) // height):
             i, rows = block * height, min(height, n - block * height)
             for a in prange(size, num_threads=n_threads, schedule="static"):
-                multiply(z + n * self.state.active[a] + i, &self.weighted[0, i], rows, &self.block[a, 0])
+                j = self.state.active[a]
+                multiply(
+                    z + n * feature_of(self.state, j) + i, factors + n * (j % self.state.n_responses) + i,
+                    rows, &self.block[a, 0],
+                )
             for panel in prange(n_panels, num_threads=n_threads, schedule="dynamic"):
-                self.add_panel(panel * PANEL_COLUMNS, rows, block > 0)
+                self.add_panel(panel * PANEL_COLUMNS, rows, sign, block > 0)
 
-    cdef void add_panel(self, Py_ssize_t first, int rows, double keep) noexcept nogil:
-        """Add the products of ``block`` to ``keep`` times a panel of the lower triangle."""
+    cdef void add_panel(self, Py_ssize_t first, int rows, double sign, double keep) noexcept nogil:
+        """Add ``sign`` times the products of ``block`` to ``keep`` times a panel of the lower triangle."""
         cdef int width = min(PANEL_COLUMNS, self.state.n_active - first), height = self.block.shape[1]
         cdef int below = self.state.n_active - first - width
-        cdef double one = 1.0
         cdef double* panel = &self.block[first, 0]
         cdef double* out = &self.storage[first, first]
-        dsyrk("L", "T", &width, &rows, &one, panel, &height, &keep, out, &self.factor.stride)
+        dsyrk("L", "T", &width, &rows, &sign, panel, &height, &keep, out, &self.factor.stride)
         if below > 0:
             dgemm(
-                "T", "N", &below, &width, &rows, &one, panel + width * height, &height, panel, &height,
+                "T", "N", &below, &width, &rows, &sign, panel + width * height, &height, panel, &height,
                 &keep, out + width, &self.factor.stride,
             )
+
+    cdef void fill_within_responses(self) noexcept nogil:
+        """Overwrite the entries of two coefficients of one response, where the coupling does not apply."""
+        cdef Py_ssize_t k, a, b, end
+        cdef const Py_ssize_t* features = &self.state.sorted_features[0]
+        cdef const Py_ssize_t* places = &self.state.sorted_places[0]
+        cdef Column column
+        cdef double* weighted = &self.weighted[0, 0]
+        self.state.sort_by_response(&self.state.active[0], self.state.n_active)
+        for k in range(self.state.n_responses):
+            end = self.state.starts[k + 1]
+            for a in range(self.state.starts[k], end):
+                column = column_of(self.state.z, features[a])
+                multiply(column.values, &self.curvature[k, 0], column.count, weighted)
+                self.state.z.dots(features + a, end - a, weighted, &self.borders[0, 0], self.state.n_threads)
+                for b in range(a, end):
+                    self.storage[places[a], places[b]] = self.borders[0, b - a]
 
     cdef void find_row(self, Py_ssize_t j, Py_ssize_t first, Py_ssize_t count, double* out) noexcept nogil:
         """The loss's second derivatives in coefficient j and each of ``count`` active ones from ``first``."""

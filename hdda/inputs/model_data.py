@@ -100,7 +100,8 @@ class ModelData(Rows):
         if counts.min() < 0 or not counts.any() or table.columns.has_duplicates:
             raise ValueError(f"{name} must hold counts, in columns with different names")
         totals = counts.sum(axis=1)
-        classes = factorize(pd.Categorical(table.columns, categories=table.columns), name)
+        columns = table.columns.tolist()  # a categorical index would bring an order of its own
+        classes = factorize(pd.Categorical(columns, categories=columns), name)
         return counts / np.where(totals > 0, totals, 1)[:, None], totals, Labels(classes)
 
     def class_statistics(self, *, pooled: bool = True) -> ClassStatistics:

@@ -19,6 +19,7 @@ from hdda.printing.coefficients import format_anova
 from hdda.printing.numbers import round_decimals, signif
 from hdda.printing.tables import NamedMatrix, NamedVector
 from hdda.r.glmnet.results import (
+    ByClass,
     class_table,
     coefficient_table,
     nonzero_positions,
@@ -165,7 +166,7 @@ class GlmnetFit(Model[None]):
         return self._classes.headings if self._classes and isinstance(self._family, Multinomial) else None
 
     def _by_response(self, results: list[Any]) -> Any:
-        return results[0] if self._responses is None else dict(zip(self._responses, results, strict=True))
+        return results[0] if self._responses is None else ByClass(zip(self._responses, results, strict=True))
 
     def deviance(self) -> Vector:
         """The deviance of each fit."""
@@ -292,7 +293,7 @@ class GlmnetFit(Model[None]):
         xvar : {"lambda", "norm", "dev"}
             Against the logarithm of the penalty, the L1 norm, or the share of deviance explained.
         label : bool
-            Name each curve.
+            Name the curves: those that end furthest from zero, as many as fit.
         sign_lambda : {-1, 1}
             The sign of the logarithm.
         ax : Axes, or one for each class, optional

@@ -8,11 +8,20 @@ import pandas as pd
 
 from hdda._typing import Array, Positions, Vector
 from hdda.inputs.labels import Classes
+from hdda.printing.lists import format_list
 from hdda.printing.numbers import format_numbers
+from hdda.printing.printable import Printable
 from hdda.printing.tables import NamedMatrix, NamedVector
 from hdda.r.glmnet.options import read_lambdas
 from hdda.regression.lasso.families import Categorical
 from hdda.regression.lasso.path import Predictors
+
+
+class ByClass(Printable, dict[Any, Any]):
+    """A dict with a result for each class, which prints as R's list does."""
+
+    def __str__(self) -> str:
+        return format_list({name: str(result) for name, result in self.items()})
 
 
 def read_s(s: Any) -> tuple[Vector, pd.Index]:

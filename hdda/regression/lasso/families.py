@@ -21,6 +21,7 @@ from hdda.regression.lasso.problem import LassoProblem
 _MAX_GRAM = 2500
 _GRAM_PER_LAMBDA = 25  # the Gram matrix of this many features takes as long as one more solution
 _MIN_PROBABILITY = 1e-5  # in a held-out deviance, so that one confident error cannot decide it
+_ROUNDING = 1e-14
 _CONSTANT = "y takes only one value in the rows that have weight"
 
 
@@ -98,17 +99,19 @@ class Poisson(Family):
         w = problem.shares
         y, offset = problem.y[0, w > 0], problem.offset[0, w > 0]
         mean = float(w[w > 0] @ y)
-        is_exact = np.ptp(y) == np.ptp(offset) == 0 and (problem.intercept or y[0] == np.exp(offset[0]))
-        if mean == 0 or is_exact:
+        if mean == 0:
             raise ValueError(_CONSTANT)
         origin = np.log(mean) - logsumexp(offset, b=w[w > 0]) if problem.intercept else 0.0
-        return ScaledLoss(
+        loss = ScaledLoss(
             problem.features.columns,
             PoissonLoss(problem.y / mean, w),
             offset=problem.offset + (origin - np.log(mean)),
             origin=np.array([origin]),
             lambda_unit=mean,
         ).with_null_model(problem.intercept)
+        if loss.null < _ROUNDING:
+            raise ValueError("y is constant, or fitted exactly by the offset")
+        return loss
 
     def mean(self, link: Array) -> Array:
         with np.errstate(over="ignore"):
