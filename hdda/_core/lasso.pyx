@@ -22,6 +22,7 @@ from hdda._core.lasso_state cimport State, ceiling_of, downhill, floor_of, withi
 
 cdef int FIRST_CAPACITY = 160, MAX_CAPACITY = 2500  # of the Cholesky factor
 cdef double MAX_PENALTY = 1e36  # stands for infinity, whose product with a weight of 0 is undefined
+cdef double CACHE_ENTRIES = 5e5
 cdef double WORK_PER_CALL = 1e8  # numbers read between two returns to Python
 
 
@@ -98,9 +99,10 @@ cdef class Solver:
         return self.screen.find_violators(sqrt(self.tolerance()) / 100, thorough)
 
     cdef double refactor_cost(self) noexcept nogil:
-        """The time that a new factor takes, in Newton steps. Those of a large active set wait for memory."""
-        cdef double size = self.state.n_active
-        return 0.2 + size / (48 if self.large else 12) * (1.0 + size / self.state.z.mean_count)
+        """The time that a new factor takes, in Newton steps. Those slow down once they outgrow the cache."""
+        cdef double size = self.state.n_active, count = self.state.z.mean_count
+        cdef bint cached = not self.large or size * (size + count) < CACHE_ENTRIES
+        return 0.2 + size / (12 if cached else 48) * (1.0 + size / count)
 
     cdef void refactor(self) noexcept nogil:
         self.hessian.refactor()
@@ -259,7 +261,7 @@ cdef class Solver:
             self.gradient[self.state.n_active] = self.screen.gradient[worst]
             self.state.activate(self.screen.candidates[worst])
         self.last_decrement = 0.0
-        if self.stale_steps + count / 3.0 > self.refactor_cost():
+        if self.stale_steps + count / (6.0 if self.large else 3.0) > self.refactor_cost():
             self.refactor()
         while self.hessian.factor.size < self.state.n_active:
             self.hessian.extend()

@@ -21,7 +21,7 @@ cdef class Columns:
         self, const Py_ssize_t* chosen, Py_ssize_t count, const double* vector, double* out, int n_threads,
     ) noexcept nogil
     cdef void approximate_dots(
-        self, const Py_ssize_t* chosen, Py_ssize_t count, const float* vector, double* out, int n_threads,
+        self, const Py_ssize_t* chosen, Py_ssize_t count, const short* vector, double* out, int n_threads,
     ) noexcept nogil
     cdef void combine(
         self, const Py_ssize_t* chosen, Py_ssize_t count, const double* weight, double* out, int n_threads,

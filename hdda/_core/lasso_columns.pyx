@@ -67,9 +67,9 @@ cdef class Columns:
             serial_dots(self, chosen + first, last - first, vector, out + first)
 
     cdef void approximate_dots(
-        self, const Py_ssize_t* chosen, Py_ssize_t count, const float* vector, double* out, int n_threads,
+        self, const Py_ssize_t* chosen, Py_ssize_t count, const short* vector, double* out, int n_threads,
     ) noexcept nogil:
-        """``dots`` with the sketch, in units of each column's length over SKETCH_UNITS."""
+        """``dots`` of the columns' sketches with that of a vector."""
         cdef Py_ssize_t part, first, last
         cdef int parts = threads_for(count * self.mean_count / 2, n_threads)
         if parts == 1:

@@ -10,7 +10,7 @@ cdef class Screen:
     cdef double likely_ratio  # the distance that is likely to use up a slack, over the least that can
     cdef double[::1] dual, likely_at, gradient
     cdef Py_ssize_t[::1] candidates
-    cdef float[::1] scaled_residual
+    cdef short[::1] residual_sketch
 
     cdef Py_ssize_t find_violators(self, double margin, bint thorough) noexcept nogil
     cdef Py_ssize_t prune_by_sketch(self, Py_ssize_t count) noexcept nogil

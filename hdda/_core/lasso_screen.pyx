@@ -14,9 +14,9 @@ from hdda._core.lasso_columns import aligned_rows
 cimport cython
 from libc.math cimport fabs, sqrt
 
-from hdda._core.columns cimport SKETCH_UNITS, total
+from hdda._core.columns cimport SKETCH_UNITS, column_dots, to_sketch, total
 from hdda._core.lasso_state cimport ceiling_of, downhill, feature_of, floor_of
-from hdda._core.simd cimport LANES, out_ptr, simd_void
+from hdda._core.simd cimport out_ptr, simd_void
 
 cdef double NEVER = 1e300  # later than any distance, yet before the infinity that marks an active column
 cdef double DEVIATIONS = 4.0  # a gradient seldom moves by more than this many times its usual move
@@ -43,7 +43,7 @@ cdef class Screen:
         self.state, self.likely_ratio = state, sqrt(state.n) / DEVIATIONS
         self.dual = aligned_rows(1, state.n * state.n_responses)[0]
         self.dual[:] = 0.0
-        self.scaled_residual = np.empty(state.n * state.n_responses, np.float32)
+        self.residual_sketch = np.empty(state.n * state.n_responses, np.int16)
         self.likely_at, self.gradient = np.zeros((2, state.n_coefficients))
         self.candidates = np.empty(state.n_coefficients, np.intp)
 
@@ -91,17 +91,17 @@ cdef class Screen:
 
     cdef Py_ssize_t prune_by_sketch(self, Py_ssize_t count) noexcept nogil:
         """Keep the candidates that their sketches cannot clear, and count them."""
-        cdef Py_ssize_t group, i, j, kept = 0, size = self.state.group_size
+        cdef Py_ssize_t group, i, j, kept = 0, only = 0, n = self.state.n, size = self.state.group_size
         cdef const double* residual = &self.state.residual[0, 0]
-        cdef double unit = 1e-300, norm, pull
-        # In the sketch's units: under 1 from truncating its entries, the rest from sums in single precision.
-        cdef double error = 1.0 + SKETCH_UNITS * 6e-8 * (self.state.n / LANES + 4)
-        for i in range(self.scaled_residual.shape[0]):
-            unit += fabs(residual[i])
-        for i in range(self.scaled_residual.shape[0]):
-            self.scaled_residual[i] = <float>(residual[i] / unit)
-        self.state.dots(&self.candidates[0], count, NULL, &self.scaled_residual[0], &self.gradient[0])
-        unit /= SKETCH_UNITS
+        cdef double squares = 0.0, length = 1e-150, norm, pull
+        for i in range(self.state.n_responses):
+            column_dots(residual + i * n, n, &only, 1, residual + i * n, &squares)
+            length = max(length, sqrt(squares))
+        to_sketch(residual, self.residual_sketch.shape[0], length, &self.residual_sketch[0])
+        self.state.dots(&self.candidates[0], count, NULL, &self.residual_sketch[0], &self.gradient[0])
+        # Rounding moves either vector by at most sqrt(n) / 2, which bounds the error of their product.
+        cdef double error = sqrt(size) * (SKETCH_UNITS * sqrt(n) + n / 4.0)
+        cdef double unit = length / SKETCH_UNITS / SKETCH_UNITS
         for group in range(count // size):
             j = self.candidates[group * size]
             norm = self.state.z.norm[feature_of(self.state, j)]

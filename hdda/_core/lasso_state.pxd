@@ -36,7 +36,7 @@ cdef class State:
     cdef double evaluate(self, const double* eta) noexcept nogil
     cdef void sort_by_response(self, const Py_ssize_t* chosen, Py_ssize_t count) noexcept nogil
     cdef void dots(
-        self, const Py_ssize_t* chosen, Py_ssize_t count, const double* vectors, const float* approximate,
+        self, const Py_ssize_t* chosen, Py_ssize_t count, const double* vectors, const short* approximate,
         double* out,
     ) noexcept nogil
     cdef void find_shift(self, const Py_ssize_t* moving, Py_ssize_t count, const double* by) noexcept nogil

@@ -106,7 +106,7 @@ cdef class State:
             self.sorted_features[place], self.sorted_places[place] = j, a
 
     cdef void dots(
-        self, const Py_ssize_t* chosen, Py_ssize_t count, const double* vectors, const float* approximate,
+        self, const Py_ssize_t* chosen, Py_ssize_t count, const double* vectors, const short* approximate,
         double* out,
     ) noexcept nogil:
         """Each coefficient's column times its response's row of ``vectors``.

@@ -3,7 +3,7 @@
 from cython.parallel cimport prange
 from libc.math cimport sqrt
 
-from hdda._core.columns cimport SKETCH_UNITS, column_dots, weighted_sums
+from hdda._core.columns cimport column_dots, to_sketch, weighted_sums
 from hdda._core.simd cimport LANES, out_ptr, simd_void
 
 cdef enum:
@@ -29,13 +29,6 @@ cdef simd_void rescale(out_ptr column, Py_ssize_t n, double centre, double sd) n
     cdef double by = 1.0 / sd if sd > 0.0 else 0.0
     for i in range(n):
         column[i] = (column[i] - centre) * by
-
-
-cdef simd_void round_column(const double* column, Py_ssize_t n, double length, short* out) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef double by = SKETCH_UNITS / length if length > 0.0 else 0.0
-    for i in range(n):
-        out[i] = <short><int>(column[i] * by)
 
 
 cdef void copy_columns(
@@ -66,7 +59,7 @@ def standardize(
 ):
     """Copy each column of ``x`` to a row of ``z``, divided by its weighted deviation; zero if that is 0.
 
-    The sketch is ``z`` cut to 16-bit integers, in units of each row's length over SKETCH_UNITS.
+    The sketch is ``z`` rounded to 16-bit integers, in units of each row's length over SKETCH_UNITS.
     """
     cdef Py_ssize_t n = x.shape[0], p = x.shape[1], height = z.shape[1], tile, first, last, j, only = 0
     cdef Py_ssize_t row_step = x.strides[0] // 8, column_step = x.strides[1] // 8
@@ -81,7 +74,7 @@ def standardize(
             column_dots(&z[j, 0], height, &only, 1, &z[j, 0], &norm[j])
             norm[j] = sqrt(norm[j])
             if sketched:
-                round_column(&z[j, 0], height, norm[j], &sketch[j, 0])
+                to_sketch(&z[j, 0], height, norm[j], &sketch[j, 0])
 
 
 def deviations(
