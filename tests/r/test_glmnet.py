@@ -1,10 +1,14 @@
 import pickle
+import tracemalloc
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
+from scipy import sparse
 
-from hdda import coef, cv_glmnet, glmnet, plot, predict, set_seed
+from hdda import assess_glmnet, coef, cv_glmnet, glmnet, plot, predict, set_seed
 from hdda.conditions import HddaWarning
 
 
@@ -136,3 +140,85 @@ def test_a_subset_applies_to_the_weights_and_offset_too(cars):
     np.testing.assert_array_equal(
         fit.beta, glmnet(x[kept], y[kept], "gaussian", rows[kept], np.sin(rows[kept])).beta
     )
+
+
+@pytest.fixture
+def flowers(dataset):
+    data = dataset("iris")
+    return data.iloc[:, :4], data["Species"]
+
+
+@pytest.mark.parametrize("kind", ["ungrouped", "grouped"])
+def test_a_nearly_separable_multinomial_path_is_at_its_optimum_by_default(flowers, kind):
+    fit = partial(glmnet, *flowers, "multinomial", type_multinomial=kind)
+    default, tight = (pd.concat(coef(fit(thresh=thresh))) for thresh in (1e-7, 1e-20))
+    np.testing.assert_allclose(default, tight, rtol=1e-3, atol=1e-3)
+
+
+def test_multinomial_coefficients_print_as_a_list(flowers):
+    text = repr(coef(glmnet(*flowers, "multinomial"), s=0.1))
+    assert [line for line in text.splitlines() if "$" in line] == ["$setosa", "$versicolor", "$virginica"]
+
+
+def test_grouped_cross_validation_counts_no_intercept(flowers):
+    fit = cv_glmnet(*flowers, family="multinomial", type_multinomial="grouped", nlambda=10)
+    assert (fit.nzero[0], fit.nzero[-1]) == (0, 4)
+
+
+def test_assessment_matches_classes_by_name(flowers):
+    x, y = flowers
+    assess = partial(assess_glmnet, glmnet(x, y, "multinomial"), s=0.1)
+    expected = assess(x, y).deviance
+    assert assess(x, y.cat.reorder_categories(y.cat.categories[::-1])).deviance == pytest.approx(expected)
+    assert assess(x, pd.get_dummies(y).iloc[:, ::-1]).deviance == pytest.approx(expected)
+    parts = [assess(x[y == name], [name] * 50).deviance for name in y.cat.categories]
+    assert np.mean(parts) == pytest.approx(expected)
+    with pytest.raises(ValueError, match="'rose'"):
+        assess(x, ["rose"] * 150)
+
+
+def test_a_response_that_the_family_cannot_fit_is_refused(flowers):
+    (x, y), counts = flowers, np.arange(1, 151)
+    with pytest.raises(ValueError, match="'setosa' has no rows without fold 1"):
+        cv_glmnet(x, y, family="multinomial", foldid=np.arange(150) // 50 + 1)
+    with pytest.raises(ValueError, match="'setosa' has no row with weight"):
+        glmnet(x, y, "multinomial", weights=y != "setosa")
+    with pytest.raises(ValueError, match="each of the 3 classes"):
+        glmnet(x, y, "multinomial", offset=counts)
+    with pytest.raises(ValueError, match="exactly by the offset"):
+        glmnet(x, counts, "poisson", offset=np.log(counts))
+
+
+def test_a_sparse_matrix_is_never_made_dense_or_changed():
+    rng = np.random.default_rng(0)
+    x = sparse.random_array((2000, 100_000), density=2e-4, format="csc", random_state=rng)
+    y, before = x[:, :5000].sum(axis=1) > 0.4, x.copy()
+
+    tracemalloc.start()
+    fit = glmnet(x, y, "binomial", lambda_min_ratio=0.5)
+    table, classes = coef(fit), predict(fit, x, s=0.01, type="class")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (table.shape, classes.shape) == ((100_001, 100), (2000,))
+    assert peak < table.size * 8  # one dense table of coefficients; a dense x is twenty times that
+    assert (x != before).nnz == 0
+
+
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_the_labels_of_many_curves_do_not_overlap(sign):
+    rng = np.random.default_rng(0)
+    fit = glmnet(rng.standard_normal((150, 300)), rng.standard_normal(150), nlambda=10)
+    ax = plot(fit, label=True, sign_lambda=sign)
+    ax.figure.draw_without_rendering()
+    spans = np.array(sorted(tuple(Text.get_window_extent(label).intervaly) for label in ax.texts))
+    assert len(spans) > 50 and (spans[1:, 0] >= spans[:-1, 1]).all()
+    assert fit.beta.iloc[:, -1].abs().idxmax() in {label.get_text() for label in ax.texts}
+
+
+def test_a_multinomial_plot_has_a_panel_for_each_class_or_one_of_norms(flowers):
+    fit = glmnet(*flowers, "multinomial", nlambda=5)
+    assert [ax.get_ylabel() for ax in plot(fit)] == [
+        f"Coefficients: Response {name}" for name in fit.classnames
+    ]
+    ends = {text.get_text(): text.xy[1] for text in plot(fit, label=True, type_coef="2norm").texts}
+    assert ends == pytest.approx(np.sqrt(sum(beta.iloc[:, -1] ** 2 for beta in fit.beta.values())).to_dict())

@@ -96,7 +96,7 @@ def optimality_gap(x, y, weights, offset, intercept, family, options, path):
     return max(gaps.max(initial=0), intercept * np.abs(residuals.sum(axis=0)).max(initial=0)) / standard_unit
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", [*range(150), 182, 188, 529])
 def test_solutions_satisfy_the_optimality_conditions(seed):
     x, *data, family, options = case = random_case(seed)
     path = fit_path(make_problem(csc_array(x) if seed % 5 == 0 else x, *data), family, options)

@@ -20,10 +20,16 @@ class Predictors:
 
     def link(self, x: Any) -> Matrix:
         """Each predictor's value for each row of an array or a CSC array."""
-        if isinstance(x, np.ndarray) and 4 * len(self.features) >= x.shape[1]:
-            product: Matrix = x @ self.table(x.shape[1])[1:]
+        is_dense = isinstance(x, np.ndarray)
+        if is_dense and 4 * len(self.features) >= x.shape[1]:
+            coefficients = self.table(x.shape[1])[1:]
         else:
-            product = x[:, self.features] @ self.coefficients
+            x, coefficients = x[:, self.features], self.coefficients
+        # BLAS rounds a row according to its place, which would break the ties in an ROC curve of the scores.
+        is_single = is_dense and coefficients.shape[1] == 1
+        product: Matrix = (
+            np.einsum("ij,j->i", x, coefficients[:, 0])[:, None] if is_single else x @ coefficients
+        )
         product += self.intercepts
         return product
 

@@ -16,6 +16,7 @@ from hdda.regression.lasso.path import Limit, Path, interpolate, locate
 from hdda.regression.lasso.problem import LassoProblem, PathOptions
 
 _TIE = 1e-12
+_AUC_RESOLUTION = 2.0**-36
 _ERRORS = {"mse": metrics.squared_errors, "mae": metrics.absolute_errors}
 
 
@@ -74,7 +75,9 @@ def row_losses(measure: str, family: Family, y: Matrix, link: Array) -> Matrix:
 def path_scores(measure: str, family: Family, y: Matrix, link: Array, weights: Vector) -> Vector:
     """The weighted mean of `row_losses` for each solution, or its ``"auc"``."""
     if measure == "auc":
-        scores: Vector = metrics.auc(y[:, 0], link[..., 0], weights)
+        # Equal rows must tie, though BLAS rounds each according to its place.
+        step = _AUC_RESOLUTION * np.abs(link[..., 0]).max(axis=0, initial=1e-100)
+        scores: Vector = metrics.auc(y[:, 0], np.round(link[..., 0] / step), weights)
     else:
         scores = metrics.mean_loss(row_losses(measure, family, y, link), weights)
     return scores
