@@ -16,7 +16,7 @@ from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecuto
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from hdda._core.threads import single_blas_thread
+from hdda._core.threads import mark_pool_thread, single_blas_thread
 
 MAX_WORKER_LOSSES = 3  # in a row, with no batch finished in between
 MAX_SECONDS_WITHOUT_WORKERS = 60.0
@@ -140,10 +140,12 @@ def _one_by_one(job: _Job, tasks: Sequence[Any]) -> _Finished:
 
 def _on_threads(job: _Job, tasks: Sequence[Any], n_threads: int) -> _Finished:
     stopping = threading.Event()
-    with (
-        single_blas_thread(),
-        ThreadPoolExecutor(n_threads, initializer=_stopping.set, initargs=(stopping,)) as pool,
-    ):
+
+    def start() -> None:
+        _stopping.set(stopping)
+        mark_pool_thread()
+
+    with single_blas_thread(), ThreadPoolExecutor(n_threads, initializer=start) as pool:
         try:
             yield from pool.map(lambda batch: _run_batch(batch, job), _batches(tasks, n_threads))
         finally:

@@ -21,6 +21,7 @@ from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.posterior import best_class, softmax
 from hdda.classification.ranking import select_features
 from hdda.classification.shrunken_centroids import fit_centroids, tune_threshold
+from hdda.classification.transforms import TransformedRule
 from hdda.evaluation.registry import METHODS
 from hdda.frames.columns import Factor, level_name
 from hdda.frames.foreign import unmasked
@@ -124,6 +125,8 @@ class Discriminant(_Classifier):
         As for `hdda.discriminant`.
     ranking : {"auto", "t", "cat"}
         Its ``score``, a name that scikit-learn keeps for a method.
+    feature_transform : {"auto", "normal", "counts"} or None
+        Its ``transform``, likewise.
     random_state : int
         Its ``seed``.
 
@@ -148,6 +151,7 @@ class Discriminant(_Classifier):
         ranking: str = "auto",
         select: str | int | None = "auto",
         q: int | None = None,
+        feature_transform: str | None = "auto",
         prior: Any = None,
         random_state: int = 0,
     ) -> None:
@@ -155,16 +159,17 @@ class Discriminant(_Classifier):
         self.ranking = ranking
         self.select = select
         self.q = q
+        self.feature_transform = feature_transform
         self.prior = prior
         self.random_state = random_state
 
     def _fit(self, training: ClassStatistics) -> Any:
         settings = DiscriminantOptions.read(
-            self.covariance, self.ranking, self.select, self.q, self.random_state
+            self.covariance, self.ranking, self.select, self.q, self.random_state, self.feature_transform
         )
-        model = settings.fit(training, self._read_prior(self.prior, training))
+        model, transform = settings.fit(training, self._read_prior(self.prior, training))
         self.selected_ = model.selected
-        return model.rule
+        return TransformedRule(transform, model.rule)
 
 
 class NearestShrunkenCentroids(_Classifier):

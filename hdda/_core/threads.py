@@ -15,15 +15,24 @@ TINY_BLAS_WORK = 2e4
 WORK_PER_CALL = 2**30
 _forked = False
 _blas_lock = threading.Lock()
+_this_thread = threading.local()
 
 
 def thread_count(work: float) -> int:
     """Threads for a kernel that touches about ``work`` numbers.
 
-    Small jobs get one. So does a forked child, where OpenMP hangs if the parent has used it.
+    Small jobs get one. So does a forked child, where OpenMP hangs if the parent has used it, and a
+    thread of a pool, which already fills the cores.
     """
     wanted = min(int(work // WORK_PER_THREAD), max_threads())
-    return 1 if _forked or wanted < 2 else min(wanted, _usable_cores())
+    if wanted < 2 or _forked or getattr(_this_thread, "in_pool", False):
+        return 1
+    return min(wanted, _usable_cores())
+
+
+def mark_pool_thread() -> None:
+    """Give every later kernel that this thread calls one thread. For a pool's initializer."""
+    _this_thread.in_pool = True
 
 
 def row_batches(n_rows: int, work_per_row: int) -> Iterator[slice]:

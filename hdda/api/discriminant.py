@@ -12,13 +12,14 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.auto.ensemble import LinearEnsemble
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.covariance.classical import diagonal
-from hdda.classification.discriminant import Discriminant
-from hdda.classification.linear import LinearRule, discriminant_axes
+from hdda.classification.discriminant import Discriminant, list_screens
+from hdda.classification.linear import discriminant_axes
 from hdda.classification.ranking import adjusted_scores, feature_scores
+from hdda.classification.transforms import TRANSFORMS, NormalScores, TransformedRule, transformed
 from hdda.evaluation.registry import by_covariance
 from hdda.inputs.arguments import check_count, match_arg
 from hdda.inputs.labels import read_prior
-from hdda.inputs.model_data import model_data
+from hdda.inputs.subjects import read_by_subject
 from hdda.model import Call, Classifier, TrainingRows
 from hdda.printing.layout import WIDTH, format_vector
 from hdda.selection.selectors import rank_features
@@ -39,9 +40,12 @@ class DiscriminantOptions:
     select: Any
     q: Any
     seed: int
+    transform: Any
 
     @classmethod
-    def read(cls, covariance: Any, score: Any, select: Any, q: Any, seed: Any) -> "DiscriminantOptions":
+    def read(
+        cls, covariance: Any, score: Any, select: Any, q: Any, seed: Any, transform: Any
+    ) -> "DiscriminantOptions":
         """Check the user's options."""
         covariance = match_arg(covariance, tuple(by_covariance()), "covariance")
         if isinstance(select, str):
@@ -52,19 +56,35 @@ class DiscriminantOptions:
             raise ValueError(f"q is the number of factors, which covariance='{covariance}' does not have")
         if q is not None:
             q = match_arg(q, ("auto",), "q") if isinstance(q, str) else check_count(q, "q", 0, _MAX_FACTORS)
+        if transform is not None:
+            transform = match_arg(transform, ("auto", *TRANSFORMS), "transform")
         return cls(
             covariance,
             match_arg(score, ("auto", "t", "cat"), "score"),
             select,
             q,
             check_count(seed, "seed", 0),
+            transform,
         )
 
-    def fit(self, training: ClassStatistics, prior: Vector | None) -> Discriminant | LinearEnsemble:
-        """Fit the rule that these options name."""
-        options = {"score": self.score, "select": self.select} | ({} if self.q is None else {"q": self.q})
-        fit = by_covariance()[self.covariance].fit
-        return fit(training, prior=prior, rng=np.random.default_rng(self.seed), **options)
+    @property
+    def cross_validates(self) -> bool:
+        """Whether anything is left for inner folds to choose."""
+        tuned = self.covariance in ("auto", "sparse", "ridge") or self.q == "auto"
+        return tuned or len(list_screens(self.score, self.select)) > 1
+
+    def fit(
+        self, training: ClassStatistics, prior: Vector | None
+    ) -> tuple[Discriminant | LinearEnsemble, NormalScores | None]:
+        """Fit the rule that these options name; also return the transform that comes before its ``rule``."""
+        options = {"score": self.score, "select": self.select, "prior": prior}
+        options |= {"rng": np.random.default_rng(self.seed)} | ({} if self.q is None else {"q": self.q})
+        method = by_covariance()[self.covariance]
+        if "transform" in method.parameters:
+            ensemble = method.fit(training, transform=self.transform, **options)
+            return ensemble, ensemble.transform
+        training, transform = transformed(training, None if self.transform == "auto" else self.transform)
+        return method.fit(training, **options), transform
 
     def __str__(self) -> str:
         covariance = self.covariance if self.q is None else f"{self.covariance} (q = {self.q})"
@@ -73,7 +93,7 @@ class DiscriminantOptions:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class DiscriminantFit(Classifier[TrainingRows, LinearRule]):
+class DiscriminantFit(Classifier[TrainingRows, TransformedRule]):
     """A fitted linear discriminant rule.
 
     Attributes
@@ -101,11 +121,41 @@ class DiscriminantFit(Classifier[TrainingRows, LinearRule]):
         return self._classes.by_class(self._prior.copy())
 
     def coef(self) -> pd.DataFrame:
-        """Return each class's linear score: the intercept, then a row for each feature it reads."""
-        rule = self._rule
+        """Return each class's linear score: the intercept, then a row for each feature it reads.
+
+        If the printout names a transform, the coefficients are those of the features that `transform` gives.
+        """
+        rule = self._rule.linear
         read = np.arange(rule.n_features) if rule.features is None else rule.features
         values = np.vstack([rule.intercepts_at_zero, rule.weights.T])
         return self._classes.columns_by_class(values, ["(Intercept)", *self._names(read)])
+
+    def transform(self, newdata: Any) -> pd.DataFrame:
+        """Return the features on which the rule is linear: the raw ones, unless the printout names a transform.
+
+        Parameters
+        ----------
+        newdata : array or data frame
+            As for `predict`.
+
+        Returns
+        -------
+        DataFrame
+            A column for each feature, named as in `coef`.
+
+        Examples
+        --------
+        >>> from hdda import datasets
+        >>> x, y = datasets.spam()
+        >>> fit = discriminant(x, y)
+        >>> coef = fit.coef()
+        >>> scores = fit.transform(x)[coef.index[1:]] @ coef.iloc[1:] + coef.iloc[0]
+        >>> np.allclose(scores, fit.predict(x, type="scores"))
+        True
+        """
+        rows, transform = self._blueprint.encode(newdata, "newdata"), self._rule.transform
+        values = rows.x.copy() if transform is None else transform.apply(rows.x)
+        return pd.DataFrame(values, rows.index, self._names(np.arange(self._blueprint.width)), copy=False)
 
     def predict(self, newdata: Any = None, type: str = "class") -> pd.Series | pd.DataFrame:
         """Classify rows.
@@ -161,6 +211,7 @@ class DiscriminantFit(Classifier[TrainingRows, LinearRule]):
             [
                 f"Linear discriminant rule for {self._classes.n_classes} classes, from {n} samples\n",
                 str(self.settings),
+                *self._transform_lines(),
                 textwrap.fill(features, WIDTH, subsequent_indent=" " * 12),
                 *(f"\n{textwrap.fill(note, WIDTH)}" for note in self.notes),
                 "\nPrior probabilities:",
@@ -168,8 +219,14 @@ class DiscriminantFit(Classifier[TrainingRows, LinearRule]):
             ]
         )
 
+    def _transform_lines(self) -> list[str]:
+        if self._rule.transform is None:
+            return []
+        text = f"Transform:  {TRANSFORMS[self._rule.transform.name]}; coef() refers to these, and transform(x) gives them"
+        return textwrap.wrap(text, WIDTH, subsequent_indent=" " * 12)
+
     def _training_scores(self) -> tuple[Matrix, pd.Index | None]:
-        return self._kept.rows.pad(self._kept.values + self._rule.intercepts)
+        return self._kept.rows.pad(self._kept.values + self._rule.linear.intercepts)
 
     @cached_property
     def _ranked(self) -> Positions:
@@ -193,7 +250,9 @@ def discriminant(
     select: str | int | None = "auto",
     *,
     q: int | str | None = None,
+    transform: str | None = "auto",
     prior: Any = None,
+    groups: Any = None,
     seed: int = 0,
     data: Any = None,
     subset: Any = None,
@@ -223,8 +282,16 @@ def discriminant(
         (``"fndr"``) or 0.2 (``"fdr"``), or by number. None keeps all. At least one is kept.
     q : int or "auto", optional
         The number of factors of ``"factor"``: by default 1, and for ``"auto"`` the best of 1 to 3.
+    transform : {"auto", "normal", "counts"} or None
+        ``"normal"`` replaces each feature by its normal scores, and ``"counts"`` first divides each row by
+        its total. None keeps the rule linear in the raw features. ``"auto"`` is None for a named covariance;
+        the automatic rule cross-validates the choice if the features are not normal.
     prior : sequence, dict or Series, optional
         The classes' probabilities; by default their proportions.
+    groups : array-like, str or False, optional
+        Each row's subject, or the name of the column that gives it, which is then no feature. The
+        cross-validation holds a subject's rows out together. Without it, a column that may name the subjects
+        is an error; False says that the rows are independent.
     seed : int
         Deals the folds of the cross-validation. R's random stream is not touched.
     data, subset, na_action
@@ -245,22 +312,26 @@ def discriminant(
     ['healthy', 'healthy']
     """
     arguments = dict(locals())
-    settings = DiscriminantOptions.read(covariance, score, select, q, seed)
-    read = model_data(x, y, data=data, subset=subset, na_action=na_action)
+    settings = DiscriminantOptions.read(covariance, score, select, q, seed, transform)
+    if groups is None and not settings.cross_validates:
+        groups = False
+    read = read_by_subject(x, y, data=data, groups=groups, subset=subset, na_action=na_action)
     training, probabilities = read.class_statistics(), read_prior(prior, read.labels)
-    model = settings.fit(training, probabilities)
+    model, learnt = settings.fit(training, probabilities)
+    if learnt is not None:
+        training = ClassStatistics(learnt.apply(training.x), training.labels, training.n_classes)
     screen = model.screen if isinstance(model, Discriminant) else None
     if screen is None:
         name, scores = "t", adjusted_scores(training, diagonal(training), training.proportions)
     else:
         name, scores = screen[0], feature_scores(training, screen[0])
-    projections = replace(model.rule, intercepts=np.zeros(training.n_classes)).scores(read.x)
+    projections = replace(model.rule, intercepts=np.zeros(training.n_classes)).scores(training.x)
     return DiscriminantFit(
         Call.of(discriminant, arguments, read),
         read.blueprint,
         TrainingRows.of(read, projections),
         read.labels.without_rows(),
-        model.rule,
+        TransformedRule(learnt, model.rule),
         selected=model.selected.copy(),
         notes=model.notes,
         settings=settings,

@@ -149,9 +149,17 @@ class ClassStatistics:
         """Return the training set of the rows outside ``fold``, which must leave every class a row."""
         return self.take_rows(training_rows(fold, self.n_samples))
 
+    def as_one_class(self) -> "ClassStatistics":
+        """Return the same rows without their classes, for statistics that must not depend on those."""
+        return ClassStatistics(self._source, np.minimum(self._source_labels, 0), 1)
+
     def copy_rows(self, rows: Positions) -> Matrix:
         """Return ``x[rows]`` without building ``x``."""
         return self._source[self._rows[rows]]
+
+    def copy_block(self, rows: Positions, columns: Positions) -> Matrix:
+        """Return ``x[rows][:, columns]`` without building ``x``."""
+        return self._source[np.ix_(self._rows[rows], columns)]
 
     @cached_property
     def _standardized(self) -> Residuals:

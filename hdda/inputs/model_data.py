@@ -108,7 +108,7 @@ class ModelData(Rows):
         """The rows by class. If ``pooled``, there must be enough of them to pool a variance."""
         if pooled:
             check_poolable(self.labels)
-        return ClassStatistics(self.x, self.labels.codes, self.labels.n_classes)
+        return ClassStatistics(self.x, self.labels.codes, self.labels.n_classes, self.groups)
 
 
 def model_data(

@@ -28,14 +28,16 @@ def read_by_subject(
     """`model_data` for a classifier that is cross-validated.
 
     ``groups`` gives each row's subject, or names the column that does, which is then no feature. False says
-    that the rows are independent. With None, a column that may be the subject is an error that asks.
+    that the rows are independent. With None, a column that may be the subject is an error that asks,
+    and the copies of a row in a bootstrap draw are one subject.
     """
     if groups is False:
         return model_data(x, y, data=data, **options)
     if groups is None:
         read = model_data(x, y, data=data, **options)
-        _check_no_subjects(read, x)
-        return read
+        copies = _copies(read)
+        _check_no_subjects(read, x, copies)
+        return read if copies is None else replace(read, groups=copies)
     if not isinstance(groups, str):
         return model_data(x, y, data=data, groups=groups, **options)
     if not is_formula(x):
@@ -134,9 +136,21 @@ def with_named_index(table: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([table.index.to_frame(index=False)[levels], table.reset_index(drop=True)], axis=1)
 
 
-def _check_no_subjects(read: ModelData, x: Any) -> None:
+def _copies(read: ModelData) -> Positions | None:
+    """Number the rows so that those with the same label and features agree; None if no row is repeated."""
+    index = read.index if read.index is not None or read.kept is None else pd.Index(read.kept)
+    if index is None or index.is_unique or not isinstance(read.x, np.ndarray):
+        return None
+    codes, distinct = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(read.x, index, copy=False)))
+    return codes if 1 < len(distinct) < len(codes) else None
+
+
+def _check_no_subjects(read: ModelData, x: Any, copies: Positions | None) -> None:
     table = given_table(read, x)
     labels = read.as_factor().codes.astype(np.intp)
+    if table is not None and copies is not None:
+        originals = np.unique(copies, return_index=True)[1]
+        table, labels = table.iloc[originals], labels[originals]
     if table is not None and labels.min() >= 0 and (found := subject_columns(table, labels)):
         raise ValueError(
             f"rows with the same {quoted(found)} have the same class, as repeated samples of one subject do: "

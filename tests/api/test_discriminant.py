@@ -10,6 +10,8 @@ from scipy.spatial.distance import pdist
 
 from hdda import coef, datasets, discriminant, lda, plot, predict, sda
 from hdda.classification.discriminant import COVARIANCES
+from hdda.sklearn import Discriminant
+from tests.classification.auto.samples import counted
 
 
 def sample(n=60, p=300, seed=0):
@@ -156,3 +158,63 @@ def test_plots(dataset):
 def test_a_bad_option_is_named(options):
     with pytest.raises((ValueError, TypeError), match=next(iter(options))):
         discriminant(*sample(), **options)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"select": 20}, {"covariance": "shrinkage", "select": None, "transform": "counts"}]
+)
+def test_coefficients_refer_to_the_transformed_features(options):
+    x, y = counted(60, 0)
+    x = pd.DataFrame(x, index=np.arange(60) + 5).add_prefix("g")
+    fit = discriminant(x, y, **options)
+    coef, features = fit.coef(), fit.transform(x[x.columns[::-1]])
+    scores = features[coef.index[1:]] @ coef.iloc[1:] + coef.iloc[0]
+    np.testing.assert_allclose(scores, fit.predict(x, type="scores"), atol=1e-9)
+    np.testing.assert_allclose(scores, fit.predict(type="scores"), atol=1e-9)
+    assert features.index.equals(x.index)
+    assert "Transform:  normal scores" in str(fit)
+
+
+@pytest.mark.parametrize("options", [{"transform": None}, {"covariance": "shrinkage"}])
+def test_without_a_transform_the_rule_is_linear_in_the_raw_features(options):
+    x, y = counted(60, 0)
+    fit = discriminant(x, y, **options)
+    coef = fit.coef()
+    scores = x[:, list(coef.index[1:])] @ coef.to_numpy()[1:] + coef.to_numpy()[0]
+    np.testing.assert_allclose(scores, fit.predict(x, type="scores"), atol=1e-9)
+    np.testing.assert_array_equal(fit.transform(x), x)
+    assert "Transform" not in str(fit)
+    with pytest.raises(ValueError, match="transform"):
+        discriminant(x, y, transform="log")
+
+
+@pytest.mark.parametrize("transform", ["auto", None, "normal"])
+def test_the_estimator_has_the_same_transforms(transform):
+    x, y = counted(60, 0)
+    expected = discriminant(x, y, transform=transform).predict(x, type="posterior")
+    np.testing.assert_allclose(Discriminant(feature_transform=transform).fit(x, y).predict_proba(x), expected)
+
+
+def test_the_copies_of_a_row_in_a_bootstrap_draw_stay_together():
+    rng = np.random.default_rng(0)
+    x, y, rows = pd.DataFrame(rng.standard_normal((60, 200))), np.arange(60) % 2, rng.integers(60, size=60)
+    expected = discriminant(x.iloc[rows], y[rows], groups=pd.factorize(rows)[0]).coef()
+    assert_array_equal(discriminant(x.iloc[rows], y[rows]).coef(), expected)
+    assert not np.allclose(discriminant(x.iloc[rows], y[rows], groups=False).coef(), expected)
+
+
+def test_a_coin_toss_for_each_subject_gives_no_sure_answers():
+    rng, patient = np.random.default_rng(0), np.repeat(np.arange(40), 4)
+    x = pd.DataFrame(rng.standard_normal((40, 80))[patient] + rng.normal(0, 0.2, (160, 80))).add_prefix("g")
+    y, new = rng.permutation(np.arange(40) % 2)[patient], rng.standard_normal((300, 80))
+
+    def share_sure(fit):
+        return np.mean(fit.predict(pd.DataFrame(new).add_prefix("g"), type="posterior").max(axis=1) > 0.9)
+
+    table = x.assign(patient=patient, y=y.astype(str))
+    assert share_sure(discriminant(x, y)) > 0.3
+    assert share_sure(discriminant(x, y, groups=patient)) < 0.03
+    assert share_sure(discriminant("y ~ .", table, groups="patient")) < 0.03
+    with pytest.raises(ValueError, match=r"'patient'.*groups="):
+        discriminant("y ~ .", table)
+    assert len(discriminant("y ~ g0 + g1", table, "full", select=None).selected) == 2

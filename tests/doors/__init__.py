@@ -104,7 +104,7 @@ DOORS = {
     },
     **{
         f"discriminant-{covariance}": Door(
-            partial(hdda.discriminant, covariance=covariance),
+            partial(hdda.discriminant, covariance=covariance, groups=False),
             partial(_typed, "posterior"),
             training_rows=hdda.predict,
         )

@@ -4,8 +4,9 @@ In reading order; each module imports only from those below it.
 
 =============  ===========================================================================
 `rule`         which members are tried, and their prior weights
-`ensemble`     cross-validate the members, refit those that earn a weight, and add them up
+`ensemble`     choose the transform, refit the members that earn a weight, and add them up
 `explanation`  the sentences of the printout
+`validation`   the members' scores on held-out samples
 `weighing`     from held-out scores to calibrated weights
 `members`      the discriminant and logistic rules that are fitted to a view
 `bands`        their shrinkage covariances, all from one pass over the data

@@ -5,8 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from hdda._core.residuals import add_fourth_powers_by_column
-from hdda._typing import Matrix, Vector
-from hdda.classification.auto.view import View
+from hdda._core.ridge_system import solve_ridge
+from hdda._typing import Array, Matrix, Vector
+from hdda.classification.auto.view import NEGLIGIBLE, View
 from hdda.classification.covariance.shrinkage import clipped_ratio
 
 # The numbers of features that members may keep, and so the edges of the bands.
@@ -25,7 +26,9 @@ class Bands:
         self._view = view
         self._edges = np.array([0, *(size for size in SIZES if size < m), m])
         self._bands = np.split(view.residuals, self._edges[1:-1])
-        self._grams: dict[int, Matrix] = {}
+        # Not cached properties: before Python 3.12 those share a lock, which would stall the other folds.
+        self._grams: Array | None = None
+        self._covariance: Matrix | None = None
 
     def solve(self, effects: Matrix, relevances: Vector) -> tuple[Matrix, float]:
         """Return ``A^-1 effects`` for ``A = lambda I + (1 - lambda) GYY'``, and ``tr(A^-1 G Sigma)``.
@@ -40,15 +43,14 @@ class Bands:
         widths = edges[1:] - edges[:-1]
         band_relevances = np.add.reduceat(relevances, edges[:-1]) / widths + np.finfo(float).eps
         g = np.repeat(band_relevances, widths)[:, None]
-        gram = self._weighted_gram(band_relevances) if m > n else self._covariance[:m, :m] * np.sqrt(g * g.T)
+        gram = self._weighted_gram(band_relevances) if m > n else self._weighted_covariance(np.sqrt(g))
         intensity = self._intensity(gram, band_relevances)
+        if intensity > 1 - NEGLIGIBLE:
+            return effects, float(np.trace(gram))
         ratio = (1 - intensity) / intensity
-        inverse: Matrix = np.linalg.inv(np.identity(len(gram)) + ratio * gram)
-        if m > n:
-            solution = effects - g * (y @ (ratio * (inverse @ (y.T @ effects))))
-        else:
-            solution = np.sqrt(g) * (inverse @ (effects / np.sqrt(g)))
-        in_sample_trace = float(np.vdot(inverse, gram))
+        rhs = np.array((effects.T @ y).T if m > n else effects / np.sqrt(g), order="F")
+        in_sample_trace = solve_ridge(gram, ratio, rhs) / ratio
+        solution = effects - g * (y @ np.multiply(ratio, rhs, order="C")) if m > n else np.sqrt(g) * rhs
         leverage = min(ratio * in_sample_trace / df, 1 - 1 / (df + 1) ** 2)
         return solution / intensity, in_sample_trace / (1 - leverage) / intensity
 
@@ -66,18 +68,28 @@ class Bands:
         return max(clipped_ratio(n * products - off_diagonal, (n - 1) * off_diagonal), 1 / n)
 
     def _weighted_gram(self, band_relevances: Vector) -> Matrix:
-        out = np.zeros((len(self._view.labels),) * 2)
-        for index, (level, band) in enumerate(zip(band_relevances, self._bands, strict=False)):
-            if index not in self._grams:
-                self._grams[index] = band.T @ band
-            out += level * self._grams[index]
-        return out
+        """``Y'GY`` for the leading bands."""
+        # A band's Gram matrix is worth storing only if it has more than a few features.
+        n = len(self._view.labels)
+        first = np.count_nonzero(self._edges[1:] <= n // 8)
+        roots = np.sqrt(np.repeat(band_relevances[:first], np.diff(self._edges[: first + 1])))
+        leading = self._view.residuals[: len(roots)] * roots[:, None]
+        if self._grams is None:
+            self._grams = np.empty((1 + len(self._bands) - first, n, n))
+            for band, gram in zip(self._bands[first:], self._grams[1:], strict=True):
+                np.dot(band.T, band, out=gram)
+        np.dot(leading.T, leading, out=self._grams[0])
+        weights = np.append(1, band_relevances[first:])
+        return (weights @ self._grams[: len(weights)].reshape(len(weights), -1)).reshape(n, n)
 
-    @cached_property
-    def _covariance(self) -> Matrix:
-        """``YY'`` for as many bands as hold no more features than there are samples."""
-        rows = self._view.residuals[: self._edges[self._edges <= len(self._view.labels)].max()]
-        return rows @ rows.T
+    def _weighted_covariance(self, roots: Matrix) -> Matrix:
+        """``G^1/2 YY' G^1/2`` for the leading features, which are no more than the samples."""
+        if self._covariance is None:
+            rows = self._view.residuals[: self._edges[self._edges <= len(self._view.labels)].max()]
+            self._covariance = rows @ rows.T
+        out = self._covariance[: len(roots), : len(roots)] * roots
+        out *= roots.T
+        return out
 
     @cached_property
     def _sums(self) -> tuple[Matrix, Vector, Vector]:

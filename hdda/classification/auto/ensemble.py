@@ -1,60 +1,35 @@
-"""Cross-validate the members of an ensemble, refit those that earn a weight, and add them up."""
+"""Choose an ensemble by cross-validation, refit its members that earn a weight, and add them up."""
 
-import copy
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from hdda._core.threads import single_blas_thread
-from hdda._typing import Array, Matrix, Positions, Vector
-from hdda.classification.auto.explanation import explain
-from hdda.classification.auto.members import Fit, Member, fit_members
+from hdda._typing import Matrix, Positions, Vector
+from hdda.classification.auto.explanation import explain, explain_transform
+from hdda.classification.auto.members import Member
+from hdda.classification.auto.validation import Recipe, Validation, fit_each, subsample
 from hdda.classification.auto.view import View
-from hdda.classification.auto.views import Views
-from hdda.classification.auto.weighing import Weighing, weigh
+from hdda.classification.auto.weighing import Weighing
 from hdda.classification.auto.whitening import Neighbours
 from hdda.classification.class_statistics import ClassStatistics
-from hdda.classification.discriminant import Screen
 from hdda.classification.linear import LinearRule
 from hdda.classification.posterior import log_prior
-from hdda.classification.ranking import select_features
-from hdda.classification.tuning import INNER_FOLDS, inner_folds
-from hdda.folds import folds_from_ids
+from hdda.classification.transforms import NormalScores, TransformedRule, TransformName, transformed
 from hdda.selection.order_statistics import stable_order
-from hdda.selection.selectors import Selection, Selector
 
-# Up to this many samples, ten folds replace five: a fifth is too much to leave out, and folds are cheap.
-_FEW_SAMPLES = 80
-# Folds stop once this many samples are held out, in all and of each class, or this many scores made.
-_ENOUGH_HELD_OUT, _ENOUGH_OF_A_CLASS, _ENOUGH_SCORES = 1500, 100, 100_000
-# Larger data are subsampled to about this size for the cross-validation; the final fit uses every row.
-MAX_VALIDATED = 25_000
+# A transform is tried only if the data call for it, so doing less must win by this much total log loss at
+# each step. A few folds miss the rare outliers that ruin a raw rule, and cannot tell library size from signal.
+_HANDICAPS: dict[TransformName | None, float] = {"counts": 0.0, "normal": 3.0, None: 6.0}
+# Rival recipes are compared on this share of the folds; only the best goes on to the rest.
+_TRIAL_SHARE = 0.6
+# Transforms are compared on a subsample whose Gram matrix takes this much work, or on this many rows.
+MAX_WORK_PER_TRANSFORM, MIN_ROWS_PER_TRANSFORM = 4e8, 300
 # Gram matrices are built band by band, so each BLAS call has about this fraction of the work.
 _SMALL_STEPS = 20
-
-
-class Recipe(NamedTuple):
-    """An ensemble, yet to be fitted.
-
-    Attributes
-    ----------
-    members : mapping
-        Each member's prior weight. Members of one view are adjacent.
-    screen : (score, selector) or None
-        A selection that comes first, and is redone in every fold.
-    title : str
-        Its name in the printout, if it is chosen from several.
-    selector : {"hc", "fndr", "fdr"}, int or None
-        What chooses the features of the view ``"selected"``.
-    """
-
-    members: Mapping[Member, float]
-    screen: Screen = None
-    title: str = ""
-    selector: Selector | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +39,8 @@ class LinearEnsemble:
     Attributes
     ----------
     rule : LinearRule
+    transform : NormalScores or None
+        What the features go through before the rule.
     selected : array of positions
         The features chosen, best first.
     shares : dict
@@ -73,6 +50,7 @@ class LinearEnsemble:
     """
 
     rule: LinearRule
+    transform: NormalScores | None
     selected: Positions
     shares: dict[Member, float]
     notes: tuple[str, ...]
@@ -84,7 +62,7 @@ class LinearEnsemble:
 
     def scores(self, x: Matrix) -> Matrix:
         """Score each row for each class; the softmax is a calibrated posterior."""
-        return self.rule.scores(x)
+        return TransformedRule(self.transform, self.rule).scores(x)
 
 
 def fit_ensemble(
@@ -96,56 +74,41 @@ def fit_ensemble(
     """Weigh the members of each recipe on the same folds; fit the recipe of least log loss."""
     n, p = training.n_samples, training.n_features
     rng = rng or np.random.default_rng(0)
-    neighbours = Neighbours(training)
+    notes: list[str] = []
     with single_blas_thread(n * p * min(n, p) / _SMALL_STEPS):
-        trials = [
-            (recipe, *_cross_validate(training, recipe, neighbours, copy.deepcopy(rng))) for recipe in recipes
-        ]
-        recipe, weighing, n_held_out = min(trials, key=lambda trial: trial[1].loss)
-        notes = explain(list(recipe.members), weighing, n_held_out)
-        if len(recipes) > 1:
-            notes.insert(0, f"Chosen by cross-validation: {recipe.title}.")
-        return _refit(training, recipe, neighbours, weighing, prior, notes)
+        size = _rows_for_transforms(p)
+        if n > 2 * size and len({recipe.transform for recipe in recipes}) > 1:
+            best, notes = _choose(Validation(subsample(training, size, rng), recipes, rng), recipes)
+            recipes = [recipe for recipe in recipes if recipe.transform == best.transform]
+        validation = Validation(training, recipes, rng)
+        best, more_notes = _choose(validation, recipes)
+        notes += more_notes
+        if len({recipe.title for recipe in recipes}) > 1:
+            notes.append(f"Chosen by cross-validation: {best.title}.")
+        (weighing,) = validation.weigh([best])
+        notes += explain(list(best.members), weighing)
+        return _refit(training, best, validation.neighbours, weighing, prior, notes)
 
 
-def _cross_validate(
-    training: ClassStatistics, recipe: Recipe, neighbours: Neighbours, rng: np.random.Generator
-) -> tuple[Weighing, int]:
-    """Weigh the members by their scores on held-out samples; also return the number of those."""
-    n = training.n_samples
-    if n > MAX_VALIDATED:
-        training = training.take_rows(_subsample(training, rng))
-    folds = inner_folds(training, rng, 2 * INNER_FOLDS if n <= _FEW_SAMPLES else INNER_FOLDS)
-    scores, labels = [np.empty((len(recipe.members), 0, training.n_classes))], np.empty(0, np.intp)
-    for part, held_out, truth in folds:
-        scores.append(_held_out_scores(part, held_out, recipe, neighbours))
-        del part, held_out  # frees this fold before the next is built
-        labels = np.append(labels, truth)
-        if _enough(np.bincount(labels, minlength=training.n_classes)):
-            break
-    prior_weights = np.array(list(recipe.members.values()))
-    return weigh(np.concatenate(scores, axis=1), labels, training.proportions, prior_weights), len(labels)
+def _rows_for_transforms(p: int) -> int:
+    """The greatest n for which ``n p min(n, p)`` is within the budget, but not too few."""
+    budget = MAX_WORK_PER_TRANSFORM
+    return int(max(math.sqrt(budget / p), budget / p**2, MIN_ROWS_PER_TRANSFORM))
 
 
-def _subsample(training: ClassStatistics, rng: np.random.Generator) -> Positions:
-    """Draw a stratified subsample that oversamples rare classes, whose calibration needs every row."""
-    quotas = np.ceil(MAX_VALIDATED * np.maximum(training.proportions, 0.1 / training.n_classes))
-    classes = zip(folds_from_ids(training.labels), quotas.astype(int), strict=True)
-    return np.concatenate([rng.permutation(rows)[:quota] for rows, quota in classes])
-
-
-def _enough(held_out: Positions) -> bool:
-    """Whether so many held-out samples of each class suffice."""
-    plenty = held_out.sum() >= _ENOUGH_HELD_OUT and held_out.min() >= _ENOUGH_OF_A_CLASS
-    return bool(plenty or held_out.sum() * len(held_out) >= _ENOUGH_SCORES)
-
-
-def _held_out_scores(
-    training: ClassStatistics, held_out: Matrix, recipe: Recipe, neighbours: Neighbours
-) -> Array:
-    views, _ = _views(training, held_out, recipe, neighbours)
-    fits = _fit_each(views, list(recipe.members))
-    return np.array([view.held_out[: len(weights)].T @ weights + shift for view, (weights, shift) in fits])
+def _choose(validation: Validation, recipes: Sequence[Recipe]) -> tuple[Recipe, list[str]]:
+    """Return the recipe of least log loss, with a note on the transforms if they differ."""
+    if len(recipes) == 1:
+        return recipes[0], []
+    weighings = validation.weigh(recipes, _TRIAL_SHARE)
+    totals = []
+    losses: dict[TransformName | None, float] = {}
+    for recipe, weighing in zip(recipes, weighings, strict=True):
+        totals.append(weighing.loss * weighing.n_independent + _HANDICAPS[recipe.transform])
+        losses[recipe.transform] = min(weighing.loss, losses.get(recipe.transform, np.inf))
+    best = int(np.argmin(totals))
+    notes = [explain_transform(losses, weighings[best].n_held_out)] if len(losses) > 1 else []
+    return recipes[best], notes
 
 
 def _refit(
@@ -157,9 +120,10 @@ def _refit(
     notes: list[str],
 ) -> LinearEnsemble:
     """Fit the members that have a weight to all the samples, and sum them."""
-    views, selection = _views(training, np.empty((0, training.n_features)), recipe, neighbours)
+    training, transform = transformed(training, recipe.transform)
     multipliers = weighing.multipliers
-    fits = _fit_each(views, list(itertools.compress(recipe.members, multipliers)))
+    views, selection = recipe.views(training, np.empty((0, training.n_features)), neighbours)
+    fits = fit_each(views, list(itertools.compress(recipe.members, multipliers)))
     intercepts = log_prior(training.proportions if prior is None else prior)
     sums: dict[View, Matrix] = {}
     for multiplier, (view, fit) in zip(multipliers[multipliers > 0], fits, strict=True):
@@ -181,23 +145,7 @@ def _refit(
     if selection and selection.note:
         notes.append(selection.note)
     shares = {m: float(share) for m, share in zip(recipe.members, weighing.shares, strict=True) if share}
-    return LinearEnsemble(rule, selected, shares, tuple(notes))
-
-
-def _views(
-    training: ClassStatistics, held_out: Matrix, recipe: Recipe, neighbours: Neighbours
-) -> tuple[Views, Selection | None]:
-    """Return the views of the features that pass the recipe's screen, and that screen's result."""
-    if recipe.screen is None:
-        return Views(training, held_out, neighbours, recipe.selector or "hc"), None
-    selection = select_features(training, *recipe.screen)
-    return Views(training.take_columns(selection.kept), held_out[:, selection.kept]), selection
-
-
-def _fit_each(views: Views, members: Sequence[Member]) -> Iterator[tuple[View, Fit]]:
-    for name, group in itertools.groupby(members, key=lambda member: member.view):
-        view = views[name]
-        yield from ((view, fit) for fit in fit_members(view, list(group)))
+    return LinearEnsemble(rule, transform, selected, shares, tuple(notes))
 
 
 def _drop_unused_features(rule: LinearRule, deviations: Vector) -> tuple[LinearRule, Positions]:

@@ -1,16 +1,19 @@
 """The automatic and the sparse rule: which members each tries, and their prior weights."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from hdda._typing import Vector
-from hdda.classification.auto.ensemble import LinearEnsemble, Recipe, fit_ensemble
+from hdda.classification.auto.ensemble import LinearEnsemble, fit_ensemble
 from hdda.classification.auto.members import EVERY_FEATURE, Features, Member, feature_choices
+from hdda.classification.auto.validation import Recipe
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.discriminant import describe_screen, list_screens
 from hdda.classification.ranking import Score
+from hdda.classification.transforms import TransformName, plausible_transforms
 from hdda.selection.selectors import Selector
 
 # A member's prior weight is the product of one for its features and one for its covariance. A cut-off
@@ -29,6 +32,7 @@ def fit_auto(
     *,
     score: Score | Literal["auto"] = "auto",
     select: Selector | Literal["auto"] | None = "auto",
+    transform: TransformName | Literal["auto"] | None = "auto",
     prior: Vector | None = None,
     rng: np.random.Generator | None = None,
 ) -> LinearEnsemble:
@@ -41,6 +45,8 @@ def fit_auto(
     select : {"hc", "fndr", "fdr", "auto"}, int or None
         If either is given, the features are first selected that way, in every fold anew, and
         every member uses all that are kept. None keeps every feature.
+    transform : {"normal", "counts", "auto"} or None
+        ``"auto"`` chooses among None and those that suit the data.
     prior : (K,) array, optional
         The class proportions by default.
     rng : Generator, optional
@@ -56,6 +62,8 @@ def fit_auto(
     else:
         members = _members(n, p, EVERY_FEATURE)
         recipes = [Recipe(members, screen, describe_screen(screen)) for screen in list_screens(score, select)]
+    transforms = [None, *plausible_transforms(training)] if transform == "auto" else [transform]
+    recipes = [replace(recipe, transform=name) for name in transforms for recipe in recipes]
     return fit_ensemble(training, recipes, prior, rng)
 
 

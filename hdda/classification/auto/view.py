@@ -56,7 +56,7 @@ class View:
     @cached_property
     def variances(self) -> Vector:
         """The features' variances within classes."""
-        return np.einsum("ji,ji->j", self.residuals, self.residuals)
+        return np.asarray(np.vecdot(self.residuals, self.residuals))
 
     @cached_property
     def between_ss(self) -> Vector:

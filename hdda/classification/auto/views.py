@@ -1,7 +1,6 @@
 """The plain and the whitened views of one training set."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -53,75 +52,61 @@ class Views:
         self._held_out = held_out
         self._neighbours = neighbours or Neighbours(training)
         self._selector = selector
+        self._columns, self._leaders = self._screen()
+        self._plain = standardized_view(training, self._columns, held_out)
+        if self._columns is not None:
+            note = f"Only the best {MAX_FEATURES} features and some neighbours were considered."
+            self._plain = _with_note(self._plain, note)
 
     def __getitem__(self, name: str) -> View:
         plain = self._plain
         if name == "plain":
             return plain.ranked()
         if name == "marginal":
-            view, n_links = whiten(plain, self._neighbour_rows, plain.between_ss)
+            view, n_links = whiten(plain, self._neighbour_rows(), plain.between_ss)
             view = _with_note(view, f"The sparse covariance on t-scores has {_count(n_links, 'link')}.")
             return view.take(stable_order(-plain.between_ss))
-        view = self._innovated
-        if name == "innovated":
-            return view.ranked()
-        return view.take(self._selection.kept)
+        view = self._innovated()
+        return view.ranked() if name == "innovated" else view.take(self._select(view).kept)
 
     def selection(self) -> Selection:
         """Return the original features whose innovations the selector keeps."""
-        kept = self._selection.kept
-        return replace(self._selection, kept=kept if self._columns is None else self._columns[kept])
+        selection = self._select(self._innovated())
+        return selection if self._columns is None else replace(selection, kept=self._columns[selection.kept])
 
-    @cached_property
-    def _plain(self) -> View:
-        view = standardized_view(self.training, self._columns, self._held_out)
-        if self._columns is None:
-            return view
-        return _with_note(view, f"Only the best {MAX_FEATURES} features and some neighbours were considered.")
-
-    @cached_property
     def _innovated(self) -> View:
         view, n_factors = remove_factors(self._plain)
-        view, n_links = whiten(view, self._neighbour_rows, -view.f_statistics)
+        view, n_links = whiten(view, self._neighbour_rows(), -view.f_statistics)
         parts = f"{_count(n_links, 'link')} and {_count(n_factors, 'common factor')}"
         return _with_note(view, f"The sparse covariance on innovated scores has {parts}.")
 
-    @cached_property
-    def _selection(self) -> Selection:
-        view, n = self._innovated, self.training.n_samples
+    def _select(self, view: View) -> Selection:
+        n = self.training.n_samples
         scores = view.centred_means.T * view.inverse_deviations / np.sqrt(1 / view.counts - 1 / n)[:, None]
         return rank_features(scores, view.counts / n).select(self._selector)
 
-    @cached_property
-    def _screened(self) -> tuple[Positions, Positions]:
-        """The best of very many features, and the leaders among them whose neighbours are sought."""
+    def _screen(self) -> tuple[Positions | None, Positions]:
+        """The features in the views, in increasing order (None for all), and those whose neighbours are sought."""
         training = self.training
+        if training.n_features <= MAX_FEATURES:
+            return None, np.arange(training.n_features)
         _, centred_means = training.centred_means(training.proportions)
         centred_means /= training.deviations
         between_ss = np.einsum("k,kj,kj->j", training.counts, centred_means, centred_means)
         best = np.argpartition(-between_ss, MAX_FEATURES)[:MAX_FEATURES]
         n_leaders = max(MAX_PAIRS // training.n_features, MIN_SEARCHED)
-        return best, best[stable_order(-between_ss[best])[:n_leaders]]
-
-    @cached_property
-    def _columns(self) -> Positions | None:
-        """The features in the views, in increasing order; None for all."""
-        if self.training.n_features <= MAX_FEATURES:
-            return None
-        best, leaders = self._screened
+        leaders = best[stable_order(-between_ss[best])[:n_leaders]]
         neighbours = self._neighbours.of(leaders)
-        return np.union1d(best, neighbours[neighbours >= 0])
+        return np.union1d(best, neighbours[neighbours >= 0]), leaders
 
-    @cached_property
     def _neighbour_rows(self) -> Positions:
         """Each feature's neighbours, as rows of the views."""
+        neighbours = self._neighbours.of(self._leaders)
         if self._columns is None:
-            return self._neighbours.of(np.arange(self.training.n_features))
-        _, leaders = self._screened
-        neighbours = self._neighbours.of(leaders)
+            return neighbours
         lists = np.full((len(self._columns), N_NEIGHBOURS), -1)
         rows = np.where(neighbours >= 0, np.searchsorted(self._columns, neighbours), -1)
-        lists[np.searchsorted(self._columns, leaders)] = rows
+        lists[np.searchsorted(self._columns, self._leaders)] = rows
         return lists
 
 

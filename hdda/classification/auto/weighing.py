@@ -4,11 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdda._typing import Array, Positions, Vector
+from hdda._typing import Array, Matrix, Positions, Vector
+from hdda.classification.auto.view import NEGLIGIBLE
 from hdda.classification.posterior import best_class, softmax
 
-# Tempered (generalised Bayes) weights: members whose losses differ by chance share the weight.
-_TEMPERATURE = 3.0
+# Tempered (generalised Bayes) weights: members whose losses differ by chance share the weight. The
+# temperature is 3 + 100 / n, because the winner among many rules is the less certain the fewer the samples.
+_TEMPERATURE, _SMALL_SAMPLE = 3.0, 100
+# The chi-squared at which the ensemble's slope is halved. It is far above the usual 3.84, because the folds
+# share training samples, which doubles the statistic's variance, and the same scores chose the members.
+_HALVING_CHI_SQUARED = 12.0
 # Occam's window: a member with less than this fraction of the greatest weight is dropped.
 MIN_RELATIVE_SHARE = 0.1
 # Floors, in a member's own log odds, for when nearly all its margins are zero.
@@ -30,6 +35,9 @@ class Weighing:
         The members' error rates and mean log losses.
     error, loss : float
         The ensemble's.
+    n_held_out : int
+    n_independent : float
+        What those samples are worth.
     """
 
     multipliers: Vector
@@ -38,10 +46,14 @@ class Weighing:
     losses: Vector
     error: float
     loss: float
+    n_held_out: int
+    n_independent: float
 
 
-def weigh(scores: Array, labels: Positions, proportions: Vector, prior_weights: Vector) -> Weighing:
-    """Weigh members by ``prior_weights * exp(-loss / 3)``, the loss being a calibrated log loss.
+def weigh(
+    scores: Array, labels: Positions, proportions: Vector, prior_weights: Vector, row_weight: float = 1.0
+) -> Weighing:
+    """Weigh members by ``prior_weights * exp(-loss / temperature)``, the loss being a calibrated log loss.
 
     Parameters
     ----------
@@ -52,26 +64,56 @@ def weigh(scores: Array, labels: Positions, proportions: Vector, prior_weights: 
         The classes' shares of the training data.
     prior_weights : (M,) array
         The members' weights before the cross-validation.
+    row_weight : float
+        How much of an independent sample each row is worth: under 1 if subjects have several rows.
     """
     if len(labels) == 0:
         shares, unknown = prior_weights / prior_weights.sum(), np.zeros(len(scores))
-        return Weighing(shares, shares, unknown, unknown, 0.0, 0.0)
-    log_prior, size = np.log(proportions), len(labels)
+        return Weighing(shares, shares, unknown, unknown, 0.0, 0.0, 0, 0.0)
+    log_prior, size = np.log(proportions), row_weight * len(labels)
 
     def assess(stack: Array) -> tuple[Vector, Vector, Vector]:
-        slopes, losses = calibrate(stack, labels, log_prior)
+        slopes, losses = calibrate(stack, labels, log_prior, row_weight)
         classes = best_class(slopes[:, None, None] * stack + log_prior)
         return slopes, np.mean(classes != labels, axis=1), losses
 
     slopes, errors, losses = assess(scores)
-    shares = softmax(np.log(prior_weights) - losses / _TEMPERATURE)
+    shares = softmax(np.log(prior_weights) - losses / (_TEMPERATURE + _SMALL_SAMPLE / size))
     shares[shares < MIN_RELATIVE_SHARE * shares.max()] = 0
     shares /= shares.sum()
-    (slope,), (error,), (loss,) = assess(np.tensordot(shares * slopes, scores, 1)[None])
-    return Weighing(slope * shares * slopes, shares, errors, losses / size, error, loss / size)
+    combined = np.tensordot(shares * slopes, scores, 1)
+    (slope,), (error,), (loss,) = assess(combined[None])
+    likelihood_ratio = 2 * (-row_weight * log_prior[labels].sum() - loss)
+    slope *= _shrinkage(max(likelihood_ratio, row_weight * _wald_statistic(combined, labels, proportions)))
+    return Weighing(
+        slope * shares * slopes, shares, errors, losses / size, error, loss / size, len(labels), size
+    )
 
 
-def calibrate(scores: Array, labels: Positions, log_prior: Vector) -> tuple[Vector, Vector]:
+def _shrinkage(chi_squared: float) -> float:
+    """Shrink the slope when the held-out scores hardly beat the prior, as chance often does in small samples.
+
+    It is a smooth form of the heuristic shrinkage factor ``1 - df / chi_squared``, and stays positive so
+    that the rule still ranks the samples.
+    """
+    return 1 - 1 / (1 + (max(chi_squared, 1) / _HALVING_CHI_SQUARED) ** 2)
+
+
+def _wald_statistic(scores: Matrix, labels: Positions, proportions: Vector) -> float:
+    """The squared t statistic of each sample's score for its own class, less its mean score.
+
+    Unlike the likelihood ratio, it goes on growing once a few samples are perfectly separated.
+    """
+    margins = scores[np.arange(len(labels)), labels] - scores @ proportions
+    counts = np.bincount(labels)
+    residuals = margins - (np.bincount(labels, margins) / np.maximum(counts, 1))[labels]
+    variance = residuals @ residuals / max(len(labels) - int(np.count_nonzero(counts)), 1)
+    return float(len(labels) * max(margins.mean(), 0) ** 2 / (variance + NEGLIGIBLE))
+
+
+def calibrate(
+    scores: Array, labels: Positions, log_prior: Vector, row_weight: float = 1.0
+) -> tuple[Vector, Vector]:
     """Find each member's best slope g in ``softmax(g scores + log_prior)``, and its total log loss.
 
     This is temperature scaling. A sample's margin is the distance from its class's score to the best
@@ -85,12 +127,16 @@ def calibrate(scores: Array, labels: Positions, log_prior: Vector) -> tuple[Vect
     lower_quartile, ninth_decile = np.quantile(np.abs(best_other_score), [0.25, 0.9], axis=1)
     gaps = np.minimum(gaps, 2 * ninth_decile[:, None, None] + MIN_CLIP)
     pseudo_margin = lower_quartile + MIN_PSEUDO_MARGIN
-    slopes = _best_slopes(gaps, log_prior, pseudo_margin, 0.3 / (ninth_decile + MIN_PSEUDO_MARGIN))
+    slopes = _best_slopes(
+        gaps, log_prior, row_weight, pseudo_margin, 0.3 / (ninth_decile + MIN_PSEUDO_MARGIN)
+    )
     own = softmax(slopes[:, None, None] * gaps + log_prior)[:, rows, labels]
-    return slopes, pseudo_margin * slopes - np.log(own + np.finfo(float).tiny).sum(axis=1)
+    return slopes, pseudo_margin * slopes - row_weight * np.log(own + np.finfo(float).tiny).sum(axis=1)
 
 
-def _best_slopes(gaps: Array, log_prior: Vector, pseudo_margin: Vector, slopes: Vector) -> Vector:
+def _best_slopes(
+    gaps: Array, log_prior: Vector, row_weight: float, pseudo_margin: Vector, slopes: Vector
+) -> Vector:
     """Minimise ``log loss + pseudo_margin g - log(g) / 2``, whose last term keeps g positive.
 
     It is convex. Newton's steps start from ``slopes`` and are kept within a bracket.
@@ -99,9 +145,9 @@ def _best_slopes(gaps: Array, log_prior: Vector, pseudo_margin: Vector, slopes: 
     for _ in range(MAX_NEWTON_STEPS):
         weighted = softmax(slopes[:, None, None] * gaps + log_prior) * gaps
         means = np.einsum("mik->mi", weighted)
-        gradient = means.sum(axis=1) + pseudo_margin - 0.5 / slopes
+        gradient = row_weight * means.sum(axis=1) + pseudo_margin - 0.5 / slopes
         variance = np.einsum("mik,mik->m", weighted, gaps) - np.einsum("mi,mi->m", means, means)
-        step = gradient / (np.maximum(variance, 0) + 0.5 / slopes**2)
+        step = gradient / (row_weight * np.maximum(variance, 0) + 0.5 / slopes**2)
         low, high = np.where(gradient < 0, slopes, low), np.where(gradient > 0, slopes, high)
         newton = slopes - step
         slopes = np.where((newton > 0) & (low <= newton) & (newton <= high), newton, (low + high) / 2)

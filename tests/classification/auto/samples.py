@@ -27,3 +27,10 @@ def view_of(x, y):
 
 def error_of(fit, x, y):
     return np.mean(fit.scores(x).argmax(axis=1) != y)
+
+
+def counted(n, seed, p=200):
+    """Overdispersed counts, in libraries whose sizes differ a hundredfold."""
+    rng, y = np.random.default_rng(seed), np.arange(n) % 2
+    log_means = np.linspace(-1, 4, p) + 0.6 * np.outer(y, np.arange(p) % 10 == 0) + rng.normal(0, 0.6, (n, p))
+    return rng.poisson(np.exp(log_means + rng.normal(0, 1.2, (n, 1)))).astype(float), y

@@ -9,7 +9,7 @@ from hdda.classification.auto.rule import fit_auto, fit_sparse
 from hdda.classification.posterior import softmax
 from hdda.classification.ranking import select_features
 from hdda.datasets.simulation import simulate_guo
-from tests.classification.auto.samples import chained, error_of, training_of, view_of
+from tests.classification.auto.samples import chained, counted, error_of, training_of, view_of
 
 both_rules = pytest.mark.parametrize("fit_rule", [fit_auto, fit_sparse])
 
@@ -153,3 +153,53 @@ def test_a_rare_class_in_tall_data_gets_its_true_log_odds():
     np.testing.assert_allclose(
         scores[:, 1] - scores[:, 0], np.log(400 / 199_600) + np.array([-2, 4]), atol=0.4
     )
+
+
+def test_raw_counts_do_as_well_as_prepared_ones():
+    def prepared(x, y):
+        return np.log1p(1e4 * x / x.sum(axis=1, keepdims=True)), y
+
+    sample, new = counted(100, 0), counted(1000, 1)
+    fit = fit_auto(training_of(*sample))
+    assert fit.transform.name == "counts"
+    assert error_of(fit, *new) < error_of(fit_auto(training_of(*prepared(*sample))), *prepared(*new)) + 0.02
+    assert error_of(fit, *new) < error_of(fit_auto(training_of(*sample), transform=None), *new) - 0.05
+
+
+@pytest.mark.parametrize("n", [100, 700])
+def test_spectra_whose_signal_is_an_exact_difference_stay_raw(n, monkeypatch):
+    monkeypatch.setattr("hdda.classification.auto.ensemble.MAX_WORK_PER_TRANSFORM", 0)
+
+    def sample(seed):
+        rng, y = np.random.default_rng(seed), np.arange(n) % 2
+        bands = np.cos(np.outer(np.arange(4), np.linspace(0, 3, 120)))
+        x = rng.lognormal(0, 1, (n, 4)) @ bands + rng.normal(0, 0.02, (n, 120))
+        x[:, 50:55] += 0.06 * y[:, None]
+        return x, y
+
+    fit = fit_auto(training_of(*sample(0)))
+    assert fit.transform is None
+    assert "not normal" in fit.notes[0]
+    assert error_of(fit, *sample(1)) < 0.02
+
+
+def test_twenty_samples_of_noise_give_few_sure_answers_but_a_clear_signal_does():
+    rng, y = np.random.default_rng(0), np.arange(20) % 2
+
+    def share_sure(shift):
+        x, new = rng.standard_normal((2, 20, 100)) + shift * np.outer(y, np.arange(100) < 50)
+        return np.mean(softmax(fit_auto(training_of(x, y)).scores(new)).max(axis=1) > 0.9)
+
+    assert np.mean([share_sure(0) for _ in range(50)]) < 0.03
+    assert np.mean([share_sure(2) for _ in range(5)]) > 0.8
+
+
+def test_the_number_of_threads_does_not_change_the_fit(monkeypatch):
+    x, y = chained(40, 700)
+    x = np.exp(np.hstack([x, x[:, :50]]))
+    fits = []
+    for threads in (1, 3):
+        for module in ("validation", "whitening"):
+            monkeypatch.setattr(f"hdda.classification.auto.{module}.thread_count", lambda _, n=threads: n)
+        fits.append(fit_auto(training_of(x, y)).scores(x))
+    np.testing.assert_array_equal(*fits)

@@ -8,14 +8,14 @@ from tests.classification.auto.samples import chained, training_of, view_of
 
 
 @pytest.mark.parametrize("wanted", [np.arange(1500), np.array([1499, 3, 700])])
-def test_neighbours_are_the_strongest_correlations(wanted):
+def test_neighbours_are_the_strongest_correlations_whatever_the_classes(wanted):
     x, y = chained(60, 1500, rho=0.8)
-    residuals = view_of(x, y).residuals
-    correlations = np.abs(residuals @ residuals.T - np.eye(1500))[wanted]
+    correlations = np.abs(np.corrcoef(x.T) - np.eye(1500))[wanted]
     lists = Neighbours(training_of(x, y)).of(wanted)
+    np.testing.assert_array_equal(lists, Neighbours(training_of(x, np.arange(60) // 20)).of(wanted))
     found = np.where(lists >= 0, np.take_along_axis(correlations, lists, axis=1), 0)
     best = -np.sort(-correlations, axis=1)[:, :N_NEIGHBOURS]
-    np.testing.assert_allclose(found, np.where(best**2 > 1 - 1500 ** (-1.5 / 58), best, 0), atol=1e-5)
+    np.testing.assert_allclose(found, np.where(best**2 > 1 - 1500 ** (-1.5 / 59), best, 0), atol=1e-5)
 
 
 def test_forward_regression_is_least_squares_on_what_it_admits():
@@ -40,7 +40,7 @@ def test_whitening_finds_a_chain_and_nothing_in_noise(rho, links):
     assert np.abs(np.corrcoef(view.residuals) - np.eye(200)).max() < 0.3
 
 
-@pytest.mark.parametrize(("n", "p"), [(60, 500), (500, 60)])
+@pytest.mark.parametrize(("n", "p"), [(60, 500), (500, 60), (350, 400)])
 @pytest.mark.parametrize("q", [0, 3])
 def test_strong_factors_are_counted_and_removed(n, p, q):
     rng = np.random.default_rng(0)

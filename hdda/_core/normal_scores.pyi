@@ -1,0 +1,6 @@
+from hdda._typing import Matrix, Positions, Vector
+
+def find_knots(
+    ascending: Matrix, places: Positions, starts: Positions, knots: Matrix, rank_sums: Positions
+) -> None: ...
+def interpolate(x: Matrix, knots: Matrix, slopes: Matrix, lowest: Vector) -> None: ...

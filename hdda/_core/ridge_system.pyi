@@ -1,0 +1,3 @@
+from hdda._typing import Matrix
+
+def solve_ridge(gram: Matrix, ratio: float, rhs: Matrix) -> float: ...
