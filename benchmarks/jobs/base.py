@@ -53,13 +53,6 @@ def reading(rows: int, columns: int, text: bool = False) -> Job:
     )
 
 
-def reading_rds(name: str) -> Job:
-    path = str(Path(__file__).parents[2] / "tests" / "parity" / "data" / f"{name}.rds")
-    return Job(
-        f"readRDS, {name}", lambda: {"path": path}, lambda d: hdda.readRDS(path), {"R": R("readRDS(path)")}
-    )
-
-
 JOBS = [
     beside("runif(1e6)", lambda d: hdda.runif(1e6)),
     beside("rnorm(1e6)", lambda d: hdda.rnorm(1e6)),
@@ -86,6 +79,4 @@ JOBS = [
     reading(50_000, 10),
     reading(100, 3000),
     reading(100, 5000, text=True),
-    reading_rds("spam"),
-    reading_rds("singh2002"),
 ]

@@ -6,6 +6,7 @@ import os
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
@@ -56,11 +57,11 @@ def unpack(stored: bytes, name: str) -> tuple[bytes, str]:
         if name.lower().endswith(".zip"):
             with zipfile.ZipFile(io.BytesIO(stored)) as archive:
                 member = _only_member(archive)
-                return _read_within(archive.open(member), expansion_limit(stored)), member
+                return _join_within(_chunks(archive.open(member)), expansion_limit(stored)), member
         if not (found := _COMPRESSION.match(stored)):
             return stored, name
-        stream = _decompressing(stored, str(found.lastgroup))
-        return _read_within(stream, expansion_limit(stored)), re.sub(r"(?i)\.(gz|bz2|xz|zst)$", "", name)
+        chunks = _xz_chunks(stored) if found["xz"] else _arrow_chunks(stored, str(found.lastgroup))
+        return _join_within(chunks, expansion_limit(stored)), re.sub(r"(?i)\.(gz|bz2|xz|zst)$", "", name)
     except _DAMAGED as error:
         raise ValueError(f"it cannot be decompressed, so it may be damaged or cut short ({error})") from None
 
@@ -86,25 +87,40 @@ def _only_member(archive: zipfile.ZipFile) -> str:
     return members[0]
 
 
-def _decompressing(stored: bytes, method: str) -> IO[bytes]:
-    if method == "xz":
-        return lzma.open(io.BytesIO(stored))
-    import pyarrow as pa
-
-    return pa.CompressedInputStream(pa.BufferReader(stored), method)
-
-
-def _read_within(stream: IO[bytes], limit: int) -> bytes:
-    chunks, size = [], 0
+def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
     with stream:
         while chunk := stream.read(_CHUNK_BYTES):
-            chunks.append(chunk)
-            size += len(chunk)
-            if size > limit:
-                raise ValueError(
-                    f"it expands to over {limit / 2**20:,.0f} MiB, the limit for a file of its size: "
-                    "if it is sound, decompress it first"
-                )
-            if free_bytes_if_short(size) is not None:  # Joining the chunks takes as much again.
-                raise ValueError(f"it expands to over {size / 2**20:,.0f} MiB, and memory is running out")
-    return b"".join(chunks)
+            yield chunk
+
+
+def _arrow_chunks(stored: bytes, method: str) -> Iterator[bytes]:
+    import pyarrow as pa
+
+    return _chunks(pa.CompressedInputStream(pa.BufferReader(stored), method))
+
+
+def _xz_chunks(stored: bytes) -> Iterator[bytes]:
+    """``lzma.open`` takes a fifth longer, copying through its buffers."""
+    while stored:  # Streams may follow one another.
+        decompressor = lzma.LZMADecompressor()
+        yield decompressor.decompress(stored, _CHUNK_BYTES)
+        while not decompressor.eof:
+            if decompressor.needs_input:
+                raise EOFError("it ends too soon")
+            yield decompressor.decompress(b"", _CHUNK_BYTES)
+        stored = decompressor.unused_data.lstrip(b"\0")
+
+
+def _join_within(chunks: Iterator[bytes], limit: int) -> bytes:
+    kept, size = [], 0
+    for chunk in chunks:
+        kept.append(chunk)
+        size += len(chunk)
+        if size > limit:
+            raise ValueError(
+                f"it expands to over {limit / 2**20:,.0f} MiB, the limit for a file of its size: "
+                "if it is sound, decompress it first"
+            )
+        if free_bytes_if_short(size) is not None:  # Joining the chunks takes as much again.
+            raise ValueError(f"it expands to over {size / 2**20:,.0f} MiB, and memory is running out")
+    return b"".join(kept)

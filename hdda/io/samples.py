@@ -1,6 +1,5 @@
 """A file's table split by role: the classes, the features, and the columns that name the rows."""
 
-import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from hdda.io.identifiers import find_counters, find_identifiers
 from hdda.io.names import find_columns, match_names
 from hdda.io.options import ReadOptions
 from hdda.io.source import Source, as_labels, with_types
+from hdda.io.text.spelling import comparable
 
 _RARE = 3
 
@@ -70,7 +70,11 @@ def read_new(name: str, training: Samples, options: ReadOptions, scored: bool) -
         *match_names(training.ids, names).values(),
         *(set(find_identifiers(others)) - set(source.annotations)),
     }
-    return Samples(with_types(x, source, text, options), y, others[[name for name in others if name in ids]])
+    return Samples(
+        with_types(x, source, text, options, settled=True),
+        y,
+        others[[name for name in others if name in ids]],
+    )
 
 
 def split_features(
@@ -135,7 +139,7 @@ def _classes(source: Source, target: str, options: ReadOptions) -> pd.Series:
     for label, count in y.value_counts().items():
         if label == target and count < _RARE:
             raise ValueError(f"the header is repeated among the rows: column '{target}' holds its own name")
-        usual = commonest.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
+        usual = commonest.setdefault(comparable(label), label)
         if usual != label and count:
             message = f"column '{target}' has both '{usual}' and, in {count} of its rows, '{label}'"
             if count < _RARE:

@@ -131,8 +131,13 @@ def choose_table(sizes: Mapping[str, int], kind: str, options: ReadOptions) -> s
     return largest
 
 
-def with_types(x: pd.DataFrame, source: Source, text: Collection[str], options: ReadOptions) -> pd.DataFrame:
-    """Some of the source's columns as numbers, logical values or labels. Those in ``text`` are labels."""
+def with_types(
+    x: pd.DataFrame, source: Source, text: Collection[str], options: ReadOptions, settled: bool = False
+) -> pd.DataFrame:
+    """Some of the source's columns as numbers, logical values, dates or labels.
+
+    Those in ``text`` are labels. If a training table has ``settled`` the types, no other is.
+    """
     x, text = x.copy(deep=False), set(text)
     kinds = [dtype.kind for dtype in x.dtypes.tolist()]
     codes = [number for number in map(read_number, options.na) if number is not None]
@@ -142,7 +147,7 @@ def with_types(x: pd.DataFrame, source: Source, text: Collection[str], options: 
         if name in text or (kind == "O" and source.typed and options.na):
             x[name] = as_labels(x[name], source, options)
         elif kind == "O" and not source.typed:
-            x[name] = read_cells(x[name], source.decimal, options)
+            x[name] = read_cells(x[name], source.decimal, options, settled)
     return x
 
 

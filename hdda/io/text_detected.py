@@ -22,6 +22,8 @@ _SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
 def read_text(text: str, options: ReadOptions, labels: Collection[str]) -> Source:
     """The table in ``text``. The columns in ``labels`` stay text."""
     text = plain_lines(text)
+    if text.startswith("```"):  # Copied with its Markdown fence, whose first line is left blank.
+        text = text[text.find("\n") :].rstrip().removesuffix("```")
     layout = find_layout(text, options)
     if text.startswith('"') and "NA" in text:
         text = _blank_bare_na(text, layout.sep)

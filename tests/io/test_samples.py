@@ -10,7 +10,8 @@ import pytest
 
 from hdda.cli.options import build_parser
 from hdda.cli.reading import read_options
-from hdda.io.samples import read_training
+from hdda.io.options import ReadOptions
+from hdda.io.samples import read_new, read_training
 
 R_FILES = Path(__file__).parent / "rfiles" / "data"
 
@@ -56,6 +57,8 @@ FORMS = {
     "empty last column": lambda t: plain(t).replace("\n", ",\n"),
     "title": lambda t: "Trial 7, second wave\n\n" + plain(t),
     "padded title": lambda t: "Trial 7,,,\nExported,2020,,\n,,,\n" + plain(t),
+    "Markdown fence": lambda t: f"```csv\n{plain(t)}```\n",
+    "row of units": lambda t: plain(t).replace("\n", "\nmg/dL,$,,-\n", 1),
     "separator hint": lambda t: "sep=;\n" + plain(t, sep=";"),
     "typographic minus": lambda t: plain(t).replace("-", "−"),
     "decomposed accents": lambda t: plain(t).replace("ã", "a\u0303", 2),
@@ -236,3 +239,11 @@ def test_a_damaged_file_is_named(name):
     Path(name).write_bytes(b"\x81\x8d not that format")
     with pytest.raises(ValueError, match=name):
         read(name)
+
+
+def test_a_few_new_rows_with_units_are_numbers_as_in_training(patients):
+    patients["income"] = patients["income"].map("{} EUR".format)
+    training = read_text(plain(patients))
+    Path("new.csv").write_text(plain(patients[:2]), encoding="utf-8")
+    new = read_new("new.csv", training, ReadOptions(note=print), scored=False)
+    assert new.x["income"].tolist() == training.x["income"][:2].tolist()

@@ -121,13 +121,17 @@ class Converter:
         names, items = _entries(item)
         if "names" not in item.attributes:
             names = [f"V{j + 1}" for j in range(len(items))]
-        pairs = [pair for name, part in zip(names, items, strict=True) for pair in self._columns(name, part)]
-        index = _row_names(_bare(item.attributes.get("row.names")), len(pairs[0][1]) if pairs else 0)
-        for name, column in pairs:
-            if len(column) != len(index):
-                raise ValueError(f"column '{name}' has {len(column)} values for {len(index)} rows")
-        frame = _joined([column for _, column in pairs], len(index))
-        frame.index, frame.columns = index, text_index([name for name, _ in pairs])
+        labels, columns = [], []
+        for name, part in zip(names, items, strict=True):
+            for label, column in ((name, part),) if type(part) is np.ndarray else self._columns(name, part):
+                labels.append(label)
+                columns.append(column)
+        index = _row_names(_bare(item.attributes.get("row.names")), len(columns[0]) if columns else 0)
+        if wrong := set(map(len, columns)) - {len(index)}:
+            j = next(j for j, column in enumerate(columns) if len(column) in wrong)
+            raise ValueError(f"column '{labels[j]}' has {len(columns[j])} values for {len(index)} rows")
+        frame = _joined(columns, len(index))
+        frame.index, frame.columns = index, text_index(labels)
         for name, part in zip(names, items, strict=True):
             if type(part) is Node and "contrasts" in part.attributes and "levels" in part.attributes:
                 set_contrasts(frame, name, self._contrasts(part.attributes["contrasts"]))
@@ -141,8 +145,6 @@ class Converter:
 
     def _columns(self, name: str, item: Any) -> list[tuple[str, Any]]:
         """One column; or several, named as R prints them, for a matrix or a frame inside the frame."""
-        if type(item) is np.ndarray:
-            return [(name, item)]
         if isinstance(item, dict):
             item = list(item.values())
         value = self._value(item)
@@ -224,13 +226,14 @@ def _row_names(stored: Any, n_rows: int) -> pd.Index:
 def _joined(columns: list[Any], n_rows: int) -> pd.DataFrame:
     """The columns as a frame. Many columns of floats go in as one block, which is far quicker."""
     index = pd.RangeIndex(n_rows)
-    floats = [j for j, column in enumerate(columns) if type(column) is np.ndarray and column.dtype == float]
+    floats = [
+        j for j, column in enumerate(columns) if type(column) is np.ndarray and column.dtype.kind == "f"
+    ]
     if len(floats) < 20:
         return pd.DataFrame(dict(enumerate(columns)), index, copy=False)
     block = pd.DataFrame(np.array([columns[j] for j in floats]).T, index, floats, copy=False)
-    others = {j: columns[j] for j in sorted(set(range(len(columns))).difference(floats))}
-    if not others:
+    if len(floats) == len(columns):
         return block
-    return pd.concat([block, pd.DataFrame(others, index)], axis=1).take(
-        np.argsort([*floats, *others]), axis=1
-    )
+    others = {j: columns[j] for j in sorted(set(range(len(columns))).difference(floats))}
+    frame = pd.concat([block, pd.DataFrame(others, index, copy=False)], axis=1)
+    return frame if min(others) == len(floats) else frame.take(np.argsort([*floats, *others]), axis=1)

@@ -14,6 +14,7 @@ from hdda.io.text.dates import looks_like_date, read_dates
 from hdda.io.text.layout import ask_for_decimal_mark, find_decimal_mark
 from hdda.io.text.spelling import (
     clean,
+    comparable,
     has_ambiguous_mark,
     is_code,
     is_error_value,
@@ -23,6 +24,7 @@ from hdda.io.text.spelling import (
     mostly_numeric,
     read_typed_number,
     split_unit,
+    with_leading_minus,
 )
 
 _SAMPLE_CELLS, _SAMPLE_DATES = 2000, 20
@@ -42,11 +44,16 @@ def read_labels(column: pd.Series, options: ReadOptions) -> pd.Series:
         for word in {"NA", "N/A", "n/a", "?"}.intersection(words):
             remedy = options.spell("na", word)
             options.note(f"'{word}' in column '{column.name}' is a label; pass {remedy} if it means missing")
+        if column.name != options.target:  # The command is stricter with the classes.
+            _note_misspelling(column.name, codes, words, options)
     return pd.Series(np.array([*words, None], dtype=object)[codes], column.index, name=column.name)
 
 
-def read_cells(column: pd.Series, decimal: str | None, options: ReadOptions) -> Any:
-    """A column of text as numbers, logical values, dates or labels. Mostly numbers or dates means all."""
+def read_cells(column: pd.Series, decimal: str | None, options: ReadOptions, settled: bool) -> Any:
+    """A column of text as numbers, logical values, dates or labels.
+
+    If most are numbers or dates, all must be. If ``settled``, the column is known not to be labels.
+    """
     codes, words = _distinct(column, options.na)
     present = [None if is_missing_number(word or "") else word for word in words]
     if any(present) and all(word in _LOGICAL for word in present if word):
@@ -63,13 +70,16 @@ def read_cells(column: pd.Series, decimal: str | None, options: ReadOptions) -> 
     by_value = len(words) > _MAX_LEVELS and mostly_numeric(filter(None, words[:_SAMPLE_CELLS]))
     if not (by_row or by_value):
         return read_labels(column, options)
+    if negative := next((word for word in present if word and with_leading_minus(word) != word), None):
+        options.note(f"column '{column.name}' has cells such as '{negative}', which are read as negative")
+        present = [word and with_leading_minus(word) for word in present]
     split = [split_unit(word or "") for word in present]
     with_unit = [word for word, (_, unit) in zip(present, split, strict=True) if word and unit]
     if 2 * len(with_unit) <= sum(map(bool, present)):  # Among bare numbers, 154 lb may be on another scale.
         return _numbers(column, codes, [(word or "", "") for word in present], decimal, options)
     where = f"column '{column.name}' has cells such as '{with_unit[0]}'"
     # A few doses such as 10 mg are the arms of a study; a few percentages or prices are still numbers.
-    if len(words) <= _MAX_LEVELS and not looks_numeric(with_unit[0]):
+    if len(words) <= _MAX_LEVELS and not settled and not looks_numeric(with_unit[0]):
         options.note(f"{where}, and so few values that they are read as categories")
         return read_labels(column, options)
     numbers = _numbers(column, codes, split, decimal, options)
@@ -99,14 +109,9 @@ def _numbers(
             raise ValueError(_stray_cell(column, kind, codes == k, cell, options))
         numbers.append(number)
     if any(map(is_long_integer, words)) and all(word.lstrip("+-").isdecimal() for word in words if word):
-        exact = pd.array(
-            [int(word) if word and abs(int(word)) < 2**63 else None for word in words], dtype="Int64"
-        )
-        return (
-            exact.take(codes, allow_fill=True)
-            if exact.isna().sum() == words.count("")
-            else read_labels(column, options)
-        )
+        if max(abs(int(word)) for word in words if word) >= 2**63:
+            return read_labels(column, options)
+        return pd.array([int(word) if word else None for word in words]).take(codes, allow_fill=True)
     return np.array([*numbers, np.nan])[codes]
 
 
@@ -126,6 +131,22 @@ def _merge_spellings(words: list[str | None]) -> list[str | None]:
     if len(labels) > 1 and not coded:
         words = [word if word in labels else None for word in words]
     return [bare if (bare := _NEEDLESS_DECIMALS.sub("", word or "")) in labels else word for word in words]
+
+
+def _note_misspelling(name: object, codes: Any, words: list[str | None], options: ReadOptions) -> None:
+    """Name a rare label that is a common one mistyped. Short ones, as Aa and aa, differ on purpose."""
+    counts: Counter[str] = Counter()
+    for word, count in zip(words, np.bincount(codes + 1, minlength=1)[1:].tolist(), strict=True):
+        if word and len(word) > 2:
+            counts[word] += count
+    commonest: dict[str, str] = {}
+    for word, count in counts.most_common():
+        usual = commonest.setdefault(comparable(word), word)
+        if count <= 2 < counts[usual]:
+            options.note(
+                f"column '{name}' has both '{usual}' and, in {count} of its rows, '{word}'; they differ"
+            )
+            return
 
 
 def _stray_cell(column: pd.Series, kind: str, rows: Mask, word: str, options: ReadOptions) -> str:

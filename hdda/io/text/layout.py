@@ -16,6 +16,7 @@ from hdda.io.text.spelling import (
     is_code,
     is_long_integer,
     looks_numeric,
+    mostly_numeric,
     read_typed_number,
 )
 
@@ -24,6 +25,7 @@ _SEPARATORS = {"\t": "sep='\\t'", ";": "read_csv2 or sep=';'", "|": "sep='|'", "
 _MAX_ROWS, _MAX_FIELDS = 200, 50_000
 _SAMPLE_CHARACTERS = 40_000_000  # A few of the widest rows.
 _SAMPLE_CELLS = 2000
+_NO_UNIT = re.compile(r"(?i)units?:?|-")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
 
 
@@ -70,6 +72,11 @@ def find_layout(text: str, options: ReadOptions) -> Layout:
         names = ["", *header]  # R's write.table gives the row names no heading at all.
     else:
         names = header + [""] * (width - len(header))
+    counts = Counter(j for _, fields in body for j, cell in enumerate(fields) if looks_numeric(cell))
+    numeric = [j for j, count in counts.items() if 2 * count >= len(body)]
+    if options.header and not options.transpose and len(body) > 2 and _holds_units(body[0][1], numeric):
+        options.note(f"left out line {body[0][0]}, which gives units and not a sample")
+        body = body[1:]
     cells = [cell for _, fields in body for cell in fields]
     decimal = options.decimal or find_decimal_mark(cells)
     if decimal is None and sep == ";" and (cell := next(filter(has_ambiguous_mark, cells), None)):
@@ -78,8 +85,6 @@ def find_layout(text: str, options: ReadOptions) -> Layout:
     long = {
         j for _, fields in body for j, cell in enumerate(fields) if len(cell) > 15 and is_long_integer(cell)
     }
-    counts = Counter(j for _, fields in body for j, cell in enumerate(fields) if looks_numeric(cell))
-    numeric = [j for j, count in counts.items() if 2 * count >= len(body)]
     return Layout(sep, names, body[0][0], decimal, sorted(coded), sorted(long), numeric)
 
 
@@ -193,3 +198,14 @@ def _is_header_with_gaps(fields: list[str], below: list[str], width: int) -> boo
         return True
     mostly_filled = width > 2 and 2 * sum(map(bool, fields)) >= width
     return mostly_filled and not any(map(looks_numeric, fields)) and any(map(looks_numeric, below))
+
+
+def _holds_units(fields: list[str], numeric: list[int]) -> bool:
+    """Whether a row has no value: only words above columns of numbers, dashes, and the heading "unit"."""
+    words = {j: cell for j, cell in enumerate(fields) if cell and not _NO_UNIT.fullmatch(cell)}
+    # A missing value's spelling counts as numeric here, so a row of NA stays.
+    return (
+        words.keys() <= set(numeric)
+        and len(numeric) > 1
+        and not any(mostly_numeric([c]) for c in words.values())
+    )

@@ -12,6 +12,7 @@ MAX_EXACT_INTEGER = 2**53  # In a float.
 _MISSING_NUMBERS = frozenset({"na", "n/a", "n.a.", "<na>", "nan", "null", "#n/a", "?", ".", "-", "–", "—"})
 # A spreadsheet's error values in its many languages, such as #REF!, #NAME?, #WERT! and #¡DIV/0!.
 _ERROR_VALUE = re.compile(r"#[¡¿]?[A-ZÀ-Þ][A-ZÀ-Þ0/_.]+[!?]|#N/?[ABDV]|Err:\d{3}")
+_ACCOUNTANTS_NEGATIVE = re.compile(r"\(([\d.,' ]+)\)|([\d.,' ]+)-")
 _LONG_INTEGER = re.compile(r"[-+]?[0-9]{16,}")
 # A currency before the number; or after it a sign, a common unit, or a space and any short word.
 _WITH_UNIT = re.compile(
@@ -73,6 +74,17 @@ def mostly_numeric(cells: Iterable[str]) -> bool:
             numeric = (looks_numeric(word) or split_unit(word)[1]) and not looks_like_date(word)
             balance += count if numeric else -count
     return balance >= 0
+
+
+def with_leading_minus(cell: str) -> str:
+    """An accountant's (1.5) or 1.5- as -1.5. Any other cell as it is."""
+    found = _ACCOUNTANTS_NEGATIVE.fullmatch(cell)
+    return f"-{found[1] or found[2]}" if found else cell
+
+
+def comparable(label: str) -> str:
+    """A label without what typing may vary: letter case, full-width letters and a final full stop."""
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
 
 
 def has_ambiguous_mark(cell: str) -> bool:

@@ -100,3 +100,21 @@ def test_a_first_column_without_a_heading():
         assert read([61, 45, 61], name="") == ["u"] * 3
     for row_names in ([3, 1, 2], ["ann", "bob", "cy"], [7, 7.1, 7.2]):
         assert read(row_names, name="") == ["u"] * 3
+
+
+@pytest.mark.parametrize("cell", ["(1,200.5)", "1200.5-"])
+def test_an_accountants_negative_numbers(cell):
+    with pytest.warns(HddaWarning, match="read as negative"):
+        assert read([2.5, cell]) == [2.5, -1200.5]
+
+
+@pytest.mark.parametrize("slip", ["ILL", "ill.", "ｉｌｌ"])
+def test_a_label_that_is_probably_mistyped_is_named(slip):
+    with pytest.warns(HddaWarning, match=f"'ill' and, in 1 of its rows, '{slip}'"):
+        assert read(["ill"] * 3 + [slip])[-1] == slip
+    assert read(["Aa"] * 3 + ["aa"])[-1] == "aa"
+
+
+def test_a_first_row_of_missing_values_is_no_row_of_units():
+    Path("a.csv").write_text("a,b\nNA,?\n1,2\n3,4\n")
+    assert len(read_data("a.csv")) == 3
