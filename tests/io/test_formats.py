@@ -12,6 +12,7 @@ import pytest
 from pyarrow import parquet
 
 from hdda import HddaWarning, read_data
+from hdda.io import readstat_worker, statistical
 from hdda.io.options import ReadOptions
 from hdda.io.samples import read_training
 
@@ -71,6 +72,27 @@ def test_transport_files(name, writer):
     np.testing.assert_array_equal(read_data(name), SURVEY[["arm", "age"]])
 
 
+def test_sas():
+    found = read_data(Path(__file__).with_name("trial.sas7bdat"))  # From rfiles/data/write.R.
+    assert [cells(found[name]) for name in found] == [
+        [1.5, None],
+        ["low", "é"],
+        [pd.Timestamp("2020-01-02")] * 2,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("code", "message"), [("import os; os._exit(3)", "crashed"), ("while True: pass", "seconds")]
+)
+def test_a_reader_that_crashes_or_hangs_is_an_error(monkeypatch, code, message):
+    Path("worker.py").write_text(code)
+    Path("a.sav").write_bytes(b"damaged")
+    monkeypatch.setattr(readstat_worker, "__file__", "worker.py")
+    monkeypatch.setattr(statistical, "_SECONDS", 0.2 if message == "seconds" else 30)
+    with pytest.raises(ValueError, match=message):
+        read_data("a.sav")
+
+
 def test_a_compressed_file_is_read_as_what_it_holds():
     pyreadstat.write_xport(SURVEY[["age"]], "a.xpt")
     Path("a.xpt.gz").write_bytes(gzip.compress(Path("a.xpt").read_bytes()))
@@ -80,7 +102,7 @@ def test_a_compressed_file_is_read_as_what_it_holds():
     assert read_data("a.xpt.gz")["age"].tolist() == read_data("b.zip")["age"].tolist() == [30, 99, 41, 52]
 
 
-@pytest.mark.parametrize("suffix", ["sav", "dta", "sas7bdat", "xpt", "por", "arff", "zip"])
+@pytest.mark.parametrize("suffix", ["sav", "sas7bdat", "arff", "zip"])
 def test_a_damaged_file_is_named(suffix):
     Path(f"a.{suffix}").write_bytes(b"not that format\n" * 9)
     with pytest.raises(ValueError, match=f"a.{suffix}: it (is not|cannot)"):

@@ -1,7 +1,7 @@
 """The items of an R file as pandas and NumPy objects."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from hdda.io.options import ReadOptions
 from hdda.io.rfiles.matrices import is_matrix_class, matrix_from_slots
 from hdda.io.rfiles.times import as_times, outside_calendar, seconds_of_days, seconds_of_fields
 
+NOT_DATA = "code, environments and S4 objects are not read, and are None"
 # R lets attributes contradict the values, and then any step of a conversion may fail.
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, NotImplementedError)
 
@@ -26,14 +27,12 @@ class Converter:
     ----------
     make_table : builds a contingency table from counts, levels and titles. Without it, one is an array.
     labelling : if given, haven's labelled columns become factors under these options.
-    skipped : how many items were not data.
-    dates_lost : whether a date was infinite or beyond the calendar, and so became missing.
+    losses : what could not be read as it was, in words for the user.
     """
 
     make_table: Callable[..., Any] | None = None
     labelling: ReadOptions | None = None
-    skipped: int = 0
-    dates_lost: bool = False
+    losses: set[str] = field(default_factory=set)
 
     def convert(self, item: Any) -> Any:
         """One whole object. Whatever is wrong with it is a ValueError."""
@@ -52,7 +51,7 @@ class Converter:
         if item.kind == "S4" and classes and is_matrix_class(classes[0]):
             return self._matrix(classes[0], attributes)
         if item.kind in ("code", "S4"):
-            self.skipped += 1
+            self.losses.add(NOT_DATA)
             return None
         if item.kind != "list":
             return self._shaped(self._typed(item, classes), attributes, classes)
@@ -86,7 +85,8 @@ class Converter:
         return values
 
     def _times(self, seconds: Any, zone: str | None) -> Any:
-        self.dates_lost |= outside_calendar(seconds)
+        if outside_calendar(seconds):
+            self.losses.add("infinite dates, and those outside the years 1 to 9999, are read as missing")
         return as_times(seconds, zone)
 
     def _shaped(self, values: Any, attributes: dict[str, Any], classes: Sequence[str] = ()) -> Any:
@@ -162,7 +162,10 @@ class Converter:
         if isinstance(value, dict | list):
             cells = list(value.values()) if isinstance(value, dict) else value
             value = np.fromiter(cells, object, len(cells))
-        return [] if value is None else [(name, _array(value))]
+        if value is None:
+            self.losses.add(f"column '{name}' is left out, as it is not plain data")
+            return []
+        return [(name, _array(value))]
 
 
 def _entries(item: Any) -> tuple[list[str], list[Any]]:

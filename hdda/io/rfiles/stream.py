@@ -67,11 +67,13 @@ def _decode(data: bytes, is_latin1: bool, native: str, given: str | None) -> str
 
 
 def _expand(name: str, state: Any, charge: Callable[[int], None]) -> Any:
-    """The values of one of R's own compact vectors; None for a package's, which only it can read."""
+    """The values of a compact vector; None for one that only its own package can read."""
     if name in ("compact_intseq", "compact_realseq"):
         length, first, step = map(int, state)
         charge(8 * abs(length))
         return first + step * np.arange(length, dtype=np.int64 if name == "compact_intseq" else float)
+    if name.startswith("arrow::array_"):  # The package arrow saves the plain vector.
+        return state
     if name != "deferred_string" and not name.startswith("wrap_"):
         return None
     values, settings = state.value if isinstance(state, Node) else state

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hdda.inputs.memory import check_fits
 from hdda.io.options import ReadOptions
-from hdda.io.rfiles.objects import Converter
+from hdda.io.rfiles.objects import NOT_DATA, Converter
 from hdda.io.rfiles.stream import parse
 from hdda.io.source import Source, choose_table, from_matrix, from_pair
 
@@ -22,8 +22,8 @@ def read_r_table(content: bytes, allowance: int, options: ReadOptions) -> Source
         item = objects[named or choose_table(sizes, "object", options)]
     converter = Converter(labelling=options)
     value = converter.convert(item)
-    if converter.dates_lost:
-        options.note("infinite dates, and those outside the years 1 to 9999, are read as missing")
+    for loss in sorted(converter.losses - {NOT_DATA}):
+        options.note(loss)
     if (x := _features(value)) is None:
         raise ValueError("it holds no data frame or matrix, nor a list of x and y")
     if hasattr(x, "toarray"):

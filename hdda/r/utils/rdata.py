@@ -10,9 +10,6 @@ from hdda.io.rfiles.objects import Converter
 from hdda.io.rfiles.stream import parse
 from hdda.r.base.table import make_table
 
-_NOT_DATA = "code, environments and S4 objects are not read, and are None"
-_DATES_LOST = "infinite dates, and those outside the years 1 to 9999, are read as missing"
-
 
 def readRDS(file: str | os.PathLike[str], *, encoding: str | None = None) -> Any:
     """Read the one object that R's ``saveRDS`` wrote. Nothing in the file is run.
@@ -44,10 +41,8 @@ def readRDS(file: str | os.PathLike[str], *, encoding: str | None = None) -> Any
         value = converter.convert(item)
     except ValueError as error:
         raise ValueError(f"{file}: {error}") from None
-    if converter.skipped:
-        warn(f"{file}: {_NOT_DATA}")
-    if converter.dates_lost:
-        warn(f"{file}: {_DATES_LOST}")
+    for loss in sorted(converter.losses):
+        warn(f"{file}: {loss}")
     return value
 
 
@@ -88,11 +83,9 @@ def load(
             objects[name] = converter.convert(item)
         except ValueError as error:
             objects[name] = None
-            affected.setdefault(f"skipped, as {error}", []).append(name)
-        if converter.skipped:
-            affected.setdefault(_NOT_DATA, []).append(name)
-        if converter.dates_lost:
-            affected.setdefault(_DATES_LOST, []).append(name)
+            converter.losses = {f"skipped, as {error}"}
+        for loss in sorted(converter.losses):
+            affected.setdefault(loss, []).append(name)
     for reason, names in affected.items():
         warn(f"{file}, in {quoted(names, len(names))}: {reason}")
     if envir is not None:

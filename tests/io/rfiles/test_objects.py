@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from hdda import HddaWarning, coef, lm, load, read_data, readRDS, table
+from hdda.io.content import read_bytes
 
 DATA = Path(__file__).parent / "data"
 
@@ -126,3 +127,13 @@ def test_a_factor_keeps_its_contrasts_while_it_keeps_its_levels():
     reordered = data.assign(f=data["f"].cat.reorder_categories(["c", "a", "b"]))
     assert list(coef(lm("y ~ f", reordered)).index) == ["(Intercept)", "fa", "fb"]
     assert "fb" in coef(lm("y ~ f", data, contrasts={"f": "contr.treatment"})).index
+
+
+def test_a_packages_compact_vectors(tmp_path):
+    frame = readRDS(DATA / "arrow.rds")
+    assert (frame.iloc[0].tolist(), frame.iloc[1].isna().sum()) == ([1.5, 1, "u", "x"], 3)
+    (tmp_path / "a.rds").write_bytes(
+        read_bytes(DATA / "arrow.rds").replace(b"arrow::array_dbl", b"other::array_dbl")
+    )
+    with pytest.warns(HddaWarning, match="column 'a' is left out"):
+        assert list(read_data(tmp_path / "a.rds")) == ["b", "s", "f"]

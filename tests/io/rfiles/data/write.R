@@ -48,3 +48,8 @@ contrasts(coded$f) <- contr.sum(3)
 contrasts(coded$g) <- "contr.helmert"
 saveRDS(list(data = coded, all = coef(lm(y ~ f + g, coded)), some = suppressWarnings(coef(lm(y ~ f, coded[1:6, ])))),
         "contrasts.rds")
+suppressWarnings(haven::write_sas(data.frame(dose = c(1.5, NA), arm = c("low", "é"), day = as.Date("2020-01-02")),
+                                  "../../trial.sas7bdat"))
+# This needs the package arrow, whose columns are compact vectors of its own.
+arrow::write_parquet(data.frame(a = c(1.5, NA), b = c(1L, NA), s = c("u", NA), f = factor(c("x", "y"))), stored <- tempfile())
+saveRDS(arrow::read_parquet(stored), "arrow.rds")
