@@ -37,9 +37,9 @@ def with_labels(
     named = [code for code, label in labels.items() if label in options.na]
     named += [code for code in (options.na if is_text else map(read_number, options.na)) if code is not None]
     ranges = [*ranges, *((code, code) for code in named)]
-    codes = codes.mask(declared_missing(codes, ranges))
     known = pd.Series(sorted(labels), dtype=object if is_text else float)
-    known = known[~declared_missing(known, ranges)]
+    if ranges:
+        codes, known = codes.mask(declared_missing(codes, ranges)), known[~declared_missing(known, ranges)]
     positions = pd.Index(known).get_indexer(codes)
     if (positions < 0).all():
         return codes

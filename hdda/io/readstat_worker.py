@@ -31,7 +31,9 @@ def read(content: bytes, kind: str, encoding: str | None, catalogue: str | None)
     for name, cells in columns.items():
         first = next((cell for cell in cells if cell is not None), 0.0)
         if isinstance(first, int | float):
-            columns[name] = np.array(cells, dtype=float if None in cells else None)
+            numbers = np.array(cells, dtype=float)
+            whole = isinstance(first, int) and not np.isnan(numbers).any()
+            columns[name] = numbers.astype(np.int64) if whole else numbers
     ranges = {
         name: [(each["lo"], each["hi"]) for each in found] for name, found in about.missing_ranges.items()
     }
