@@ -75,16 +75,13 @@ def with_fit(data: Any, fit: Any) -> Data:
 
 
 def adelie_path(function: str, family: str, options: dict[str, Any], d: Data) -> object:
-    """adelie leaves standardising to its caller, so that is done once, on the first call."""
+    """adelie leaves standardising to its caller, and hdda's time includes its own."""
     import adelie
 
-    if "standardized" not in d:
-        d["standardized"] = np.asfortranarray((d["x"] - d["x"].mean(axis=0)) / d["x"].std(axis=0))  # type: ignore[index]
+    x = np.asfortranarray((d["x"] - d["x"].mean(axis=0)) / d["x"].std(axis=0))
     y = np.asarray(d["z"] if family == "gaussian" else pd.Categorical(d["y"]).codes, dtype=float)
     response = getattr(adelie.glm, family)(y)
-    return getattr(adelie, function)(
-        d["standardized"], response, progress_bar=False, n_threads=os.cpu_count(), **options
-    )
+    return getattr(adelie, function)(x, response, progress_bar=False, n_threads=os.cpu_count(), **options)
 
 
 def adelie(function: str, family: str = "binomial", **options: Any) -> OwnProcess:
