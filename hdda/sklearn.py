@@ -27,8 +27,9 @@ from hdda.frames.columns import Factor, level_name
 from hdda.frames.foreign import unmasked
 from hdda.frames.tables import check_same_index, index_of
 from hdda.inputs.arguments import check_count, check_number, match_arg
-from hdda.inputs.features import check_values, read_numeric_rows
+from hdda.inputs.features import check_paired, check_values, read_numeric_rows
 from hdda.inputs.labels import Labels, read_prior
+from hdda.inputs.model_data import read_subjects
 
 __all__ = [
     "Discriminant",
@@ -60,27 +61,30 @@ def _dates_counted(estimator: Any, x: Any, *, reset: bool) -> Any:
     return unmasked(x)
 
 
-def _read_training(estimator: Any, x: Any, y: Any) -> tuple[ClassStatistics, np.ndarray]:
+def _read_training(estimator: Any, x: Any, y: Any, groups: Any = None) -> tuple[ClassStatistics, np.ndarray]:
     check_same_index(index_of(x), y, "X", "y")
-    if np.ma.is_masked(y) or (
-        isinstance(y, list) and pd.isna(y).any()
-    ):  # NumPy would turn a NaN among words into a word.
+    # NumPy would turn a NaN among words into a word.
+    if np.ma.is_masked(y) or (isinstance(y, list) and pd.isna(y).any()):
         raise ValueError("y has missing labels (NaN)")
+    index = index_of(x)
     x, y = validate_data(estimator, _dates_counted(estimator, x, reset=True), y, **_AS_NUMBERS)
+    if groups is not None:
+        check_paired(x.shape, index, groups, ("X", "groups"))
+        groups = read_subjects(groups)
     _check_values(estimator, x)
     check_classification_targets(y)
     classes, labels = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise ValueError(f"y needs at least two classes, but has one class, '{classes[0]}'")
-    return ClassStatistics(x, labels, len(classes)), classes
+    return ClassStatistics(x, labels, len(classes), groups), classes
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):
     """Prediction from ``rule_``, which a subclass's ``_fit`` returns."""
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Train on the rows of ``X``, whose classes are ``y``."""
-        training, self.classes_ = _read_training(self, X, y)
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Train on the rows of ``X``, whose classes are ``y``. Any tuning keeps each of ``groups`` whole."""
+        training, self.classes_ = _read_training(self, X, y, groups)
         self.rule_ = self._fit(training)
         return self
 

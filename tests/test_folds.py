@@ -76,3 +76,21 @@ def test_inner_folds_keep_subjects_whole_through_subsets():
     for rest, tested, _ in splits:
         assert set(tested[:, 0]).isdisjoint(rest.x[:, 0])
         np.testing.assert_array_equal(rest.groups, rest.x[:, 0])
+
+
+@given(sizes, st.integers(8, 40))
+def test_small_folds_train_on_the_same_counts(counts, k):
+    labels, rng = labels_of(counts), np.random.default_rng(0)
+    dealt = folds.stratified_folds(labels, k, rng)
+    resamples = folds.even_resamples(dealt, labels, rng)
+    rows = [resample.training_rows(len(labels)) for resample in resamples]
+    assert all(set(each).isdisjoint(fold) for each, fold in zip(rows, dealt, strict=True))
+    table = np.array([np.bincount(labels[each], minlength=len(counts)) for each in rows])
+    counts = np.array(counts)
+    assert (table == counts - -(-counts // len(dealt)))[:, counts > 1].all()
+
+
+def test_large_folds_train_on_every_other_row():
+    labels, rng = labels_of([51, 77]), np.random.default_rng(0)
+    resamples = folds.even_resamples(folds.stratified_folds(labels, 10, rng), labels, rng)
+    assert all(len(each.test) + len(each.training_rows(128)) == 128 for each in resamples)

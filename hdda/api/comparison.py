@@ -1,7 +1,7 @@
 """The result of `hdda.compare`: its tables, its printout and its plots."""
 
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -166,8 +166,9 @@ class Comparison(Printable):
         Parameters
         ----------
         type : {"intervals", "roc", "calibration"}
-            The ranked measure with its interval; the ROC curves of the held-out scores, which for more than
-            two classes are averaged over the classes; or how often the probabilities come true.
+            The ranked measure with its interval; the ROC curves of the held-out scores; or how often the
+            probabilities come true. Of two classes the rarer is the positive one. With more, the ROC curves
+            are averaged over the classes, and the probability is that of the predicted class.
         ax : Axes, optional
 
         Returns
@@ -291,22 +292,18 @@ class Comparison(Printable):
         from hdda.plots.comparison import plot_against_diagonal
 
         curves = {
-            f"{name} (AUC {self.table.loc[name, 'auc']:.3f})": mean_roc(self._tests, self._scores(name))
+            f"{name} (AUC {self.table.loc[name, 'auc']:.3f})": mean_roc(*self._positive_last(name))
             for name in self._having("auc")
         }
-        which = (
-            f"for '{self._classes.levels[1]}'" if len(self._headings) == 2 else "averaged over the classes"
-        )
+        which = "averaged over the classes" if self._positive is None else f"for '{self._positive}'"
         labels = {"xlabel": "False positive rate", "ylabel": f"True positive rate, {which}"}
         return plot_against_diagonal(curves, title=self.design, ax=ax, **labels)
 
     def _plot_calibration(self, ax: Any) -> Any:
         from hdda.plots.comparison import plot_against_diagonal
 
-        curves = {
-            name: calibration(self._tests, np.exp(self._scores(name))) for name in self._having("log_loss")
-        }
-        which = f"'{self._classes.levels[1]}'" if len(self._headings) == 2 else "the predicted class"
+        curves = {name: calibration(*self._positive_last(name)) for name in self._having("log_loss")}
+        which = "the predicted class" if self._positive is None else f"'{self._positive}'"
         labels = {"xlabel": f"Probability given to {which}", "ylabel": "Share of rows in that class"}
         return plot_against_diagonal(curves, title=self.design, marker="o", ax=ax, **labels)
 
@@ -317,8 +314,17 @@ class Comparison(Printable):
             raise ValueError(f"there is nothing to plot: it takes a rule that gives {needs}")
         return names
 
-    def _scores(self, name: str) -> Any:
-        return self._assessments[name].scores
+    @property
+    def _positive(self) -> str | None:
+        """The rarer of two classes, or the second if they are equally common."""
+        counts = self._classes.counts
+        return self._classes.levels[int(counts[1] <= counts[0])] if len(self._headings) == 2 else None
+
+    def _positive_last(self, name: str) -> tuple[TestRows, Any]:
+        tests, scores = self._tests, self._assessments[name].scores
+        if scores is not None and self._positive == self._classes.levels[0]:
+            return replace(tests, truth=1 - tests.truth), scores[:, ::-1]
+        return tests, scores
 
 
 def aligned(rows: list[list[str]]) -> list[str]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hdda._core.design_columns import DesignColumns
-from hdda._typing import Matrix
+from hdda._typing import Matrix, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.linear import LinearRule
 from hdda.regression.design import Design
@@ -26,14 +26,16 @@ def fit_logistic(training: ClassStatistics) -> LinearRule:
     return _rule(columns, np.array([np.zeros_like(scaled_coef), scaled_coef]))
 
 
-def fit_indicators(training: ClassStatistics) -> LinearRule:
+def fit_indicators(training: ClassStatistics, prior: Vector | None = None) -> LinearRule:
     """Regress each class's 0/1 indicator by least squares, and choose the largest fitted value.
 
     The fitted values sum to 1, so for two classes this cuts at one half. They are not posteriors.
+    A ``prior`` weights each class's rows by its ratio to their share.
     """
     columns = _columns(training, "linear")
     indicators = ((training.labels == k) * 1.0 for k in range(1, training.n_classes))
-    second = fit_least_squares(GlmProblem(columns, next(indicators), GAUSSIAN))
+    weights = None if prior is None else (prior / training.proportions)[training.labels]
+    second = fit_least_squares(GlmProblem(columns, next(indicators), GAUSSIAN, weights))
     rest = np.array([second.scaled_coef, *(fit_response(second, y).scaled_coef for y in indicators)])
     first = -rest.sum(axis=0)
     first[0] += 1

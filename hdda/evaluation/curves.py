@@ -25,11 +25,12 @@ def mean_roc(tests: TestRows, scores: Matrix) -> tuple[Vector, Vector]:
     return np.append(0, grid), np.append(0, np.mean(heights, axis=0))
 
 
-def calibration(tests: TestRows, probabilities: Matrix) -> tuple[Vector, Vector]:
+def calibration(tests: TestRows, log_posteriors: Matrix) -> tuple[Vector, Vector]:
     """The mean probability claimed, and how often it came true, in bins of equally many predictions.
 
     The claim is for the second of two classes, and otherwise for the most probable class.
     """
+    probabilities = np.exp(log_posteriors)
     n, n_classes = probabilities.shape
     claimed: Positions = np.ones(n, dtype=np.intp) if n_classes == 2 else probabilities.argmax(axis=1)
     claims = probabilities[np.arange(n), claimed]

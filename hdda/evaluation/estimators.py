@@ -21,6 +21,14 @@ class EstimatorRule:
     def gives_posteriors(self) -> bool:
         return hasattr(self.estimator, "predict_proba")
 
+    @property
+    def _takes_groups(self) -> bool:
+        """Whether its own tuning can keep subjects whole: by its ``fit``, or by a splitter of groups."""
+        from sklearn.utils.validation import has_fit_parameter
+
+        splitter = type(getattr(self.estimator, "cv", None)).__name__
+        return has_fit_parameter(self.estimator, "groups") or "Group" in splitter
+
     def fit(self, split: Split) -> "FittedEstimator":
         """Train a clone. A ``random_state`` that the user left open is set from the split's seed."""
         from sklearn.base import clone
@@ -30,10 +38,13 @@ class EstimatorRule:
         seeds = [key for key in settings if key.split("__")[-1] == "random_state" and settings[key] is None]
         estimator.set_params(**dict.fromkeys(seeds, int(split.generator().integers(2**31))))
         table, response = data.predictors.table.take(split.rows, axis=0), data.response[split.rows]
+        subjects = (
+            {"groups": data.groups[split.rows]} if data.groups is not None and self._takes_groups else {}
+        )
         if data.classes is None:
-            estimator.fit(table, response)
+            estimator.fit(table, response, **subjects)
             return FittedEstimator(estimator, table.shape[1])
-        estimator.fit(table, data.classes[response])
+        estimator.fit(table, data.classes[response], **subjects)
         if split.prior is not None and not hasattr(estimator, "predict_proba"):
             raise ValueError("it has no predict_proba, so it cannot take a prior")
         ratios = None if split.prior is None else split.prior / split.proportions

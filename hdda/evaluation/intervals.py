@@ -75,14 +75,14 @@ def independent_size(subjects: Positions, weights: Vector) -> float:
     return float(totals.sum() ** 2 / (totals @ totals))
 
 
-def variance_inflation(loss: float, guessing: float) -> float:
+def variance_inflation(loss: float, guessing: float, most: float = 2.0) -> float:
     """How much more a cross-validated mean varies than one of independent test rows.
 
     Each row helps to train the rules that judge the others, so their losses are correlated. That adds
     little variance to a rule that seldom errs, and about doubles it for one that only fits noise. The
-    factor here rises from 1 to 2 as the ``loss`` rises to that of ``guessing``.
+    factor here rises from 1 to ``most`` as the ``loss`` rises to that of ``guessing``.
     """
-    return 1 + min(loss / guessing, 1.0)
+    return 1 + (most - 1) * min(loss / guessing, 1.0)
 
 
 def paired_difference(gap: float, variance: float, size: float, unit: float = 1.0) -> Estimate:

@@ -144,15 +144,16 @@ class Assessment:
         """`intervals.variance_inflation`, from the measure and its value for a rule that guesses."""
         if not self.tests.cross_validated:
             return 1.0
+        if metric == "auc":
+            # Placements vary less from row to row than errors do, so the training rows count for more.
+            return intervals.variance_inflation(1 - self.value(metric), 0.5, most=3.0)
         shares = self.tests.counts[self.tests.counts > 0] / len(self.tests.truth)
         guessing: dict[str, Any] = {
             "error": 1 - shares @ shares,
             "balanced_error": 1 - 1 / len(shares),
-            "auc": 0.5,
             "log_loss": -shares @ np.log(shares),
         }
-        loss = 1 - self.value(metric) if metric == "auc" else self.value(metric)
-        return intervals.variance_inflation(loss, float(guessing[metric]))
+        return intervals.variance_inflation(self.value(metric), float(guessing[metric]))
 
     @cached_property
     def _wrong(self) -> Vector:

@@ -15,22 +15,13 @@ from hdda.classification.linear import LinearRule
 from hdda.classification.multinomial import fit_multinomial_rule
 from hdda.classification.posterior import log_prior
 from hdda.classification.quadratic import Quadratic, SingularClassError, fit_quadratic
-from hdda.classification.regression_rules import fit_indicators, fit_logistic
+from hdda.classification.regression_rules import fit_logistic
 from hdda.classification.shrunken_centroids import Centroids, fit_centroids
 
 
 def fit_logit(training: ClassStatistics) -> LinearRule:
     """Logistic regression, multinomial for more than two classes."""
     return fit_logistic(training) if training.n_classes == 2 else fit_multinomial_rule(training)
-
-
-def fit_least_squares_rule(training: ClassStatistics, prior: Vector | None = None) -> LinearRule:
-    """Least squares on the indicators. Its fitted values stand in for posteriors in Bayes' rule."""
-    rule = fit_indicators(training)
-    if prior is None:
-        return rule
-    ratios = prior / training.proportions
-    return LinearRule(rule.center, rule.weights * ratios[:, None], rule.intercepts * ratios, rule.features)
 
 
 def fit_sda(training: ClassStatistics, prior: Vector | None = None) -> Discriminant:

@@ -16,6 +16,7 @@ from hdda.classification.discriminant import fit_discriminant
 from hdda.classification.knn import fit_knn, fit_knn_path, neighbour_counts
 from hdda.classification.lasso import fit_lasso
 from hdda.classification.rda import fit_rda
+from hdda.classification.regression_rules import fit_indicators
 from hdda.classification.shrunken_centroids import fit_pam
 from hdda.classification.svm import fit_svm
 from hdda.evaluation import methods
@@ -74,7 +75,7 @@ def _linear_rule(covariance: str, **options: Any) -> Method:
 METHODS: dict[str, Method] = {
     "auto": Method(fit_auto, selects_itself=True, covariance="auto"),
     "logistic": Method(methods.fit_logit),
-    "linear": Method(methods.fit_least_squares_rule, gives_posteriors=False),
+    "linear": Method(fit_indicators, gives_posteriors=False),
     "lasso": Method(fit_lasso),
     "naive_bayes": Method(fit_naive_bayes, fit_mixed=fit_mixed_bayes),
     "lda": Method(methods.fit_lda),

@@ -13,7 +13,7 @@ from hdda.formulas.mappings import formula_table
 from hdda.formulas.parser import parse_formula
 from hdda.formulas.syntax import names_in
 from hdda.formulas.table import Table
-from hdda.frames.tables import as_frame, column_names, is_table, snapshot
+from hdda.frames.tables import as_frame, column_names, index_of, is_table, snapshot
 from hdda.inputs.model_data import ModelData, is_formula, model_data
 
 MIN_SUBJECTS = 6
@@ -38,6 +38,11 @@ def read_by_subject(
         copies = _copies(read)
         _check_no_subjects(read, x, copies)
         return read if copies is None else replace(read, groups=copies)
+    if groups is True:
+        raise TypeError("groups must be each row's subject, the name of their column, or False")
+    index = index_of(x if not is_formula(x) else data if y is None else y)
+    if isinstance(groups, str) and index is not None and groups in index.names:
+        groups = index.get_level_values(groups)
     if not isinstance(groups, str):
         return model_data(x, y, data=data, groups=groups, **options)
     if not is_formula(x):

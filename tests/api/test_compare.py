@@ -221,3 +221,25 @@ def test_features_that_give_the_classes_away_are_refused(dataset):
 def test_folds_are_not_ignored_beside_a_test_share(dataset):
     with pytest.raises(ValueError, match="either folds or test"):
         hdda.compare("Species ~ .", dataset("iris"), folds=5, test=0.3)
+
+
+@pytest.mark.parametrize("formula", ["y ~ as.numeric(reorder(f, y))", "y ~ a + a:y", "I(a > 0) ~ log(a + 9)"])
+def test_the_response_is_refused_inside_a_term(formula):
+    data = pd.DataFrame({"y": np.arange(40) % 2, "f": list("pqrst") * 8, "a": np.linspace(-1, 1, 40)})
+    with pytest.raises(ValueError, match=r"the response '[ya]' is used in"):
+        compare(formula, data, "dlda")
+    assert not compare("I(a > y) ~ a + f", data, "dlda", seed=1).failures
+
+
+@pytest.mark.parametrize("k", [2, 3])
+def test_a_class_lost_to_missing_values_is_named(k):
+    x, y = sample(p=2, k=k)
+    data = pd.DataFrame({"a": x[:, 0], "b": np.where(y == 1, np.nan, x[:, 1]), "y": y + 7})
+    with pytest.raises(ValueError, match="class '8' has a missing value, in 'b'"):
+        compare("y ~ .", data, "dlda")
+
+
+def test_the_limit_on_levels_holds_under_a_formula():
+    data = pd.DataFrame({"town": [f"t{k // 2}" for k in range(2200)], "y": np.arange(2200) % 2})
+    with pytest.raises(ValueError, match="'town' holds 1100"):
+        compare("y ~ town", data, "dlda")
