@@ -46,6 +46,21 @@ def cross_validation_job(rule: str) -> Job:
     )
 
 
+def measures_job(n: int, p: int) -> Job:
+    def cross_validate(d: Data) -> object:
+        from sklearn.model_selection import cross_validate
+
+        scoring = ["accuracy", "balanced_accuracy", "roc_auc_ovo", "neg_log_loss"]
+        return cross_validate(peer("fisher"), d["x"], d["y"], cv=10, scoring=scoring)
+
+    return Job(
+        f"compare, ten folds of lda with every measure, {n:,} × {p:,}",
+        lambda: normal(n, p),
+        lambda d: str(hdda.compare(d["x"], d["y"], "lda", repeats=1, seed=1, metric="auc")),
+        {"scikit-learn": cross_validate},
+    )
+
+
 def estimator_job(estimator: Any, rival: str, n: int, p: int) -> Job:
     return Job(
         f"sklearn.{type(estimator).__name__}, fit and predict, {n:,} × {p:,}",
@@ -68,6 +83,8 @@ JOBS = [
         20,
     ),
     *map(cross_validation_job, ["logistic", "naive_bayes", "fisher"]),
+    measures_job(150, 4),
+    measures_job(100_000, 20),
     estimator_job(estimators.NaiveBayes(), "naive_bayes", 100_000, 40),
     estimator_job(estimators.NaiveBayes(), "naive_bayes", 150, 4),
     estimator_job(estimators.NearestShrunkenCentroids(1.0), "centroids", 120, 30_000),

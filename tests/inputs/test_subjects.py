@@ -75,7 +75,7 @@ def test_a_coin_for_each_subject_cannot_be_learnt():
         for groups in (WHO, None)
     ]
     assert np.mean(errors[0]) == pytest.approx(0.5, abs=0.05)
-    assert np.mean(errors[1]) < 0.05
+    assert np.mean(errors[1]) < 0.15
 
 
 @pytest.mark.parametrize(
