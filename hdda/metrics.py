@@ -5,6 +5,7 @@ for the settings of a path or for several rules, and then the measure has those 
 from 0, ``weights`` are those of the rows, and a rate with nothing to count is NaN.
 """
 
+import itertools
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -333,28 +334,29 @@ def placements(positive: Mask, scores: Vector, weights: Vector | None = None) ->
 
 def multiclass_auc(truth: Positions, scores: Array, weights: Vector | None = None) -> Any:
     """Hand and Till's (2001) mean, over ordered pairs of the classes present, of the first one's AUC."""
-    weights = balancing_weights(truth, weights)
-    areas = [
-        auc(positive, values, weights) for positive, values in class_contrasts(truth, scores, paired=False)
-    ]
+    members = [np.flatnonzero(truth == k) for k in np.flatnonzero(np.bincount(truth))]
+    areas = []
+    for first, second in itertools.permutations(members, 2):
+        rows = np.concatenate([first, second])
+        values, positive = scores[..., truth[first[0]]][rows], np.arange(len(rows)) < len(first)
+        areas.append(auc(positive, values, None if weights is None else weights[rows]))
     return _ratio(np.sum(areas, axis=0), len(areas))
 
 
-def class_contrasts(truth: Positions, scores: Array, paired: bool = True) -> list[tuple[Mask, Array]]:
+def class_contrasts(truth: Positions, scores: Array) -> list[tuple[Mask, Array]]:
     """For each class present, its rows and everyone's score for it.
 
-    With `balancing_weights`, the mean of their AUCs is Hand and Till's. If there are only two classes and
-    their scores are ``paired``, so that one falls as the other rises, their difference serves for both.
+    With `balancing_weights`, the mean of their AUCs is Hand and Till's. Of two classes, one score falls as
+    the other rises, so their difference serves for both.
     """
-    if paired and scores.shape[-1] == 2:
+    if scores.shape[-1] == 2:
         return [(truth == 1, scores[..., 1] - scores[..., 0])]
     return [(truth == k, scores[..., k]) for k in np.flatnonzero(np.bincount(truth))]
 
 
-def balancing_weights(truth: Positions, weights: Vector | None = None) -> Vector:
-    """The rows' weights, rescaled to sum to 1 in each class."""
-    totals = np.bincount(truth, weights)
-    return (1.0 if weights is None else weights) / np.where(totals > 0, totals, 1)[truth]
+def balancing_weights(truth: Positions) -> Vector:
+    """Weights for the rows that sum to 1 in each class."""
+    return 1 / np.bincount(truth)[truth]
 
 
 def dense_ranks(scores: Array) -> tuple[Array, Positions]:

@@ -37,7 +37,7 @@ class EstimatorRule:
         settings = estimator.get_params()
         seeds = [key for key in settings if key.split("__")[-1] == "random_state" and settings[key] is None]
         estimator.set_params(**dict.fromkeys(seeds, int(split.generator().integers(2**31))))
-        table, response = data.predictors.table.take(split.rows, axis=0), data.response[split.rows]
+        table, response = data.predictors.table.take(split.rows, axis=0), split.response
         subjects = (
             {"groups": data.groups[split.rows]} if data.groups is not None and self._takes_groups else {}
         )

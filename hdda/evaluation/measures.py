@@ -15,7 +15,15 @@ from hdda._typing import Matrix, Positions, Vector
 from hdda.evaluation import intervals
 from hdda.evaluation.intervals import Estimate
 from hdda.evaluation.split import Predictions
-from hdda.metrics import balancing_weights, class_contrasts, log_losses, mistakes, placements
+from hdda.metrics import (
+    auc,
+    balancing_weights,
+    class_contrasts,
+    log_losses,
+    mistakes,
+    multiclass_auc,
+    placements,
+)
 
 METRICS = ("error", "balanced_error", "auc", "log_loss")
 UNKNOWN = Estimate(np.nan, np.nan, np.nan, np.nan)
@@ -67,6 +75,8 @@ class Assessment:
 
     def value(self, metric: str) -> float:
         """NaN if the rule does not give the scores that the measure needs."""
+        if metric == "auc":
+            return self._auc
         values = self._values(metric)
         return np.nan if values is None else float(np.average(values, weights=self._weights(metric)))
 
@@ -171,6 +181,16 @@ class Assessment:
         assert self.scores is not None
         second = np.argpartition(self.scores, -2, axis=1)[:, -2]
         return float(np.median(log_losses(second, np.exp(self.scores))))
+
+    @cached_property
+    def _auc(self) -> float:
+        """Quicker than the placements, which only an interval needs."""
+        if self.scores is None:
+            return np.nan
+        repeats = [(self.tests.truth[rows], self.scores[rows]) for rows in self.tests.repeats]
+        if self.scores.shape[1] == 2:
+            return float(np.mean([auc(*class_contrasts(*repeat)[0]) for repeat in repeats]))
+        return float(np.mean([multiclass_auc(*repeat) for repeat in repeats]))
 
     @cached_property
     def _placements(self) -> Vector | None:

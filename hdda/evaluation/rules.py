@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy.special import log_softmax
 
 from hdda._typing import Array, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics, shared
 from hdda.classification.mixed import MixedFeatures
-from hdda.classification.posterior import best_class, log_prior
+from hdda.classification.posterior import best_class, log_prior, softmax
 from hdda.classification.ranking import select_features
 from hdda.conditions import quoted
 from hdda.evaluation.registry import METHODS, Method, method_names
@@ -115,10 +114,15 @@ class FittedMethod:
 
     def predict(self, predictors: Predictors) -> Predictions:
         scores = self.scores(predictors)
+        best = best_class(scores)
         if not self.gives_posteriors:
-            return Predictions(best_class(scores), scores)
+            return Predictions(best, scores)
+        # Measured from the best class, whose probability cannot underflow, the logarithms keep their tails.
+        top, probability = (
+            np.take_along_axis(each, best[..., None], -1) for each in (scores, softmax(scores))
+        )
         with np.errstate(invalid="ignore"):
-            return Predictions(best_class(scores), log_softmax(scores, axis=-1), are_posteriors=True)
+            return Predictions(best, scores - top + np.log(probability), are_posteriors=True)
 
 
 def parse_rule(name: str) -> NamedRule:

@@ -75,9 +75,14 @@ class Split:
         return self.resample.training_rows(len(self.data.response))
 
     @cached_property
+    def response(self) -> np.ndarray:
+        """That of the training rows, as the study has it."""
+        return self.data.response[self.rows]
+
+    @cached_property
     def present(self) -> Positions:
         """The study's number for each class that has training rows."""
-        present = np.flatnonzero(np.bincount(self.data.response[self.rows]))
+        present = np.flatnonzero(np.bincount(self.response))
         if len(present) < 2:
             raise ValueError("the training rows hold only one class")
         return present
@@ -85,7 +90,8 @@ class Split:
     @cached_property
     def labels(self) -> Positions:
         """The class of each training row, among those present."""
-        return np.searchsorted(self.present, self.data.response[self.rows])
+        is_renumbered = self.present[-1] >= len(self.present)
+        return np.searchsorted(self.present, self.response) if is_renumbered else self.response
 
     @property
     def proportions(self) -> Vector:
@@ -104,7 +110,7 @@ class Split:
         x, groups, rows = self.data.predictors.x, self.data.groups, self.rows
         labels = np.full(len(x), -1)
         labels[rows] = self.labels
-        if np.count_nonzero(labels >= 0) == len(rows):
+        if self.resample.training is None or np.count_nonzero(labels >= 0) == len(rows):
             return ClassStatistics(x, labels, len(self.present), groups)
         # Copies of a row are one subject, or an inner fold would be tested on its own training rows.
         return ClassStatistics(

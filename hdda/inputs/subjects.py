@@ -19,7 +19,7 @@ from hdda.inputs.model_data import ModelData, is_formula, model_data
 MIN_SUBJECTS = 6
 MAX_MIXED_SHARE = 0.1  # of the levels that chance would give several classes
 FALSE_ALARM_RATE = 1e-3  # for a whole table
-_ROWS_TO_SCREEN = 2000
+_ROWS_TO_SCREEN = 1000
 
 
 def read_by_subject(
@@ -79,13 +79,11 @@ def subject_columns(table: pd.DataFrame, labels: Positions) -> list[str]:
     """
     kinds = np.array([dtype.kind for dtype in table.dtypes.tolist()])
     numeric = np.flatnonzero(np.isin(kinds, list("iuf")))
-    whole = numeric[_are_whole(table.iloc[:8, numeric].to_numpy(float, na_value=np.nan))]
-    step = -(-len(table) // _ROWS_TO_SCREEN)
-    screened = table.iloc[::step, whole].to_numpy(float, na_value=np.nan)
-    candidates = [
-        *np.flatnonzero(np.isin(kinds, list("OM"))),
-        *whole[_may_be_nested(screened, labels[::step])],
-    ]
+    whole = numeric[_are_whole(_numbers(table.iloc[:8], numeric))]
+    candidates = np.flatnonzero(np.isin(kinds, list("OM"))).tolist()
+    if len(whole):
+        step = -(-len(table) // _ROWS_TO_SCREEN)
+        candidates += whole[_may_be_nested(_numbers(table.iloc[::step], whole), labels[::step])].tolist()
     log_level = np.log(FALSE_ALARM_RATE / max(len(candidates), len(whole), 1))
     found = []
     for j in sorted(candidates):
@@ -162,6 +160,11 @@ def _check_no_subjects(read: ModelData, x: Any, copies: Positions | None) -> Non
             "pass groups= with the subject's column, so that its rows are held out together, or groups=False "
             "if the rows are independent"
         )
+
+
+def _numbers(table: pd.DataFrame, columns: Positions) -> Matrix:
+    chosen = table if len(columns) == table.shape[1] else table.iloc[:, columns]
+    return np.asarray(chosen.to_numpy(float, na_value=np.nan))
 
 
 def _are_whole(values: Matrix) -> Mask:
