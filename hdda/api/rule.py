@@ -12,7 +12,7 @@ from hdda.evaluation.rules import FittedMethod, parse_rule
 from hdda.evaluation.split import Split
 from hdda.inputs.arguments import check_count, match_arg
 from hdda.inputs.blueprint import Rows
-from hdda.model import Call, Classifier
+from hdda.model import NOT_KEPT, Call, Classifier
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,5 +61,7 @@ def fit_rule(
         check_complete(read)
     rows = study_data(read, prior=prior)
     fitted = named.fit(Split.whole(rows, check_count(seed, "seed", 0)))
+    if not isinstance(groups, str | bool | None):
+        arguments["groups"] = NOT_KEPT  # they may be patients' names, which a saved model must not hold
     call = Call.of(fit_rule, arguments, read)
     return RuleFit(call, read.blueprint, None, read.labels.without_rows(), fitted, rule)

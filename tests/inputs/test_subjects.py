@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -107,3 +109,7 @@ def test_test_rows_must_be_of_other_subjects():
         with pytest.raises(ValueError, match="shares values of 'mouse'"):
             run(first, VISITS[1::4], **options)
     run(*(VISITS[start::4].assign(mouse=np.arange(40)) for start in (0, 1)))  # each table's own row numbers
+
+
+def test_a_trained_rule_does_not_keep_its_subjects_names():
+    assert b"m17" not in pickle.dumps(fit_rule(NOISE, COIN, "dlda", groups=VISITS["mouse"]))
