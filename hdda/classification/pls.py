@@ -78,7 +78,9 @@ def _best_count(
     training: ClassStatistics, rng: np.random.Generator, standardize: bool, ratios: Vector
 ) -> int:
     """Of those with equally few errors, the one with the least squared error in the indicators."""
-    most = min(max(_MAX_TUNED_COMPONENTS, 2 * training.n_classes), training.n_features, training.n_samples - 1)
+    most = min(
+        max(_MAX_TUNED_COMPONENTS, 2 * training.n_classes), training.n_features, training.n_samples - 1
+    )
     folds, errors, squares = deal_folds(training, rng), np.zeros(most), np.zeros(most)
     paths = fold_predictions(training.x, _indicators(training), most, folds, scale=bool(standardize))
     for fold, path in zip(folds, paths, strict=True):

@@ -15,6 +15,7 @@ from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.discriminant import fit_discriminant
 from hdda.classification.knn import fit_knn, fit_knn_path, neighbour_counts
 from hdda.classification.lasso import fit_lasso
+from hdda.classification.pls import component_counts, fit_plsda, fit_plsda_path
 from hdda.classification.rda import fit_rda
 from hdda.classification.regression_rules import fit_indicators
 from hdda.classification.shrunken_centroids import fit_pam
@@ -93,6 +94,7 @@ METHODS: dict[str, Method] = {
     "rda": Method(fit_rda),
     "pam": Method(fit_pam, {"threshold": methods.pam_thresholds}, fit_path=methods.fit_pam_path),
     "knn": Method(fit_knn, {"k": neighbour_counts}, fit_path=fit_knn_path),
+    "pls": Method(fit_plsda, {"ncomp": component_counts}, fit_path=fit_plsda_path, gives_posteriors=False),
     "svm": Method(fit_svm, {"cost": methods.svm_costs}, gives_posteriors=False),
     "svm_radial": Method(
         partial(fit_svm, kernel="radial"), {"cost": methods.svm_costs}, gives_posteriors=False

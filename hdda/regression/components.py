@@ -145,7 +145,7 @@ def fold_predictions(
 
 
 def prepared(x: Matrix, scale: bool | Vector, center: bool) -> tuple[Matrix, Vector, Vector | None]:
-    """``(x - centre) * inverse_scale``, the centre and the inverse scale. Centred, a constant is exactly 0."""
+    """``(x - centre) * inverse_scale``, and those two vectors. A centred constant is exactly 0."""
     z = x - x[0]
     shift = np.einsum("ij->j", z) / len(z)
     z -= shift
@@ -159,7 +159,7 @@ def prepared(x: Matrix, scale: bool | Vector, center: bool) -> tuple[Matrix, Vec
 
 @dataclass(frozen=True, eq=False)
 class _Step:
-    """One component of F fits. ``overlaps`` are the multiples of earlier scores taken from ``z @ weights``."""
+    """One component of F fits. ``overlaps`` are the earlier scores' parts in ``z @ weights``."""
 
     weights: Matrix
     scores: Matrix

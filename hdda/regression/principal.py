@@ -57,7 +57,7 @@ def in_row_space(x: Matrix) -> Matrix:
     root = _gram_root(x.T)
     if len(root) >= n - 1 and _is_well_conditioned(np.linalg.norm(root[: n - 1], axis=1), False):
         return root[: n - 1].T
-    return np.linalg.qr(x.T, mode="r").T
+    return _triangle(x.T).T
 
 
 def _shortened(x: Matrix, centred: bool) -> Matrix | None:
@@ -70,8 +70,12 @@ def _shortened(x: Matrix, centred: bool) -> Matrix | None:
     length, width = tall.shape
     if length < _MIN_GRAM_ASPECT * width or x.size < _MIN_GRAM_ENTRIES or width <= centred:
         return None
-    triangle = np.linalg.qr(np.vstack([tall[:width], _gram_root(tall[width:])]), mode="r")
+    triangle = _triangle(np.vstack([tall[:width], _gram_root(tall[width:])]))
     return triangle if tall is x else triangle.T
+
+
+def _triangle(tall: Matrix) -> Matrix:
+    return np.asarray(np.linalg.qr(tall, mode="r"))
 
 
 def _gram_root(tall: Matrix) -> Matrix:
