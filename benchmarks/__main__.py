@@ -3,7 +3,11 @@
 import argparse
 import importlib
 import math
+import os
 import pkgutil
+import sys
+import traceback
+from pathlib import Path
 
 from benchmarks import jobs
 from benchmarks.harness import Cost, Job, measure
@@ -33,7 +37,7 @@ def row(job: Job, costs: dict[str, Cost]) -> tuple[float, str]:
     cells += [
         peers[0],
         figure(best.seconds * 1e3),
-        f"{best.megabytes:,.1f}",
+        "" if math.isnan(best.megabytes) else f"{best.megabytes:,.1f}",
         f"{ratio:,.1f}×",
         target,
         others,
@@ -50,17 +54,37 @@ def main() -> None:
         "--sweep", action="store_true", help="the jobs without a target, in place of those with"
     )
     parser.add_argument("--alone", action="store_true", help="time hdda without its peers")
+    parser.add_argument(
+        "-o", "--output", type=Path, default=os.devnull, help="also write each row to this file"
+    )
     args = parser.parse_args()
 
-    print(HEADER)
-    rows = []
-    for area in args.areas or areas:
-        for job in importlib.import_module(f"benchmarks.jobs.{area}").JOBS:
-            if args.k in job.name and (job.target is None) == args.sweep:
+    chosen = [
+        job
+        for area in args.areas or areas
+        for job in importlib.import_module(f"benchmarks.jobs.{area}").JOBS
+        if args.k in job.name and (job.target is None) == args.sweep
+    ]
+    rows, failed = [], []
+    with args.output.open("w", encoding="utf-8") as output:
+
+        def report(line: str) -> None:
+            print(line, flush=True)
+            print(line, file=output, flush=True)
+
+        report(HEADER)
+        for job in chosen:
+            try:
                 rows.append(row(job, measure(job, with_peers=not args.alone)))
-                print(rows[-1][1], flush=True)
+            except Exception:  # one broken job must not cost the rest of a long run
+                traceback.print_exc()
+                failed.append(job.name)
+            else:
+                report(rows[-1][1])
     if args.sweep and not args.alone:
         print("\nThe ten lowest ratios:\n", HEADER, *(line for _, line in sorted(rows)[:10]), sep="\n")
+    if failed:
+        sys.exit(f"These jobs failed: {'; '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -4,10 +4,12 @@ A module in ``benchmarks/jobs`` defines ``JOBS``, a list of `Job`.
 """
 
 import gc
+import math
 import multiprocessing
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 import tracemalloc
@@ -26,6 +28,8 @@ Call = Callable[[Data], object]
 
 # Calls are repeated for about this long, or this often; the best one counts.
 SECONDS, MOST_CALLS = 0.6, 2000
+# A peer whose first call takes longer than this is not called again.
+SLOW_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,10 @@ class Job:
 
 @dataclass(frozen=True)
 class Cost:
-    """The best time of several warm calls, and the peak of the memory that one call allocates."""
+    """The best time of several warm calls, and the peak of the memory that one call allocates.
+
+    The memory of a slow Python peer is NaN: tracing it would take a second call.
+    """
 
     seconds: float
     megabytes: float
@@ -90,19 +97,22 @@ def peer_cost(peer: R | OwnProcess | Call, data: Data) -> Cost:
     if isinstance(peer, R):
         return r_cost(peer, data)
     if not isinstance(peer, OwnProcess):
-        return python_cost(peer, data)
+        return python_cost(peer, data, SLOW_SECONDS)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(python_cost, peer.call, data).result()
+        return process.submit(python_cost, peer.call, data, SLOW_SECONDS).result()
 
 
-def python_cost(call: Call, data: Data) -> Cost:
+def python_cost(call: Call, data: Data, slow: float = math.inf) -> Cost:
     """Memory is what tracemalloc sees, which includes NumPy's arrays but not a C library's own buffers."""
     time.sleep(0.1)  # lets the previous call's threads stop spinning
     times: list[float] = []
     while len(times) < 2 or (len(times) < MOST_CALLS and sum(times[1:]) < SECONDS):
-        start = time.perf_counter()
+        n_modules, start = len(sys.modules), time.perf_counter()
         call(data)
         times.append(time.perf_counter() - start)
+        # A call that had to import the peer was not a fair one.
+        if min(times) > slow and (len(times) > 1 or len(sys.modules) == n_modules):
+            return Cost(min(times), math.nan)
     gc.collect()
     tracemalloc.start()
     call(data)
@@ -122,7 +132,7 @@ sink(nullfile())
 repeat {{
   .start <- Sys.time(); .job(); .times <- c(.times, as.numeric(Sys.time() - .start, units = "secs"))
   if (length(.times) == 1) .peak <- sum(gc()[, 6]) - .before
-  if (.times[1] > 5 || length(.times) == {most_calls} || sum(.times[-1]) > {seconds}) break
+  if (.times[1] > {slow} || length(.times) == {most_calls} || sum(.times[-1]) > {seconds}) break
 }}
 sink()
 cat("\\n", min(.times), .peak * 1.048576)
@@ -139,7 +149,12 @@ def r_cost(peer: R, data: Data) -> Cost:
         script = Path(folder, "job.R")
         script.write_text(
             R_TIMER.format(
-                load=load, setup=peer.setup, code=peer.code, seconds=SECONDS, most_calls=MOST_CALLS
+                load=load,
+                setup=peer.setup,
+                code=peer.code,
+                seconds=SECONDS,
+                most_calls=MOST_CALLS,
+                slow=SLOW_SECONDS,
             )
         )
         run = subprocess.run(["Rscript", script], capture_output=True, text=True, check=False)

@@ -99,7 +99,9 @@ NAIVEBAYES_MATRIX = R(
     "predict(gaussian_naive_bayes(x, y), x, type = 'prob')",
     "library(naivebayes); colnames(x) <- paste0('v', seq_len(ncol(x)))",
 )
-GAUSSIAN = {"scikit-learn": posteriors(GaussianNB)}
+# Rfast gives the classes alone, and no posteriors.
+RFAST = R("gaussian.nb(x, x, ina)", "library(Rfast); x <- as.matrix(x); ina <- as.integer(y)")
+GAUSSIAN: dict[str, R | Call] = {"scikit-learn": posteriors(GaussianNB), "Rfast": RFAST}
 SKLEARN_LDA = {"scikit-learn": posteriors(partial(LinearDiscriminantAnalysis, solver="lsqr"))}
 TALL = partial(normal, 200_000, 50, 3)
 MEDIUM = partial(normal, 20_000, 30, 4)
@@ -171,6 +173,12 @@ JOBS = [
     ),
     Job("pamr_train, 200 x 60,000, column-major", partial(normal, 200, 60_000, 4, "F"), train),
     Job("pamr_train, 200 x 600,000", partial(normal, 200, 600_000, 4), train),
+    Job(
+        "pamr_train, 3,000 x 200, 300 classes",
+        partial(normal, 3000, 200, 300),
+        train,
+        pamr("pamr.train(data)"),
+    ),
     Job("pamr_train, 20,000 x 30", MEDIUM, train, pamr("pamr.train(data)")),
     Job(
         "pamr_predict, Singh",
