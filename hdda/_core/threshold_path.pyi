@@ -5,13 +5,15 @@ ROWS_AT_ONCE: int
 def tally_depths(
     contrasts: Matrix, thresholds: Vector, depths: Codes, power_sums: Array, features: Positions
 ) -> None: ...
-def soft_products(
+def path_scores(
     x: Matrix,
     center: Vector,
     deviations: Vector,
     contrasts: Matrix,
     depths: Codes,
     thresholds: Vector,
+    scales: Vector,
+    intercepts: Matrix,
     scratch: Matrix,
     out: Array,
 ) -> None: ...

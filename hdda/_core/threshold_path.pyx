@@ -81,34 +81,39 @@ cdef simd_void sum_by_depth(
                 )
 
 
-cdef void write_path(
-    const double* sums, const double* thresholds, Py_ssize_t length, Py_ssize_t height, Py_ssize_t n_classes,
-    double* out,
+cdef simd_void write_path(
+    double* sums, const double* thresholds, Py_ssize_t length, Py_ssize_t height, Py_ssize_t n_classes,
+    const double* scales, const double* intercepts, double* out,
 ) noexcept nogil:
+    """Accumulate the sums from the deepest up. The classes are innermost, as they are in ``out``."""
     cdef Py_ssize_t i, k, t
-    cdef const double* deeper
-    cdef double contrast_sum, sign_sum
-    for i in range(height):
+    cdef double* deeper
+    for t in range(length - 1, -1, -1):
         for k in range(n_classes):
-            contrast_sum = sign_sum = 0.0
-            for t in range(length - 1, -1, -1):
-                deeper = sums + (k * (length + 1) + t + 1) * 2 * TILE_ROWS
-                contrast_sum += deeper[i]
-                sign_sum += deeper[TILE_ROWS + i]
-                out[(i * length + t) * n_classes + k] = contrast_sum - thresholds[t] * sign_sum
+            deeper = sums + (k * (length + 1) + t + 1) * 2 * TILE_ROWS
+            for i in range(height):
+                out[(i * length + t) * n_classes + k] = (
+                    (deeper[i] - thresholds[t] * deeper[TILE_ROWS + i]) * scales[k]
+                    + intercepts[t * n_classes + k]
+                )
+            for i in range(2 * TILE_ROWS):
+                deeper[i - 2 * TILE_ROWS] += deeper[i]
 
 
-def soft_products(
+def path_scores(
     const double[:, :] x,  # (n, p), any strides that are multiples of 8; p is at least 1
     const double[::1] center,  # (p,)
     const double[::1] deviations,  # (p,)
     const double[:, ::1] contrasts,  # (k, p)
     const int32_t[:, ::1] depths,  # (k, p), from tally_depths
     const double[::1] thresholds,  # (t,), as for tally_depths
+    const double[::1] scales,  # (k,)
+    const double[:, ::1] intercepts,  # (t, k)
     double[:, ::1] scratch,  # (threads, k * (t + 1) * 2 * ROWS_AT_ONCE)
     double[:, :, ::1] out,  # (n, t, k), overwritten
 ):
-    """``sum_j soft(contrasts[k, j], t) (x[i, j] - center[j]) / deviations[j]`` for every i, t and k.
+    """``sum_j soft(contrasts[k, j], t) (x[i, j] - center[j]) / deviations[j]`` for every i, t and k,
+    times ``scales[k]``, plus ``intercepts[t, k]``.
 
     A row's sums belong to one task, so the thread count cannot alter them.
     """
@@ -121,4 +126,6 @@ def soft_products(
             &x[i, 0], x.strides[0] // 8, x.strides[1] // 8, height, x.shape[1], &center[0], &deviations[0],
             &contrasts[0, 0], &depths[0, 0], n_classes, length + 1, sums,
         )
-        write_path(sums, &thresholds[0], length, height, n_classes, &out[i, 0, 0])
+        write_path(
+            sums, &thresholds[0], length, height, n_classes, &scales[0], &intercepts[0, 0], &out[i, 0, 0]
+        )

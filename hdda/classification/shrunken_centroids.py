@@ -5,12 +5,13 @@ With class means ``m_k``, overall mean ``m`` and pooled standard deviations ``s`
 ``g_k'z - |g_k|^2 / 2 + log prior_k``, where ``z = (x - m) / (s + s_0)``.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hdda._core import threshold_path as kernel
-from hdda._core.threads import row_batches, thread_count
+from hdda._core.threads import WORK_PER_CALL, row_batches, thread_count
 from hdda._typing import Array, Codes, Matrix, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.linear import LinearRule
@@ -21,6 +22,7 @@ from hdda.selection.order_statistics import sorted_quantile
 
 PATH_LENGTH = 30
 TUNING_FOLDS = 10
+SCORES_PER_BLOCK = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,16 +80,43 @@ class Centroids:
 
     def path_scores(self, x: Matrix, thresholds: Vector, prior: Vector) -> Array:
         """Return the (n, thresholds, K) scores of the rows of ``x``, in O(npK) time for the whole path."""
+        out = np.empty((len(x), len(thresholds), len(self.scales)))
+        for rows, scores in self.path_blocks(x, thresholds, prior):
+            out[rows] = scores
+        return out
+
+    def path_classes(self, x: Matrix, thresholds: Vector, prior: Vector) -> Positions:
+        """Return the (n, thresholds) classes of highest score, without holding every score."""
+        return np.concatenate([best_class(scores) for _, scores in self.path_blocks(x, thresholds, prior)])
+
+    def path_blocks(self, x: Matrix, thresholds: Vector, prior: Vector) -> Iterator[tuple[slice, Array]]:
+        """Yield a few rows at a time with their `path_scores`, which for many classes dwarf the data."""
         if x.shape[1] != len(self.center):
             raise ValueError(f"x must have {len(self.center)} columns")
+        x = x if x.flags.aligned else x.copy()
         ascending, places = np.unique(thresholds, return_inverse=True)
         depths, power_sums, _ = self._tally(ascending)
-        scores = self._soft_products(x if x.flags.aligned else x.copy(), depths, ascending)
         count, total, squares = _sum_over_survivors(power_sums.swapaxes(0, 1)).T
         squared_norms = (squares - 2 * ascending * total + ascending * (ascending * count)).T
-        scores *= self.scales
-        scores += log_prior(prior) - self.scales**2 * squared_norms / 2
-        return scores if np.array_equal(ascending, thresholds) else scores[:, places]
+        intercepts = np.ascontiguousarray(log_prior(prior) - self.scales**2 * squared_norms / 2)
+        work = self.contrasts.size + intercepts.size
+        threads = thread_count(len(x) * work) if len(x) > kernel.ROWS_AT_ONCE else 1
+        scratch = np.empty((threads, (intercepts.size + len(self.scales)) * 2 * kernel.ROWS_AT_ONCE))
+        for rows in row_batches(len(x), max(work, intercepts.size * WORK_PER_CALL // SCORES_PER_BLOCK)):
+            scores = np.empty((len(x[rows]), *intercepts.shape))
+            kernel.path_scores(
+                x[rows],
+                self.center,
+                self.deviations,
+                self.contrasts,
+                depths,
+                ascending,
+                self.scales,
+                intercepts,
+                scratch,
+                scores,
+            )
+            yield rows, scores if np.array_equal(ascending, thresholds) else scores[:, places]
 
     def _tally(self, ascending: Vector) -> tuple[Codes, Array, Positions]:
         """Each contrast's depth (how many thresholds it survives), and sums and counts by depth."""
@@ -98,18 +127,6 @@ class Centroids:
         features = np.zeros(len(ascending) + 1, dtype=np.intp)
         kernel.tally_depths(self.contrasts, ascending, depths, power_sums, features)
         return depths, power_sums, features
-
-    def _soft_products(self, x: Matrix, depths: Codes, ascending: Vector) -> Array:
-        n_classes, length = len(self.scales), len(ascending)
-        work = self.contrasts.size + n_classes * length
-        threads = thread_count(len(x) * work) if len(x) > kernel.ROWS_AT_ONCE else 1
-        scratch = np.empty((threads, n_classes * (length + 1) * 2 * kernel.ROWS_AT_ONCE))
-        out = np.empty((len(x), length, n_classes))
-        for rows in row_batches(len(x), work):
-            kernel.soft_products(
-                x[rows], self.center, self.deviations, self.contrasts, depths, ascending, scratch, out[rows]
-            )
-        return out
 
 
 def standard_errors(counts: Positions) -> Vector:
@@ -171,8 +188,8 @@ def tune_threshold(
     errors = np.zeros(len(thresholds), dtype=np.intp)
     for rest, x, labels in inner_folds(training, rng, TUNING_FOLDS):
         centroids = fit_centroids(rest, offset_quantile=offset_quantile)
-        scores = centroids.path_scores(x, thresholds, rest.proportions if prior is None else prior)
-        errors += mistakes(labels, best_class(scores)).sum(axis=0)
+        predicted = centroids.path_classes(x, thresholds, rest.proportions if prior is None else prior)
+        errors += mistakes(labels, predicted).sum(axis=0)
     return float(thresholds[errors == errors.min()].max())
 
 

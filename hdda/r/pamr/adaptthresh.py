@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Matrix, Positions, Vector
-from hdda.classification.posterior import best_class
 from hdda.inputs.arguments import check_count, check_flag, check_number
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.lists import format_list
@@ -100,7 +99,7 @@ def _judge(fit: PamrFit, x: Matrix, scale: Vector, thresholds: Vector) -> tuple[
     """Each class's mean number of errors along the path under ``scale``, and the area under all errors."""
     codes = fit._scored.labels.codes
     centroids = fit._rule.rescaled(scale * fit._options.se_scale)
-    misses = best_class(centroids.path_scores(x, thresholds, fit._options.prior)) != codes[:, None]
+    misses = centroids.path_classes(x, thresholds, fit._options.prior) != codes[:, None]
     area = _area(centroids.path_sizes(thresholds), misses.sum(axis=0))
     return np.bincount(codes, misses.sum(axis=1)) / len(thresholds), area
 

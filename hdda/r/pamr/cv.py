@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,10 +17,9 @@ from hdda.frames.rows import RowPositions
 from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.labels import Labels
 from hdda.inputs.vectors import read_folds
-from hdda.model import TrainingRows
 from hdda.printing.calls import format_call
 from hdda.r.pamr.fit import PamrFit, check_fit
-from hdda.r.pamr.path import PathResult
+from hdda.r.pamr.path import PathPredictions, PathResult, ScoreBlocks, predict_path
 from hdda.r.pamr.settings import PamrOptions, distances_from
 
 if TYPE_CHECKING:
@@ -48,10 +47,11 @@ class PamrCv(PathResult):
     """
 
     threshold: Vector
+    errors: Positions
     folds: Folds
     call: str
     _sizes: Positions
-    _held_out: TrainingRows
+    _held_out: PathPredictions
 
     @property
     def size(self) -> Positions:
@@ -61,13 +61,15 @@ class PamrCv(PathResult):
     @property
     def error(self) -> Vector:
         """The share of the samples that is misclassified at each threshold."""
-        return self.errors / len(self._scored.values)
+        return self.errors / len(self._scored.predicted)
 
     @cached_property
     def loglik(self) -> Vector:
         """The mean log posterior of the true class at each threshold."""
-        logs = log_softmax(self._scored.values, axis=2)
-        return logs[np.arange(len(logs)), :, self._scored.labels.codes].mean(axis=0)
+        codes, logs = self._scored.labels.codes, np.empty(self._scored.predicted.shape)
+        for block, scores in self._scored.score_blocks():
+            logs[block] = log_softmax(scores, axis=2)[np.arange(len(scores)), :, codes[block]]
+        return logs.mean(axis=0)
 
     def plot(self, by_class: bool = False, ax: "Axes | None" = None) -> "Axes":
         """Draw the error along the path, with its standard error over the folds.
@@ -84,7 +86,7 @@ class PamrCv(PathResult):
         """
         from hdda.plots.curves import plot_cv_curves
 
-        misses = self._misses
+        misses = self._scored.misses
         rates = np.array([misses[fold].mean(axis=0) for fold in self.folds])
         return plot_cv_curves(
             self.threshold,
@@ -100,7 +102,7 @@ class PamrCv(PathResult):
         return self._format(self.call)
 
     @property
-    def _scored(self) -> TrainingRows:
+    def _scored(self) -> PathPredictions:
         return self._held_out
 
 
@@ -141,13 +143,24 @@ def pamr_cv(
     else:
         tested = _read_folds(folds, len(values), nfold)
     _warn_of_lost_classes(tested, labels)
-    scores = np.empty((len(values), len(fit.threshold), labels.n_classes))
-    for fold, (centroids, rows) in zip(tested, fold_fits(fit._options, values, labels, tested), strict=True):
-        scores[fold] = centroids.path_scores(rows, fit.threshold, fit._options.prior)
-    call = format_call("pamr_cv", fit=fit, x=x, y=y, nfold=nfold)
-    held_out = TrainingRows(fit._scored.rows, labels, scores)
-    tested = [RowPositions(fold, len(values)) for fold in tested]
-    return PamrCv(fit.threshold.copy(), tested, call, fit.nonzero.copy(), held_out)
+    score = partial(_held_out_scores, fit._options, fit.threshold.copy(), labels, tested)
+    held_out = predict_path(score, values, fit._scored.rows, labels, len(fit.threshold))
+    return PamrCv(
+        threshold=fit.threshold.copy(),
+        errors=held_out.misses.sum(axis=0),
+        folds=[RowPositions(fold.copy(), len(values)) for fold in tested],
+        call=format_call("pamr_cv", fit=fit, x=x, y=y, nfold=nfold),
+        _sizes=fit.nonzero.copy(),
+        _held_out=held_out,
+    )
+
+
+def _held_out_scores(
+    settings: PamrOptions, thresholds: Vector, labels: Labels, folds: Folds, x: Matrix
+) -> ScoreBlocks:
+    for fold, (centroids, rows) in zip(folds, fold_fits(settings, x, labels, folds), strict=True):
+        for block, scores in centroids.path_blocks(rows, thresholds, settings.prior):
+            yield fold[block], scores
 
 
 def fold_fits(

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from hdda._typing import Array, Matrix, Positions, Vector
+from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.moments import class_moments
 from hdda.classification.shrunken_centroids import Centroids
 from hdda.frames.rows import RowPositions
 from hdda.inputs.arguments import check_number, match_arg
 from hdda.inputs.labels import Labels
-from hdda.model import Classifier, TrainingRows
-from hdda.r.pamr.path import PathResult
+from hdda.model import Classifier
+from hdda.r.pamr.path import PathPredictions, PathResult
 from hdda.r.pamr.settings import Genes, PamrOptions, Samples, distances_from, read_scales, read_weights
 
 if TYPE_CHECKING:
@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class PamrRows:
-    """The training samples, kept for refitting, and their scores along the path."""
+    """The training samples, kept for refitting, and their classes along the path."""
 
     samples: Samples
-    scores: Array
+    path: PathPredictions
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -50,6 +50,7 @@ class PamrFit(Classifier[PamrRows, Centroids], PathResult):
     """
 
     threshold: Vector
+    errors: Positions
     _sizes: Positions
     _means: Matrix
     _origin: Vector | None
@@ -185,10 +186,9 @@ class PamrFit(Classifier[PamrRows, Centroids], PathResult):
     def __str__(self) -> str:
         return self._format(self.call)
 
-    @cached_property
-    def _scored(self) -> TrainingRows:
-        samples = self._kept.samples
-        return TrainingRows(samples.rows, samples.labels, self._kept.scores)
+    @property
+    def _scored(self) -> PathPredictions:
+        return self._kept.path
 
     @property
     def _genes(self) -> Genes:

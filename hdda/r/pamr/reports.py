@@ -72,7 +72,7 @@ def pamr_confusion(fit: PamrFit | PamrCv, threshold: float, extra: bool = True) 
     threshold = check_number(threshold, "threshold", 0, fit.threshold.max())
     column = np.where(fit.threshold >= threshold, fit.threshold, np.inf).argmin()
     labels, n_classes = fit._scored.labels, fit._scored.labels.n_classes
-    counts = confusion_counts(labels.codes, fit._predicted[:, column], n_classes).counts.T
+    counts = confusion_counts(labels.codes, fit._scored.predicted[:, column], n_classes).counts.T
     table = make_table(counts, [labels.levels] * 2, ["true", "predicted"])
     if not check_flag(extra, "extra"):
         return table

@@ -1,6 +1,7 @@
 """``pamr_train`` and ``pamr_predict``: nearest shrunken centroids."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,11 @@ from hdda.conditions import quoted
 from hdda.frames.columns import level_name
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.labels import Labels
-from hdda.inputs.memory import check_fits
 from hdda.inputs.model_data import check_poolable, model_data
 from hdda.inputs.vectors import read_numbers
 from hdda.model import Call
 from hdda.r.pamr.fit import PamrFit, PamrRows, check_fit
+from hdda.r.pamr.path import predict_path
 from hdda.r.pamr.settings import (
     SIGNS,
     PamrOptions,
@@ -128,17 +129,18 @@ def pamr_train(
     sizes = centroids.path_sizes(path)
     if check_flag(remove_zeros, "remove_zeros") and not sizes.all():
         path, sizes = path[: sizes.argmin() + 1], sizes[: sizes.argmin() + 1]
-    check_fits(len(samples.x), labels.n_classes * len(path), "the class scores", "use fewer thresholds")
-    scores = centroids.path_scores(training.x, path, options.prior)
+    score = partial(centroids.path_blocks, thresholds=path.copy(), prior=options.prior)
+    predictions = predict_path(score, training.x, samples.rows, labels, len(path))
     if samples.x.nbytes <= MAX_BYTES_COPIED:
         samples = replace(samples, x=samples.x.copy(order="K"))
     return PamrFit(
         Call.of(pamr_train, locals(), given),
         given.blueprint,
-        PamrRows(samples, scores),
+        PamrRows(samples, predictions),
         labels.without_rows(),
         centroids,
         threshold=path,
+        errors=predictions.misses.sum(axis=0),
         _sizes=sizes,
         _means=training.means,
         _origin=origin,

@@ -200,3 +200,31 @@ def test_the_gene_list_does_not_wrap():
     fit = hdda.pamr_train(x, y)
     header = str(hdda.pamr_listgenes(fit, x, y, 7, fitcv=hdda.pamr_cv(fit))).splitlines()[0]
     assert len(header) > 80 and header.split()[-1] == "prop-selected-in-CV"
+
+
+def test_many_classes_are_fitted_and_cross_validated_without_holding_every_score():
+    x, y = np.random.default_rng(0).normal(size=(3000, 20)), np.arange(3000) % 200
+    tracemalloc.start()
+    fit = pamr_train(x, y, remove_zeros=False)
+    cv = pamr_cv(fit, nfold=3)
+    assert np.isfinite(cv.loglik).all()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * 3000 * 200 * 30 / 4
+    for step in (0, 9):
+        assert fit.errors[step] == np.sum(pamr_predict(fit, x, fit.threshold[step]).to_numpy() != y)
+
+
+@pytest.mark.parametrize("p", [10, 100], ids=["scores on demand", "scores kept"])
+def test_posteriors_along_the_path_survive_edits_of_the_data_and_pickling(p, monkeypatch):
+    monkeypatch.setattr("hdda.r.pamr.train.MAX_BYTES_COPIED", 0)
+    monkeypatch.setattr("hdda.classification.shrunken_centroids.SCORES_PER_BLOCK", 1)
+    x, y = np.random.default_rng(0).normal(size=(150, p)), np.arange(150) % 3
+    fit = pamr_train(x, y)
+    cv = pamr_cv(fit, nfold=2)
+    expected = pamr_predict(fit, x, fit.threshold[3], type="posterior")
+    x[:] = 0
+    fit, cv = pickle.loads(pickle.dumps((fit, cv)))
+    assert_allclose(fit.prob[:, :, 3], expected)
+    assert_array_equal((cv.prob.argmax(axis=1) != y[:, None]).sum(axis=0), cv.errors)
+    assert_allclose(cv.loglik, np.log(cv.prob[np.arange(150), y]).mean(axis=0))
