@@ -3,6 +3,7 @@ from .api.compare import compare as compare
 from .api.discriminant import discriminant as discriminant
 from .api.reading import read_data as read_data
 from .api.risk import risk as risk
+from .api.saved.files import load_model as load_model, save_model as save_model
 from .conditions import HddaWarning as HddaWarning
 from .r.base.expand_grid import expand_grid as expand_grid
 from .r.base.factors import cut as cut, droplevels as droplevels, factor as factor, relevel as relevel

@@ -8,7 +8,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import pandas as pd
 
@@ -26,6 +26,10 @@ from hdda.printing.printable import Printable
 Kept = TypeVar("Kept")
 Rule = TypeVar("Rule")
 
+_NEEDS_ROWS = "this needs the training rows, which a saved model does not hold"
+_NEEDS_SETTING = "{} must be told which of its rules to use: in Python, call load_model and predict"
+
+ON_RESPONSE_SCALE: Mapping[str, str] = {"type": "response"}
 NOT_KEPT = ...
 """Stands for data that a call was given, but does not hold."""
 
@@ -71,6 +75,23 @@ class Call:
         return format_call(self.function.__name__, **self.arguments)
 
 
+@dataclass(frozen=True, eq=False)
+class SavedCall:
+    """What a saved model keeps of its `Call`: the echo."""
+
+    text: str
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        raise ValueError(_NEEDS_ROWS)
+
+    def refit(self, **changes: Any) -> Any:
+        raise ValueError(_NEEDS_ROWS)
+
+    def __str__(self) -> str:
+        return self.text
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Printable, Generic[Kept]):
     """A fit. R's classes add their fields and printouts.
@@ -79,9 +100,10 @@ class Model(Printable, Generic[Kept]):
     the other fields, and a saved model has None there.
     """
 
-    _call: Call
+    _call: Call | SavedCall
     _blueprint: Blueprint
     _training: Kept | None
+    _on_response_scale: ClassVar[Mapping[str, str]] = {}  # the arguments of predict that ask for that
 
     @property
     def call(self) -> str:
@@ -111,11 +133,19 @@ class Model(Printable, Generic[Kept]):
             changes["formula"] = update_formula(self._blueprint.encoding.terms.formula, revision)
         return self._call.refit(**changes)
 
+    def _prediction_table(self, newdata: Any) -> pd.DataFrame:
+        """What the command writes: ``predicted``, on the scale of the response, then any probabilities."""
+        fit: Any = self
+        predicted = fit.predict(newdata, **self._on_response_scale)
+        if not isinstance(predicted, pd.Series | pd.DataFrame):
+            raise ValueError(_NEEDS_SETTING.format(self.call))
+        return predicted.to_frame("predicted") if predicted.ndim == 1 else predicted.add_prefix("predicted_")
+
     @property
     def _kept(self) -> Kept:
         """The training rows' part, for the results that need it."""
         if self._training is None:
-            raise ValueError("this needs the training rows, which a saved model does not hold")
+            raise ValueError(_NEEDS_ROWS)
         return self._training
 
 
@@ -162,6 +192,8 @@ class Classifier(Model[Kept], Generic[Kept, Rule]):
     def _scores(self, rows: Rows) -> Matrix:
         """The scores, whose softmax is the posterior. Override it unless the rule has ``scores(x)``."""
         rule: Any = self._rule
+        if not hasattr(rule, "scores"):
+            raise ValueError(_NEEDS_SETTING.format(self.call))
         scores: Matrix = rule.scores(rows.x)
         return scores
 
@@ -176,6 +208,16 @@ class Classifier(Model[Kept], Generic[Kept, Rule]):
             return self._answer(*self._training_scores(), kind)
         rows = self._blueprint.encode(newdata, name)
         return self._answer(self._scores(rows), rows.index, kind)
+
+    def _prediction_table(self, newdata: Any) -> pd.DataFrame:
+        rows = self._blueprint.encode(newdata)
+        found = ClassScores(self._scores(rows), self._classes, rows.index)
+        classes = found.class_.astype(object).to_frame("predicted")
+        return classes.join(found.posterior.add_prefix("p_")) if self._gives_posteriors else classes
+
+    @property
+    def _gives_posteriors(self) -> bool:
+        return True
 
     def _answer(self, scores: Matrix, index: pd.Index | None, kind: str) -> pd.Series | pd.DataFrame:
         """Label ``scores``, which may be overwritten, as one of the kinds of `_predict`."""

@@ -5,20 +5,18 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 import hdda
-from hdda.api.rule import RuleFit, fit_rule
-from hdda.cli.notes import note
-from hdda.cli.reading import read_options
+from hdda.cli.models import fit, predict
+from hdda.cli.reading import read_options, read_prior_option
 from hdda.cli.subjects import find_subjects, find_test_subjects
 from hdda.conditions import quoted
 from hdda.evaluation.rules import parse_rule
 from hdda.io.files import read_source
-from hdda.io.names import make_unique, match_names
-from hdda.io.output import PICTURES, TABLES, check_destination, replacing, save_table, write_text
-from hdda.io.samples import Samples, complete_rows, read_new, read_training, split_features
+from hdda.io.names import match_names
+from hdda.io.output import PICTURES, TABLES, check_destination, replacing, save_table
+from hdda.io.samples import Roles, Samples, complete_rows, read_new, read_training, split_features
 from hdda.io.text.spelling import read_number
 
 
@@ -40,7 +38,7 @@ def compare(options: argparse.Namespace) -> None:
         x,
         training.y,
         metric=options.metric,
-        prior=_prior(training, options),
+        prior=read_prior_option(training, options),
         test=test,
         groups=False if subjects is None else str(subjects.name),
         seed=options.seed,
@@ -54,39 +52,6 @@ def compare(options: argparse.Namespace) -> None:
     if options.plot:
         _save_picture(result, options.plot, options.plot_type)
     print(result)
-
-
-def predict(options: argparse.Namespace) -> None:
-    """Write the class and the posterior probabilities of each new row."""
-    check_destination(options.out, TABLES, [options.file, options.new])
-    rule = parse_rule(options.rule)
-    reading = read_options(options)
-    training = read_training(options.file, reading)
-    new = read_new(options.new, training, reading, scored=False)
-    fit = trained_rule(training, options)
-    x = new.x.reset_index(drop=True)
-    classes = fit.predict(x).astype(object).rename("predicted")
-    if classes.hasnans:
-        gaps = x.columns[x.isna().any()]
-        cause = f"lack {quoted(gaps)}" if len(gaps) else "have categories that no training row has"
-        note(f"{classes.isna().sum()} of {len(x)} new rows get no class: they {cause}")
-    posterior = fit.predict(x, type="posterior").add_prefix("p_") if rule.gives_posteriors else None
-    table = pd.concat([_row_names(new), classes, posterior], axis=1)
-    table.columns = make_unique([str(name) for name in table.columns[::-1]])[::-1]
-    if options.out:
-        save_table(table, options.out)
-    else:
-        write_text(table, sys.stdout)
-
-
-def trained_rule(training: Samples, options: argparse.Namespace) -> RuleFit:
-    """The rule of ``--rule``, fitted to the rows that it can use and tuned on whole subjects."""
-    training = complete_rows(training, parse_rule(options.rule).takes_missing, read_options(options))
-    subjects = find_subjects(training, options)
-    groups = False if subjects is None else subjects
-    return fit_rule(
-        training.x, training.y, options.rule, options.seed, groups=groups, prior=_prior(training, options)
-    )
 
 
 def glm(options: argparse.Namespace) -> None:
@@ -116,7 +81,7 @@ def reproduce(options: argparse.Namespace) -> None:
         print(name if options.list else f"{rerun(name, **_running(options))}\n", flush=True)
 
 
-COMMANDS = {"compare": compare, "predict": predict, "glm": glm, "reproduce": reproduce}
+COMMANDS = {"compare": compare, "fit": fit, "predict": predict, "glm": glm, "reproduce": reproduce}
 
 
 def _running(options: argparse.Namespace) -> dict[str, Any]:
@@ -131,18 +96,13 @@ def _held_out(training: Samples, options: argparse.Namespace, gaps_allowed: bool
     if Path(options.test).resolve() == Path(options.file).resolve():
         raise ValueError("--test names the training file, whose own rows would flatter every rule")
     reading = read_options(options)
-    return complete_rows(read_new(options.test, training, reading, scored=True), gaps_allowed, reading)
+    return complete_rows(
+        read_new(options.test, Roles.of(training), reading, scored=True), gaps_allowed, reading
+    )
 
 
 def _with_subjects(samples: Samples, subjects: pd.Series | None) -> pd.DataFrame:
     return samples.x if subjects is None else pd.concat([samples.x, subjects], axis=1)
-
-
-def _prior(training: Samples, options: argparse.Namespace) -> Any:
-    if options.prior != "equal":
-        return options.prior
-    n_classes = pd.Series(training.y).nunique()
-    return np.full(n_classes, 1 / n_classes)
 
 
 def _save_picture(result: Any, name: str, kind: str) -> None:
@@ -151,12 +111,6 @@ def _save_picture(result: Any, name: str, kind: str) -> None:
     matplotlib.use("Agg")
     with replacing(name) as stream:
         result.plot(kind).figure.savefig(stream, format=Path(name).suffix[1:].lower(), bbox_inches="tight")
-
-
-def _row_names(new: Samples) -> pd.DataFrame:
-    """The columns that say which row a prediction is for; failing those, its number."""
-    ids = new.ids.reset_index(drop=not any(new.ids.index.names), allow_duplicates=True)
-    return ids if ids.shape[1] else pd.DataFrame({"row": np.arange(1, len(ids) + 1)})
 
 
 def _model_data(options: argparse.Namespace, *expressions: str) -> pd.DataFrame:

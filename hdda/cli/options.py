@@ -41,7 +41,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"hdda {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for add in (_add_compare, _add_predict, _add_glm, _add_reproduce):
+    for add in (_add_compare, _add_fit, _add_predict, _add_glm, _add_reproduce):
         add(commands)
     return parser
 
@@ -101,18 +101,34 @@ def _add_compare(commands: Any) -> None:
     _add_reading(parser)
 
 
+def _add_fit(commands: Any) -> None:
+    parser = _command(
+        commands,
+        "fit",
+        "fit one classifier, and save it for 'hdda predict' or load_model",
+        _RULES,
+        "Example:\n  hdda fit known.csv --target diagnosis --out diagnosis.hdda",
+    )
+    parser.add_argument("file", metavar="FILE", help=_FILE)
+    _add_classes(parser)
+    parser.add_argument("--rule", help="default: auto")
+    parser.add_argument("--out", metavar="MODEL.hdda", required=True, help="where to save it")
+    _add_reading(parser)
+
+
 def _add_predict(commands: Any) -> None:
     parser = _command(
         commands,
         "predict",
-        "fit one classifier, and give the class of each row of another table",
+        "give the class of each row of a table, by a saved model or by a classifier fitted to another table",
         _RULES,
-        "Example:\n  hdda predict known.csv new.csv --target diagnosis --out classes.xlsx",
+        "Examples:\n  hdda predict diagnosis.hdda new.csv\n"
+        "  hdda predict known.csv new.csv --target diagnosis --out classes.xlsx",
     )
-    parser.add_argument("file", metavar="TRAIN", help=_FILE)
+    parser.add_argument("file", metavar="MODEL.hdda|TRAIN", help=f"a saved model, or {_FILE}")
     parser.add_argument("new", metavar="NEW", help="the rows to classify; columns are matched by name")
     _add_classes(parser)
-    parser.add_argument("--rule", default="auto", help="default: auto")
+    parser.add_argument("--rule", help="default: auto")
     parser.add_argument(
         "--out",
         metavar="TABLE",

@@ -3,9 +3,13 @@
 import argparse
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from hdda.cli.notes import note
 from hdda.datasets import BUNDLED, singh2002
 from hdda.io.options import ReadOptions
+from hdda.io.samples import Samples
 
 _SAME_NAMES = (
     "sep",
@@ -39,3 +43,10 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
         note=note,
         as_flags=True,
     )
+
+
+def read_prior_option(training: Samples, options: argparse.Namespace) -> Any:
+    if options.prior != "equal":
+        return options.prior
+    n_classes = pd.Series(training.y).nunique()
+    return np.full(n_classes, 1 / n_classes)

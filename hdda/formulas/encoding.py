@@ -16,7 +16,8 @@ from hdda.conditions import nearest_name, warn
 from hdda.formulas.contrasts import Coding, contrast_coding, indicators
 from hdda.formulas.environment import Memory
 from hdda.formulas.layout import Part, TermLayout
-from hdda.formulas.syntax import Call, Name
+from hdda.formulas.parser import parse
+from hdda.formulas.syntax import Call, Name, Node
 from hdda.formulas.terms import Terms
 from hdda.formulas.values import Columns, ContrastedFactor, Variable, check_size
 from hdda.frames.columns import Factor
@@ -52,6 +53,12 @@ class Encoding:
     matrices: dict[str, tuple[str, ...]]
     chosen: dict[str, str | Coding]
     offset: str | bool
+
+    @property
+    def inputs(self) -> list[Node]:
+        """The expressions that new rows must give: the predictors and the offsets."""
+        nodes = [self.terms.variables[i] for i in (*self.terms.predictors, *self.terms.offsets)]
+        return [*nodes, parse(self.offset)] if isinstance(self.offset, str) else nodes
 
     @property
     def xlevels(self) -> dict[str, list[str]]:

@@ -299,6 +299,10 @@ def _replay(scope: Environment, encoding: Encoding, positions: tuple[int, ...]) 
             variables[text] = replace(model, codes=scope.known_codes(as_factor(value), model, text))
         elif isinstance(value, Factor):
             variables[text] = vector(value)
+        elif isinstance(value, Columns) and len(value.names) != len(
+            names := encoding.matrices.get(text, ("",))
+        ):
+            raise ValueError(f"{text} has {len(value.names)} columns, but had {len(names)} in training")
     return variables
 
 

@@ -25,6 +25,26 @@ class Samples:
     ids: pd.DataFrame
 
 
+@dataclass(frozen=True)
+class Roles:
+    """The names of a model's ``features``, of the ``text`` among them, of identifiers, and of the target.
+
+    Without names for the features, every column that is no identifier is one.
+    """
+
+    features: list[str] | None
+    text: list[str]
+    ids: list[str]
+    target: str = ""
+
+    @classmethod
+    def of(cls, training: Samples) -> "Roles":
+        """Those of a training table."""
+        assert training.y is not None
+        text = [name for name, dtype in training.x.dtypes.items() if dtype.kind == "O"]
+        return cls(training.x.columns.tolist(), text, training.ids.columns.tolist(), str(training.y.name))
+
+
 def read_training(name: str, options: ReadOptions) -> Samples:
     """The table to learn from. Every column is a feature unless it is the target or an identifier."""
     source = read_source(name, options, [*filter(None, [options.target]), *options.id, *options.text])
@@ -52,22 +72,23 @@ def read_training(name: str, options: ReadOptions) -> Samples:
     return Samples(x, y, source.frame[ids])
 
 
-def read_new(name: str, training: Samples, options: ReadOptions, scored: bool) -> Samples:
+def read_new(name: str, roles: Roles, options: ReadOptions, scored: bool) -> Samples:
     """Another table, with the training table's features in their order and of their kinds.
 
     Its classes are read only if it is to be ``scored``.
     """
-    assert training.y is not None
-    features, target = training.x.columns.tolist(), str(training.y.name)
-    text = [name for name, dtype in training.x.dtypes.items() if dtype.kind == "O"]
-    source = read_source(name, options, [target, *training.ids, *text])
+    features, text, target = roles.features, roles.text, roles.target
+    source = read_source(name, options, [*filter(None, [target]), *roles.ids, *text])
+    if features is None:
+        x, named = split_features(source, options, [])
+        return Samples(x, None, source.frame[named])
     names = source.frame.columns.tolist()
     x = source.frame[find_columns(features, names, name)].set_axis(features, axis=1)
     found = match_names([target], names)
     y = _classes(source, find_columns([target], names, name)[0], options) if scored else None
     others = source.frame.drop(columns=[*match_names(features, names).values(), *found.values()])
     ids = {
-        *match_names(training.ids, names).values(),
+        *match_names(roles.ids, names).values(),
         *(set(find_identifiers(others)) - set(source.annotations)),
     }
     return Samples(

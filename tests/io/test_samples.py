@@ -11,7 +11,7 @@ import pytest
 from hdda.cli.options import build_parser
 from hdda.cli.reading import read_options
 from hdda.io.options import ReadOptions
-from hdda.io.samples import read_new, read_training
+from hdda.io.samples import Roles, read_new, read_training
 
 R_FILES = Path(__file__).parent / "rfiles" / "data"
 
@@ -245,5 +245,5 @@ def test_a_few_new_rows_with_units_are_numbers_as_in_training(patients):
     patients["income"] = patients["income"].map("{} EUR".format)
     training = read_text(plain(patients))
     Path("new.csv").write_text(plain(patients[:2]), encoding="utf-8")
-    new = read_new("new.csv", training, ReadOptions(note=print), scored=False)
+    new = read_new("new.csv", Roles.of(training), ReadOptions(note=print), scored=False)
     assert new.x["income"].tolist() == training.x["income"][:2].tolist()

@@ -62,6 +62,10 @@ class KernelFeatures:
     tail_widths: Matrix
     counts: Matrix
 
+    @property
+    def n_features(self) -> int:
+        return int(self.starts.shape[1])
+
     def add_scores(self, x: Matrix, out: Matrix, floors: Floors = DEFAULT_FLOORS) -> None:
         """Add each row's log density in each class to ``out``.
 

@@ -29,6 +29,10 @@ class NormalFeatures:
     deviations: Matrix
     pooled: Vector
 
+    @property
+    def n_features(self) -> int:
+        return int(self.means.shape[1])
+
     def add_scores(self, x: Matrix, out: Matrix, floors: Floors = DEFAULT_FLOORS) -> None:
         """Add each row's log density in each class to ``out``.
 

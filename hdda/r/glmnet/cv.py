@@ -14,7 +14,7 @@ from hdda.folds import Folds, folds_from_ids, shuffled_fold_ids, training_rows
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.features import check_paired
 from hdda.inputs.vectors import read_numbers
-from hdda.model import Call, Model
+from hdda.model import ON_RESPONSE_SCALE, Call, Model
 from hdda.printing.coefficients import format_anova
 from hdda.r.glmnet.fit import GlmnetFit, log_axis, report_shortfall
 from hdda.r.glmnet.measures import MEASURES, read_measure
@@ -64,6 +64,7 @@ class CvGlmnet(Model[_HeldOutRows]):
         family they are an array of rows by classes by penalties.
     """
 
+    _on_response_scale = ON_RESPONSE_SCALE
     glmnet_fit: GlmnetFit
     cvm: Vector
     cvsd: Vector

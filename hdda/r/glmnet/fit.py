@@ -14,7 +14,7 @@ from hdda.conditions import warn
 from hdda.inputs.arguments import check_flag, check_number, match_arg
 from hdda.inputs.features import check_paired, is_sparse
 from hdda.inputs.labels import Classes
-from hdda.model import Call, Model
+from hdda.model import ON_RESPONSE_SCALE, Call, Model
 from hdda.printing.coefficients import format_anova
 from hdda.printing.numbers import round_decimals, signif
 from hdda.printing.tables import NamedMatrix, NamedVector
@@ -66,6 +66,7 @@ class GlmnetFit(Model[None]):
     grouped : bool
     """
 
+    _on_response_scale = ON_RESPONSE_SCALE
     _path: Path
     _family: Family
     _options: PathOptions

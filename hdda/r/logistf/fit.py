@@ -16,7 +16,7 @@ from hdda.formulas.frame import ModelFrame
 from hdda.frames.rows import RowLabels
 from hdda.inputs.arguments import check_flag, check_number, match_arg
 from hdda.inputs.blueprint import Blueprint
-from hdda.model import Call
+from hdda.model import ON_RESPONSE_SCALE, Call
 from hdda.printing.numbers import format_number
 from hdda.printing.tables import NamedMatrix, NamedVector
 from hdda.r.logistf import comparisons, printouts
@@ -52,6 +52,7 @@ class LogistfFit(FormulaFit[LogistfRows]):
         For each coefficient, "Profile Likelihood", "Wald", or "-" if it has no limits.
     """
 
+    _on_response_scale = ON_RESPONSE_SCALE
     _estimate: FirthEstimate
     alpha: float
     method_ci: tuple[str, ...]

@@ -181,8 +181,11 @@ class Multinom(Classifier[MultinomRows, MultinomialFit], LikelihoodFit[MultinomR
 
     def logLik(self) -> LogLik:
         """The log likelihood. As in R, its number of observations is the sum of the weights."""
-        total: Any = self._kept.weights.sum().item()
-        return LogLik(-self.value, self.edf, total)
+        return LogLik(-self.value, self.edf, self._total_weight)
+
+    @cached_property
+    def _total_weight(self) -> Any:
+        return self._kept.weights.sum().item()
 
     def extractAIC(self, scale: float = 0, k: float = 2) -> Vector:
         """The degrees of freedom and the AIC. As in R, ``scale`` plays no part."""

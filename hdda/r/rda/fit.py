@@ -81,7 +81,11 @@ class Rda(Classifier[RdaRows, RdaGrid]):
 
     @cached_property
     def error(self) -> pd.DataFrame:
-        return self._grid.frame(np.count_nonzero(self._kept.fitted != self._kept.codes, axis=2))
+        return self._grid.frame(self._errors.copy())
+
+    @cached_property
+    def _errors(self) -> Positions:
+        return np.count_nonzero(self._kept.fitted != self._kept.codes, axis=2)
 
     @cached_property
     def ngene(self) -> pd.DataFrame:

@@ -13,6 +13,7 @@ import pandas as pd
 from hdda._typing import Vector
 from hdda.conditions import warn
 from hdda.inputs.arguments import check_flag, check_number, match_arg
+from hdda.model import ON_RESPONSE_SCALE
 from hdda.r.stats import intervals, printouts, to_statsmodels
 from hdda.r.stats.likelihood import LogLik
 from hdda.r.stats.regression_fit import RegressionFit
@@ -33,10 +34,10 @@ class GlmFit(RegressionFit[GlmEstimate], TermMethods):
         As from `glm_control`.
     """
 
+    _on_response_scale = ON_RESPONSE_SCALE
     control: dict[str, Any]
 
     _is_glm = True
-    _DEFERRED = (*RegressionFit._DEFERRED, "null_deviance", "aic", "iter", "converged")
 
     @cached_property
     def iter(self) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -36,12 +36,6 @@ class MlmFit(Model[FittedRows[LeastSquaresEstimate]]):
 
     _responses: tuple[str, ...]
     _fits: tuple[LmFit, ...]
-
-    def _without_training(self) -> MlmFit:
-        """A copy that predicts, prints and gives its coefficients and their covariance without the rows."""
-        bare = replace(self, _training=None, _fits=tuple(fit._without_training() for fit in self._fits))
-        vars(bare)["_error_covariance"] = self._error_covariance
-        return bare
 
     @cached_property
     def _error_covariance(self) -> Matrix:

@@ -95,8 +95,6 @@ class RegressionFit(LikelihoodFit[FittedRows[Estimate]], Generic[Estimate]):
     _is_glm: ClassVar[bool]
     # Whether the fit estimates a parameter of its family, which `_refit` holds fixed.
     _has_own_parameter: ClassVar[bool] = False
-    # Each of these costs a pass over the rows, so it waits until it is asked for or the rows are let go.
-    _DEFERRED: ClassVar[tuple[str, ...]] = ("_dispersion", "_n_omitted", "_column_means", "_estimability")
 
     @abstractmethod
     def _refit(self, design: Design) -> Estimate:
@@ -125,12 +123,6 @@ class RegressionFit(LikelihoodFit[FittedRows[Estimate]], Generic[Estimate]):
             _training=FittedRows(frame, estimate),
             _linear=LinearModel.of(estimate),
         )
-
-    def _without_training(self) -> Self:
-        """A copy that predicts, prints and gives its coefficients and their covariance without the rows."""
-        bare = replace(self, _training=None)
-        vars(bare).update({name: getattr(self, name) for name in self._DEFERRED})
-        return bare
 
     @cached_property
     def _shared_names(self) -> pd.Index:

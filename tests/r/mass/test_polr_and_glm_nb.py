@@ -1,7 +1,6 @@
 """What the recorded answers cannot hold: awkward input, arrays, and the places where R is wrong."""
 
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pytest
 from scipy import optimize, stats
 
 import hdda
-from hdda import HddaWarning, glm_nb, polr
+from hdda import HddaWarning, glm_nb, load_model, polr, save_model
 
 DISTRIBUTIONS = {
     "logistic": stats.logistic,
@@ -58,9 +57,10 @@ def test_arrays_give_the_formulas_fit_and_predict_by_name(d, model, response, ki
         named.predict(d)
 
 
-def test_fits_predict_and_print_without_their_rows(d):
-    ordinal, counts = polr("grade ~ a", d), glm_nb("n ~ a", d)
-    for fit, bare in ((ordinal, replace(ordinal, _training=None)), (counts, counts._without_training())):
+def test_fits_predict_and_print_without_their_rows(d, tmp_path):
+    for fit in (polr("grade ~ a", d), glm_nb("n ~ a", d)):
+        save_model(fit, tmp_path / "fit.hdda")
+        bare = load_model(tmp_path / "fit.hdda")
         assert str(bare.summary()) == str(fit.summary())
         assert bare.predict(d).equals(fit.predict(d))
 

@@ -264,9 +264,10 @@ def test_a_fit_needs_under_twice_its_design_in_memory(formula, family):
         (lambda d: glm("Ozone > 40 ~ Wind", binomial, d), {"type": "response", "se_fit": True}),
     ],
 )
-def test_prediction_estimates_and_the_printout_need_no_training_row(dataset, make, options):
+def test_prediction_estimates_and_the_printout_need_no_training_row(dataset, make, options, tmp_path):
     air = dataset("airquality")
-    fit, bare = make(air), make(air)._without_training()
+    hdda.save_model(fit := make(air), tmp_path / "fit.hdda")
+    bare = hdda.load_model(tmp_path / "fit.hdda")
     assert str(bare.predict(air.head(), **options)) == str(fit.predict(air.head(), **options))
     assert bare.coef().equals(fit.coef())
     assert bare.vcov().equals(fit.vcov())
