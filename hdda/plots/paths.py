@@ -16,7 +16,7 @@ from hdda.plots.curves import label_sizes
 _LABEL_POINTS = 7
 _LINE_INCHES = 1.25 * _LABEL_POINTS / 72
 _FRAME_INCHES = 1.1  # of a panel's height, for its ticks and titles
-_MAX_HEIGHT = 12.0
+_MAX_HEIGHT = 30.0
 _LEADER = 0.05  # the gap between the curves' ends and their labels, as a share of the axes' width
 
 

@@ -1,6 +1,5 @@
 """The scores of the leading features."""
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,11 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from hdda._typing import Matrix
-from hdda.plots.axes import panels
+from hdda.plots.axes import height_for_rows, name_rows, panels
 
 _AXIS_LABELS = {"t": "t-score", "cat": "CAT score"}
-MAX_NAME_LENGTH = 30
-MAX_NAMES = 80
 
 
 def plot_ranking(
@@ -43,18 +40,15 @@ def plot_ranking(
     list of Axes
     """
     n_classes, count = scores.shape
-    size = (3 + 1.6 * max(n_classes, 2), 1.6 + 0.16 * min(count, MAX_NAMES))
-    drawn = panels(axes, 1, n_classes, size, sharex=True, sharey=True)
+    size = (3 + 1.6 * max(n_classes, 2), height_for_rows(count))
+    drawn = panels(axes, 1, n_classes, size, sharex=True)
     ranks = np.arange(count)
     for ax, row, name in zip(drawn, scores, classes, strict=True):
         ax.axvline(0, color=colors[1], linewidth=0.8)
         ax.hlines(ranks, 0, row, color=colors[0], linewidth=1.2)
         ax.plot(row, ranks, "o", color=colors[0], markersize=3)
-        ax.set(title=name, xlabel=_AXIS_LABELS[kind], ylim=(count - 0.3, -0.7))
-    step = math.ceil(count / MAX_NAMES)
-    names = [str(name)[:MAX_NAME_LENGTH] for name in features]
-    drawn[0].set_yticks(ranks[::step], names[::step], fontsize="small", parse_math=False)
-    drawn[0].set_ylabel(ylabel)
+        ax.set(title=name, xlabel=_AXIS_LABELS[kind], ylim=(count - 0.3, -0.7), yticks=[])
+    name_rows(drawn[0], list(features), ylabel)
     if axes is None or title is not None:
         drawn[0].figure.suptitle(f"The {count} leading features" if title is None else title)
     return drawn
