@@ -21,6 +21,11 @@ from .r.boot.boot import boot as boot
 from .r.boot.cv_glm import cv_glm as cv_glm
 from .r.boot.intervals import boot_ci as boot_ci
 from .r.boot.logit import inv_logit as inv_logit, logit as logit
+from .r.broom.augment import augment as augment
+from .r.broom.glance import glance as glance
+from .r.broom.tidy import tidy as tidy
+from .r.car.anova import Anova as Anova
+from .r.car.vif import vif as vif
 from .r.caret.confusion import confusionMatrix as confusionMatrix
 from .r.caret.measures import (
     RMSE as RMSE,
@@ -93,6 +98,8 @@ from .r.goodness_of_fit import hoslem_test as hoslem_test, pR2 as pR2
 from .r.hidimda.classifiers import Dlda as Dlda, Mlda as Mlda, RFlda as RFlda, Slda as Slda
 from .r.hidimda.crossval import DACrossVal as DACrossVal
 from .r.hidimda.select import SelectV as SelectV
+from .r.lmtest.coeftest import coeftest as coeftest
+from .r.lmtest.lrtest import lrtest as lrtest
 from .r.locfdr import locfdr as locfdr
 from .r.logistf.logistf import (
     logistf as logistf,
@@ -123,6 +130,7 @@ from .r.rda.cv import rda_cv as rda_cv
 from .r.rda.fit import rda as rda
 from .r.rocr.performance import performance as performance
 from .r.rocr.prediction import prediction as prediction
+from .r.sandwich import vcovHC as vcovHC
 from .r.sda.centroids import centroids as centroids
 from .r.sda.fit import sda as sda
 from .r.sda.ranking import catscore as catscore, sda_ranking as sda_ranking

@@ -81,5 +81,11 @@ class RowDiagnostics:
         if not estimate_dispersion:
             return roots
         with np.errstate(all="ignore"):
-            others = np.sum(deviance**2) - deviance**2 / rest
-            return roots / np.sqrt(others / (self._df_residual - 1 or np.nan))
+            return roots / self.deleted_scales()
+
+    def deleted_scales(self) -> Vector:
+        """The root of the mean deviance without each row; for a linear model, exactly."""
+        squares = self.residuals("deviance") ** 2
+        others = squares.sum() - np.where(self.leverages < 1, squares / self._one_less_leverage, 0.0)
+        with np.errstate(all="ignore"):
+            return np.sqrt(others / (self._df_residual - 1 or np.nan))

@@ -107,6 +107,12 @@ def fit_multinomial(
     )
 
 
+def empty_objective(y: Matrix, weights: Vector, offset: Vector | float) -> float:
+    """The objective of the model that has no columns."""
+    scores = np.zeros((y.shape[1] - 1, len(y))) + offset
+    return -float(np.vdot(y.T * weights, _log_probabilities(scores)))
+
+
 def _orthonormal_design(x: Matrix, weights: Vector, intercept: bool, n_scores: int) -> tuple[Matrix, Matrix]:
     """Return z and the basis B with z = (x B)' and z W z' = I, W holding the weights over their sum."""
     if min(x.shape) * n_scores > MAX_PARAMETERS:

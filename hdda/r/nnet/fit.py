@@ -51,6 +51,7 @@ class MultinomRows:
     observed: Matrix
     weights: Vector
     probabilities: Matrix
+    x: Matrix | None  # the design, if there is no frame to build it from
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -109,7 +109,14 @@ def multinom(
     return Multinom(
         Call.of(multinom, locals(), given),
         given.blueprint,
-        MultinomRows(given.row_labels, given.frame, observed, totals, estimate.probabilities),
+        MultinomRows(
+            given.row_labels,
+            given.frame,
+            observed,
+            totals,
+            estimate.probabilities,
+            x if given.frame is None else None,
+        ),
         labels.without_rows(),
         replace(estimate, probabilities=no_rows),
         _is_binary=labels.n_classes == 2 and not isinstance(given.response, pd.DataFrame),

@@ -16,14 +16,18 @@ from hdda.printing.tables import PrintedFrame, PrintedNumbers
 # The columns of these tables that are not sums of squares, deviances or criteria. A new test adds its own.
 _KINDS: dict[str, ColumnKind] = {
     "Df": "count",
+    "#Df": "count",
     "Res.Df": "count",
     "Resid. Df": "count",
     "F": "statistic",
     "F value": "statistic",
     "F Value": "statistic",
+    "F values": "statistic",
+    "Chisq": "statistic",
     "Cp": "statistic",
     "Pr(>F)": "p-value",
     "Pr(>Chi)": "p-value",
+    "Pr(>Chisq)": "p-value",
     "Pr(F)": "p-value",
     "Pr(Chi)": "p-value",
 }

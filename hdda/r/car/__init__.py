@@ -1,0 +1,1 @@
+"""car: variance inflation factors, and tests of types II and III."""

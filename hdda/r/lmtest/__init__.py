@@ -1,0 +1,1 @@
+"""lmtest: tests of coefficients and of nested models."""
