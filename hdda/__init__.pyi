@@ -27,9 +27,12 @@ from .r.broom.tidy import tidy as tidy
 from .r.car.anova import Anova as Anova
 from .r.car.vif import vif as vif
 from .r.caret.confusion import confusionMatrix as confusionMatrix
+from .r.caret.control import trainControl as trainControl
+from .r.caret.filters import findCorrelation as findCorrelation, nearZeroVar as nearZeroVar
 from .r.caret.measures import (
     RMSE as RMSE,
     F_meas as F_meas,
+    defaultSummary as defaultSummary,
     negPredValue as negPredValue,
     posPredValue as posPredValue,
     postResample as postResample,
@@ -39,6 +42,7 @@ from .r.caret.measures import (
     specificity as specificity,
     twoClassSummary as twoClassSummary,
 )
+from .r.caret.preprocess import preProcess as preProcess
 from .r.caret.splits import (
     createDataPartition as createDataPartition,
     createFolds as createFolds,
@@ -47,6 +51,8 @@ from .r.caret.splits import (
     downSample as downSample,
     upSample as upSample,
 )
+from .r.caret.train import train as train
+from .r.caret.train_fit import getTrainPerf as getTrainPerf
 from .r.catools import sample_split as sample_split
 from .r.class_ import knn as knn, knn_cv as knn_cv
 from .r.corpcor import (

@@ -4,6 +4,7 @@ One call takes one unbroken run of the stream, whatever other threads draw meanw
 """
 
 import contextlib
+import contextvars
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -28,7 +29,8 @@ class _Stream:
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-_stream = _Stream()
+_GLOBAL = _Stream()
+_stream = contextvars.ContextVar("stream", default=_GLOBAL)
 
 
 def seed_stream(seed: int | None, rounding: bool | None = None) -> None:
@@ -36,17 +38,33 @@ def seed_stream(seed: int | None, rounding: bool | None = None) -> None:
 
     ``rounding`` chooses the sampler of R before 3.6, and stays in force until it is given again.
     """
-    with _stream.lock:
-        draws.seed_state(_stream.state, int.from_bytes(os.urandom(4)) if seed is None else seed % 2**32)
+    with _stream.get().lock:
+        draws.seed_state(_stream.get().state, int.from_bytes(os.urandom(4)) if seed is None else seed % 2**32)
         if rounding is not None:
-            _stream.rounding = rounding
+            _stream.get().rounding = rounding
+
+
+def uses_rounding() -> bool:
+    """Whether the sampler is that of R before 3.6."""
+    return _stream.get().rounding
+
+
+@contextlib.contextmanager
+def side_stream(seed: int, rounding: bool) -> Iterator[None]:
+    """Within the block, this thread draws from a stream of its own, and the global one stands still."""
+    token = _stream.set(_Stream())
+    try:
+        seed_stream(seed, rounding)
+        yield
+    finally:
+        _stream.reset(token)
 
 
 @contextlib.contextmanager
 def stream_state() -> Iterator[NDArray[np.uint32]]:
     """Lend the stream's state, to be read, restored, or advanced by a kernel whose draws depend on data."""
-    with _stream.lock:
-        yield _stream.state
+    with _stream.get().lock:
+        yield _stream.get().state
 
 
 def uniform(n: int) -> Vector:
@@ -62,9 +80,9 @@ def normal(n: int) -> Vector:
 def binomial(size: _Integers, prob: Vector) -> _Integers:
     """Draw R's ``rbinom(length(size), size, prob)``, for valid parameters of one length."""
     out = np.empty(len(size), np.int64)
-    with _stream.lock:
+    with _stream.get().lock:
         for chunk in _chunks(len(out)):
-            draws.fill_binomial(_stream.state, size[chunk], prob[chunk], out[chunk])
+            draws.fill_binomial(_stream.get().state, size[chunk], prob[chunk], out[chunk])
     return out
 
 
@@ -79,7 +97,7 @@ def sample_positions(
         raise ValueError(f"cannot take a sample larger than the population when replace=False: {size} > {n}")
     p = None if prob is None else _probabilities(prob, n, 1 if replace else size)
     out = np.empty(size, np.int64)
-    with _stream.lock:
+    with _stream.get().lock:
         if p is None:
             _draw_evenly(n, replace, out)
         elif replace and np.count_nonzero(n * p > 0.1) > 200:
@@ -94,15 +112,15 @@ def sample_positions(
 def bootstrap_positions(sizes: Sequence[int], replicates: int) -> Positions:
     """A row for each replicate, with R's ``sample.int(n, replace=TRUE) - 1`` for each size in turn."""
     out = np.empty((replicates, sum(sizes)), np.int64)
-    with _stream.lock:
-        sampling.fill_strata(_stream.state, np.array(sizes, np.int64), _stream.rounding, out)
+    with _stream.get().lock:
+        sampling.fill_strata(_stream.get().state, np.array(sizes, np.int64), _stream.get().rounding, out)
     return out.astype(np.intp, copy=False)
 
 
 def _filled(fill: Callable[[NDArray[np.uint32], Vector], None], out: Vector) -> Vector:
-    with _stream.lock:
+    with _stream.get().lock:
         for start in range(0, len(out), _CHUNK):
-            fill(_stream.state, out[start : start + _CHUNK])
+            fill(_stream.get().state, out[start : start + _CHUNK])
     return out
 
 
@@ -130,13 +148,15 @@ def _probabilities(prob: ArrayLike, n: int, needed: int) -> Vector:
 def _draw_evenly(n: int, replace: bool, out: _Integers) -> None:
     if replace:
         for chunk in _chunks(len(out)):
-            sampling.fill_positions(_stream.state, n, False, _stream.rounding, out[chunk])
+            sampling.fill_positions(_stream.get().state, n, False, _stream.get().rounding, out[chunk])
     elif n > 10**7 and len(out) <= n / 2:
         _draw_until_distinct(n, out)
     else:
         pool = np.zeros(n, np.int64)
         for chunk in _chunks(len(out)):
-            sampling.fill_positions(_stream.state, n - chunk.start, True, _stream.rounding, out[chunk])
+            sampling.fill_positions(
+                _stream.get().state, n - chunk.start, True, _stream.get().rounding, out[chunk]
+            )
             sampling.take_from_pool(pool, n - chunk.start, out[chunk])
 
 
@@ -145,7 +165,7 @@ def _draw_until_distinct(n: int, out: _Integers) -> None:
     done = 0
     while done < len(out):
         fresh = out[done : done + _CHUNK]
-        sampling.fill_positions(_stream.state, n, False, _stream.rounding, fresh)
+        sampling.fill_positions(_stream.get().state, n, False, _stream.get().rounding, fresh)
         done += sampling.keep_unseen(seen, fresh)
 
 
@@ -164,13 +184,13 @@ def _draw_by_alias(p: Vector, out: _Integers) -> None:
     alias = np.arange(len(p), dtype=np.int32)
     sampling.build_aliases(cutoff, np.concatenate([short, tall[::-1]], dtype=np.int32), len(short), alias)
     for chunk in _chunks(len(out)):
-        sampling.fill_by_alias(_stream.state, cutoff, alias, _stream.rounding, out[chunk])
+        sampling.fill_by_alias(_stream.get().state, cutoff, alias, _stream.get().rounding, out[chunk])
 
 
 def _draw_by_inversion(p: Vector, out: _Integers) -> None:
     cumulative = np.cumsum(p)
     for chunk in _chunks(len(out)):
-        sampling.fill_by_inversion(_stream.state, cumulative, out[chunk])
+        sampling.fill_by_inversion(_stream.get().state, cumulative, out[chunk])
 
 
 def _draw_and_remove(p: Vector, out: _Integers) -> None:
@@ -183,12 +203,12 @@ def _draw_and_remove(p: Vector, out: _Integers) -> None:
     tree[leaves + len(p) :] = -1
     remaining = 1.0
     for chunk in _chunks(len(out), 1 + 10**8 // len(p)):  # At worst, a draw passes over all of p.
-        remaining = sampling.fill_without_replacement(_stream.state, tree, remaining, out[chunk])
+        remaining = sampling.fill_without_replacement(_stream.get().state, tree, remaining, out[chunk])
 
 
 def _renew_lock() -> None:
     """Free a forked child of a lock held by a thread that it did not inherit."""
-    _stream.lock = threading.Lock()
+    _GLOBAL.lock = threading.Lock()
 
 
 seed_stream(None)

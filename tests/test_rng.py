@@ -15,7 +15,7 @@ from hdda import rng
 def test_uniforms_are_numpys_mersenne_twister_on_the_same_state():
     rng.seed_stream(1)
     twister = np.random.MT19937()
-    twister.state = {"bit_generator": "MT19937", "state": {"key": rng._stream.state[1:].copy(), "pos": 624}}
+    twister.state = {"bit_generator": "MT19937", "state": {"key": rng._GLOBAL.state[1:].copy(), "pos": 624}}
     np.testing.assert_array_equal(rng.uniform(100_000), twister.random_raw(100_000) / 2**32)
 
 
@@ -61,7 +61,7 @@ def test_each_thread_takes_an_unbroken_run_of_the_stream():
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_child_forked_during_a_draw_can_draw():
     child = multiprocessing.get_context("fork").Process(target=rng.uniform, args=(3,), daemon=True)
-    with rng._stream.lock:
+    with rng._GLOBAL.lock:
         child.start()
     child.join(20)
     assert child.exitcode == 0

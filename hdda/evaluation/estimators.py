@@ -38,13 +38,12 @@ class EstimatorRule:
         seeds = [key for key in settings if key.split("__")[-1] == "random_state" and settings[key] is None]
         estimator.set_params(**dict.fromkeys(seeds, int(split.generator().integers(2**31))))
         table, response = data.predictors.table.take(split.rows, axis=0), split.response
-        subjects = (
-            {"groups": data.groups[split.rows]} if data.groups is not None and self._takes_groups else {}
-        )
+        by_row = {"groups": data.groups if self._takes_groups else None, "sample_weight": data.weights}
+        given = {name: values[split.rows] for name, values in by_row.items() if values is not None}
         if data.classes is None:
-            estimator.fit(table, response, **subjects)
+            estimator.fit(table, response, **given)
             return FittedEstimator(estimator, table.shape[1])
-        estimator.fit(table, data.classes[response], **subjects)
+        estimator.fit(table, data.classes[response], **given)
         if split.prior is not None and not hasattr(estimator, "predict_proba"):
             raise ValueError("it has no predict_proba, so it cannot take a prior")
         ratios = None if split.prior is None else split.prior / split.proportions

@@ -9,9 +9,9 @@ import numpy as np
 from hdda._typing import Array, Matrix, Positions, Vector
 from hdda.classification.canonical import fit_discriminants
 from hdda.classification.class_statistics import ClassStatistics
-from hdda.classification.covariance.shrinkage import shrink_frequencies
+from hdda.classification.covariance.shrinkage import shrink_frequencies, shrinkage
 from hdda.classification.discriminant import Discriminant, fit_discriminant
-from hdda.classification.linear import LinearRule
+from hdda.classification.linear import LinearRule, fit_linear
 from hdda.classification.multinomial import fit_multinomial_rule
 from hdda.classification.posterior import log_prior
 from hdda.classification.quadratic import Quadratic, SingularClassError, fit_quadratic
@@ -24,9 +24,16 @@ def fit_logit(training: ClassStatistics) -> LinearRule:
     return fit_logistic(training) if training.n_classes == 2 else fit_multinomial_rule(training)
 
 
-def fit_sda(training: ClassStatistics, prior: Vector | None = None) -> Discriminant:
-    """Ahdesmäki and Strimmer's (2010) rule, whose default prior is shrunk too."""
+def fit_sda(
+    training: ClassStatistics, prior: Vector | None = None, intensity: float | None = None
+) -> Discriminant | LinearRule:
+    """Ahdesmäki and Strimmer's (2010) rule, whose default prior is shrunk too.
+
+    ``intensity`` shrinks the correlations by that much, in place of the estimated amount.
+    """
     prior = shrink_frequencies(training.counts).values if prior is None else prior
+    if intensity is not None:
+        return fit_linear(training, shrinkage(training, intensity).covariance, prior)
     return fit_discriminant(training, covariance="shrinkage", prior=prior)
 
 

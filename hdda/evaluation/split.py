@@ -44,6 +44,7 @@ class StudyData:
     classes : the user's label for each class; None in a regression.
     groups : each row's subject, which inner folds keep whole.
     prior : the classes' probabilities, if the rules are not to take them from their training rows.
+    weights : each row's weight, for the rules that take one.
     """
 
     predictors: Predictors
@@ -51,6 +52,7 @@ class StudyData:
     classes: np.ndarray | None = None
     groups: Positions | None = None
     prior: Vector | None = None
+    weights: Vector | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,14 +56,19 @@ def _try_rule(rule: Rule, split: Split, test: Predictors) -> Outcome:
     start = time.perf_counter()
     try:
         fit = rule.fit(split)
-        predictions = _in_study_classes(fit.predict(test), split)
+        predictions = in_study_classes(fit.predict(test), split)
     except Exception as error:  # a rule may be anyone's code, and the other rules' results must survive it
-        reason = " ".join(f"{type(error).__name__}: {error}".removeprefix("ValueError: ").split())
-        return Outcome([], np.nan, time.perf_counter() - start, reason)
+        return Outcome([], np.nan, time.perf_counter() - start, failure_reason(error))
     return Outcome([predictions], fit.n_features, time.perf_counter() - start)
 
 
-def _in_study_classes(found: Predictions, split: Split) -> Predictions:
+def failure_reason(error: Exception) -> str:
+    """What went wrong in a fit, on one line."""
+    return " ".join(f"{type(error).__name__}: {error}".removeprefix("ValueError: ").split())
+
+
+def in_study_classes(found: Predictions, split: Split) -> Predictions:
+    """Check a rule's predictions, and number their classes as the study does."""
     classes = split.data.classes
     if classes is None:
         return found

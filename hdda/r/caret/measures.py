@@ -236,6 +236,29 @@ def postResample(pred: Any, obs: Any) -> NamedVector:
     return NamedVector(values, text_index(["RMSE", "Rsquared", "MAE"]))
 
 
+def defaultSummary(data: Any, lev: Sequence[Any] | None = None, model: Any = None) -> NamedVector:
+    """`postResample` as a ``summaryFunction`` for `train`, which uses it unless told otherwise.
+
+    Parameters
+    ----------
+    data : data frame
+        With the columns ``obs`` and ``pred``.
+    lev, model
+        Not used; `train` passes them to every summary function.
+
+    Returns
+    -------
+    Series
+
+    Examples
+    --------
+    >>> defaultSummary({"obs": ["a", "a", "b", "b"], "pred": ["a", "b", "b", "b"]}).to_dict()
+    {'Accuracy': 0.75, 'Kappa': 0.5}
+    """
+    frame = _read_held_out(data)
+    return postResample(frame["pred"], frame["obs"])
+
+
 def twoClassSummary(data: Any, lev: Sequence[Any] | None = None, model: Any = None) -> NamedVector:
     """The area under the ROC curve, the sensitivity and the specificity; a ``summaryFunction`` for `train`.
 
@@ -258,10 +281,8 @@ def twoClassSummary(data: Any, lev: Sequence[Any] | None = None, model: Any = No
     >>> twoClassSummary(held_out).to_dict()
     {'ROC': 0.75, 'Sens': 0.5, 'Spec': 1.0}
     """
-    frame = as_frame(data)
+    frame = _read_held_out(data)
     names = column_names(frame)
-    if absent := [name for name in ("obs", "pred") if name not in names]:
-        raise ValueError(f"data lacks the column {quoted(absent)}")
     predicted, truth = read_class_pair(frame["pred"], frame["obs"], ("pred", "obs"))
     if len(truth.levels) != 2:
         raise ValueError(f"twoClassSummary needs 2 classes, but obs has the levels {quoted(truth.levels)}")
@@ -276,6 +297,13 @@ def twoClassSummary(data: Any, lev: Sequence[Any] | None = None, model: Any = No
     counts = metrics.confusion_counts(truth.codes[classified], predicted.codes[classified], 2)
     values = [area, counts.sensitivity[positive], counts.specificity[positive]]
     return NamedVector(values, text_index(["ROC", "Sens", "Spec"]))
+
+
+def _read_held_out(data: Any) -> Any:
+    frame = as_frame(data)
+    if absent := [name for name in ("obs", "pred") if name not in column_names(frame)]:
+        raise ValueError(f"data lacks the column {quoted(absent)}")
+    return frame
 
 
 def _two_by_two(

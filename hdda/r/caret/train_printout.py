@@ -1,0 +1,108 @@
+"""The printout of a result of `train`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hdda.printing.layout import WIDTH, format_matrix
+from hdda.printing.numbers import format_numbers
+from hdda.r.caret.performance import Performance
+from hdda.r.caret.preprocess import PreProcess, step_titles
+from hdda.r.caret.settings import format_values
+
+MAX_SIZES_SHOWN = 6
+_RULES = {"oneSE": " the one SE rule", "tolerance": " a tolerance rule", "custom": " a custom selection rule"}
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What the printout says of the data and the resampling. ``sizes`` are the first training sets'."""
+
+    label: str
+    n_samples: int
+    n_predictors: int
+    resampling: str
+    sizes: tuple[int, ...]
+    sampling: str | None
+    selection: str
+
+
+def format_heading(outline: Outline, levels: list[str] | None, steps: PreProcess | None) -> list[str]:
+    """The lines on the data, the preprocessing and the resampling."""
+    n, p, k = format_numbers(np.array([outline.n_samples, outline.n_predictors, len(levels or ())]))
+    # R's plural goes missing once the number is padded.
+    lines = [
+        f"{outline.label} ",
+        "",
+        f"{n} samples",
+        f"{p} predictor{'' if p[0] == ' ' or p == '1' else 's'}",
+    ]
+    if levels:
+        lines.append(f"{k} classes: {', '.join(repr(level) for level in levels)} ")
+    lines += ["", _format_steps(steps), f"Resampling: {outline.resampling} "]
+    if outline.sizes:
+        shown = [str(size) for size in outline.sizes]
+        shown += ["..."] if len(outline.sizes) == MAX_SIZES_SHOWN else []
+        lines.append(f"Summary of sample sizes: {', '.join(shown)} ")
+    if outline.sampling:
+        order = " prior to pre-processing" if steps else ""
+        lines += [f"Addtional sampling using {outline.sampling}-sampling{order}", ""]
+    return lines
+
+
+def format_results(performance: Performance, digits: int, with_deviations: bool) -> list[str]:
+    """The table of measures, and the parameters that do not vary."""
+    settings, means = performance.settings, performance.means
+    assert means is not None
+    varying = [name for name in settings.rows[0] if settings.varies(name)]
+    columns = [format_values([row[name] for row in settings.rows], digits) for name in varying]
+    deviations = performance.deviations if with_deviations else None
+    for j, values in enumerate(means.T):
+        cells = format_numbers(values, digits, na="NaN")
+        if deviations is not None:
+            cells = [
+                f"{a} ({b})" for a, b in zip(cells, format_numbers(deviations[:, j], digits), strict=True)
+            ]
+        columns.append(cells)
+    table = format_matrix(
+        np.array(columns, dtype=object).T,
+        [""] * len(means),
+        [*varying, *performance.names],
+        right=False,
+        gap=2,
+    )
+    title = "Resampling results" + (" across tuning parameters" if varying else "")
+    title += "" if deviations is None else " (values below are 'mean (sd)')"
+    constants = [
+        f"Tuning parameter '{name}' was held constant at a value of {format_values([value], digits)[0]}"
+        for name, value in settings.rows[0].items()
+        if name not in varying
+    ]
+    return [f"{title}:", "", table, "", *([_wrap("\n".join(constants))] if constants else [])]
+
+
+def format_choice(outline: Outline, metric: str, maximize: bool, values: list[str]) -> list[str]:
+    """How the final setting was chosen, and its ``values``."""
+    rule = _RULES.get(outline.selection, f"the {'largest' if maximize else 'smallest'} value")
+    if len(values) == 1:
+        chosen = f"The final value used for the model was {values[0]}."
+    else:
+        chosen = f"The final values used for the model were {', '.join(values[:-1])} and {values[-1]}."
+    return [f"{metric} was used to select the optimal model using {rule}.", _wrap(chosen)]
+
+
+def _format_steps(steps: PreProcess | None) -> str:
+    if steps is None:
+        return "No pre-processing"
+    titles = step_titles(steps._learnt.recipe)
+    parts = [f"{titles.get(step, step)} ({len(names)})" for step, names in steps.method.items() if names]
+    return _wrap(f"Pre-processing: {', '.join(parts) or ' (None)'}") + " "
+
+
+def _wrap(text: str) -> str:
+    """Break text that is too long at spaces. A line that continues starts with one."""
+    lines = []
+    while len(text) > WIDTH and (end := text.rfind(" ", 1, WIDTH - 6)) > 0:
+        lines.append(text[:end])
+        text = text[end:]
+    return "\n".join([*lines, text])
