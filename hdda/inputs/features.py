@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdda._core.scan import largest_magnitudes
+from hdda._core.scan import is_canonical, largest_magnitudes
 from hdda._core.threads import thread_count
 from hdda._typing import Matrix, Positions, Vector
 from hdda.conditions import quoted
@@ -176,6 +176,11 @@ def _compressed(x: Any, name: str) -> Any:
     if x.ndim != 2 or x.dtype.kind not in "fiub":
         raise TypeError(f"{name} must be a matrix of real numbers, not of shape {x.shape} and type {x.dtype}")
     values = (csr_array if x.format == "csr" else csc_array)(x, dtype=np.float64)
+    values.check_format(full_check=False)
+    indices, starts = (np.require(part, requirements=["C", "A"]) for part in (values.indices, values.indptr))
+    if is_canonical(indices, starts, x.shape[1 if x.format == "csr" else 0], thread_count(values.nnz / 4)):
+        values.has_canonical_format = True  # which spares SciPy three slower passes
+        return values
     values.check_format()
     if not values.has_canonical_format:
         values = values.copy()

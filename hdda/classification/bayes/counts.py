@@ -11,6 +11,7 @@ import numpy as np
 
 from hdda._typing import Matrix, Positions
 from hdda.classification.bayes.floors import DEFAULT_FLOORS, Floors
+from hdda.classification.bayes.products import thin_product
 
 Distribution = Literal["poisson", "bernoulli", "multinomial"]
 
@@ -34,13 +35,13 @@ class CountFeatures:
     def add_scores(self, x: Any, out: Matrix, floors: Floors = DEFAULT_FLOORS) -> None:
         """Add each row's log probability in each class to ``out``, less what all classes share."""
         slopes, at_zero = self._default_terms if floors == DEFAULT_FLOORS else self._terms(floors)
-        linear, gaps = x @ slopes, None
+        linear, gaps = thin_product(x, slopes), None
         if np.isnan(linear).any():
             values, gaps = _split_missing(x)
-            linear = values @ slopes
+            linear = thin_product(values, slopes)
         out += linear
         if at_zero is not None:
-            out += np.ones(len(at_zero)) @ at_zero - (0 if gaps is None else gaps @ at_zero)
+            out += at_zero.sum(axis=0) - (0 if gaps is None else gaps @ at_zero)
 
     @cached_property
     def _default_terms(self) -> tuple[Matrix, Matrix | None]:
@@ -51,8 +52,8 @@ class CountFeatures:
         logs = floors.log_probabilities(self.rates, self.totals)
         if self.distribution == "bernoulli":
             absent = floors.log_probabilities(1 - self.rates, self.totals)
-            return logs - absent, absent
-        return logs, -self.rates if self.distribution == "poisson" else None
+            return np.subtract(logs, absent, order="C"), absent
+        return np.ascontiguousarray(logs), -self.rates if self.distribution == "poisson" else None
 
 
 def fit_counts(
@@ -72,7 +73,7 @@ def fit_counts(
         sums = _class_sums(values, members)
     sums += laplace
     if distribution == "multinomial":
-        totals = np.ones((1, len(sums))) @ sums
+        totals = sums.sum(axis=0, keepdims=True)
     else:
         totals = members.sum(axis=0)[None] - (0 if gaps is None else _class_sums(gaps, members))
         totals = totals + 2 * laplace if distribution == "bernoulli" else totals
@@ -84,10 +85,10 @@ def fit_counts(
 
 
 def _class_sums(values: Any, members: Any) -> Matrix:
-    """The (p, K) sums of each column within each class."""
+    """The (p, K) sums of each column within each class, column-major, in which NumPy reduces them quickly."""
     # Against a few classes a dense indicator is quicker; against many it would outgrow the data.
-    sums = values.T @ (members.toarray() if members.shape[1] <= 16 else members)
-    return np.asarray(sums if isinstance(sums, np.ndarray) else sums.toarray())
+    sums = thin_product(values.T, members.toarray()) if members.shape[1] <= 16 else values.T @ members
+    return np.asfortranarray(sums if isinstance(sums, np.ndarray) else sums.toarray())
 
 
 def _split_missing(x: Any) -> tuple[Any, Any]:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hdda._core.scan import count_non_binary
+from hdda._core.threads import thread_count
 from hdda._typing import Matrix
 from hdda.classification.bayes.floors import DEFAULT_FLOORS, Floors
 from hdda.classification.bayes.rule import NaiveBayes
@@ -137,11 +139,12 @@ def check_counts(rows: Rows, is_count: Any, distribution: str) -> None:
     """Refuse a negative count, and for Bernoulli features anything but 0 and 1, naming the columns."""
     numbers: Any = rows.mixed.numbers
     values = numbers.data if is_sparse(numbers) else numbers
-    is_bernoulli, flat = distribution == "bernoulli", values.ravel(order="K")
-    # Among values from 0 to 1, the sum equals the sum of squares only if each is 0 or 1.
-    if flat.min(initial=0) >= 0 and not (
-        is_bernoulli and (flat.max(initial=0) > 1 or flat.sum() != flat @ flat)
-    ):
+    if not values.size:
+        return
+    tallies = np.empty((thread_count(values.size / 4), 2), dtype=np.intp)
+    count_non_binary(np.require(values.ravel(order="K"), requirements=["C", "A"]), tallies)
+    is_bernoulli, (negative, other) = distribution == "bernoulli", tallies.sum(axis=0)
+    if not negative and not (is_bernoulli and other):
         return
     wrong = (values < 0) | ((values > 0) & (values != 1)) if is_bernoulli else values < 0
     if is_sparse(numbers):
