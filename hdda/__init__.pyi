@@ -160,6 +160,18 @@ from .r.stats.families import (
     quasipoisson as quasipoisson,
 )
 from .r.stats.glm import glm as glm, glm_control as glm_control
+from .r.stats.htests.correlation import cor_test as cor_test
+from .r.stats.htests.counts import (
+    binom_test as binom_test,
+    chisq_test as chisq_test,
+    fisher_test as fisher_test,
+    mcnemar_test as mcnemar_test,
+)
+from .r.stats.htests.location import (
+    shapiro_test as shapiro_test,
+    t_test as t_test,
+    wilcox_test as wilcox_test,
+)
 from .r.stats.lm import lm as lm
 from .r.stats.model_frame import (
     as_formula as as_formula,

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from hdda._typing import Vector
 from hdda.printing.layout import format_vector
-from hdda.printing.numbers import as_character, format_numbers, format_pvalues
+from hdda.printing.numbers import format_number, format_numbers, format_pvalues
 from hdda.printing.printable import Printable
 from hdda.printing.tables import NamedVector
 
@@ -46,12 +45,11 @@ class HTest(Printable):
 
     Attributes
     ----------
-    statistic, parameter, null_value : float or Series
+    statistic, parameter, estimate, null_value : float or Series
         A single number has a ``name``.
     p_value : float
     conf_int : ndarray
         The two limits, at ``conf_level``.
-    estimate : Series
     alternative : str
         ``"two.sided"``, ``"less"`` or ``"greater"``.
     method, data_name : str
@@ -76,12 +74,12 @@ class HTest(Printable):
 
     def __str__(self) -> str:
         p_value = format_pvalues([self.p_value], 4)[0]
-        figures = [*_equations(self.statistic), *_equations(self.parameter)]
+        figures = [*_equations(self.statistic, "NaN"), *_equations(self.parameter, "NA")]
         figures.append(f"p-value {p_value}" if p_value.startswith("<") else f"p-value = {p_value}")
         lines = ["", *("\t" + line for line in _wrapped(self.method)), "", f"data:  {self.data_name}"]
         lines += _wrapped(", ".join(figures)) + self._hypothesis()
         if self.conf_int is not None:
-            lines.append(f"{as_character(100.0 * self.conf_level)} percent confidence interval:")
+            lines.append(f"{format_number(100.0 * self.conf_level)} percent confidence interval:")
             lines.append(" " + " ".join(format_numbers(self.conf_int)))
         if self.estimate is not None:
             lines += ["sample estimates:", str(self.estimate)]
@@ -99,23 +97,16 @@ class HTest(Printable):
         return [f"alternative hypothesis: true {names[0]} is {relation} {format_numbers(values)[0]}"]
 
 
-def tail_probability(statistic: float, alternative: str, df: float | None = None) -> float:
-    """The p-value of a statistic that is Student's t on ``df`` degrees of freedom, or else normal."""
-    bound = {"two.sided": -abs(statistic), "less": statistic, "greater": -statistic}[alternative]
-    below = float(special.ndtr(bound) if df is None else special.stdtr(df, bound))
-    return 2 * below if alternative == "two.sided" else below
-
-
 def _names_and_values(numbers: NamedNumber | NamedVector) -> tuple[list[str], Vector]:
     names = [numbers.name] if isinstance(numbers, NamedNumber) else list(numbers.index)
     return names, np.array(numbers, dtype=float, ndmin=1)
 
 
-def _equations(numbers: NamedNumber | NamedVector | None) -> list[str]:
+def _equations(numbers: NamedNumber | NamedVector | None, na: str) -> list[str]:
     if numbers is None:
         return []
     names, values = _names_and_values(numbers)
-    cells = format_numbers(values, 5, na="NaN", trim=True)
+    cells = format_numbers(values, 5, na=na, trim=True)
     return [f"{name} = {cell}" for name, cell in zip(names, cells, strict=True)]
 
 

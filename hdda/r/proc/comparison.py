@@ -9,12 +9,13 @@ from scipy.special import ndtri
 
 from hdda.conditions import warn
 from hdda.evaluation.roc_inference import bootstrap_curves, paired_area_variance
+from hdda.hypotheses.tails import tail_probability
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.predictions import count_columns
 from hdda.metrics import RocCurve
 from hdda.printing.numbers import as_character
 from hdda.printing.tables import NamedVector
-from hdda.r.htest import ALTERNATIVES, HTest, NamedNumber, tail_probability
+from hdda.r.htest import ALTERNATIVES, HTest, NamedNumber
 from hdda.r.proc.intervals import MAX_REPLICATES, check_not_smooth, choose_method, complete_replicates
 from hdda.r.proc.reading import Scored, build_roc, check_no_options, read_region, take_options
 from hdda.r.proc.results import Auc, Region, Roc

@@ -1,0 +1,1 @@
+"""The distributions and the statistics of the classical tests."""

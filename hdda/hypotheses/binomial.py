@@ -1,0 +1,69 @@
+"""The binomial probabilities, and the exact test."""
+
+import math
+from bisect import bisect_left
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from hdda._typing import Array
+from hdda.hypotheses.contingency import TIE
+from hdda.hypotheses.tails import choose_tail
+
+_LOG_2PI = math.log(2 * math.pi)
+_SMALL = np.arange(1.0, 31)
+_SMALL_ERRORS = special.gammaln(_SMALL + 1) - (_SMALL + 0.5) * np.log(_SMALL) + _SMALL - _LOG_2PI / 2
+
+
+def binomial_log_density(k: Any, n: Any, p: Any) -> Array:
+    """The log chance of k successes, for whole k from 0 to n.
+
+    Loader's (2000) saddle-point form keeps its accuracy where the log factorials would cancel.
+    """
+    k, n, p = np.broadcast_arrays(*(np.atleast_1d(np.asarray(each, dtype=float)) for each in (k, n, p)))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs = np.where(k == 0, special.xlog1py(n, -p), n * np.log(p))
+        inner = (k > 0) & (k < n)
+        k, n, p = k[inner], n[inner], p[inner]
+        excess = k - n * p
+        deviance = k * np.log1p(excess / (n * p)) + (n - k) * np.log1p(-excess / (n * (1 - p)))
+        errors = _stirling_error(n) - _stirling_error(k) - _stirling_error(n - k)
+        logs[inner] = errors - deviance - (_LOG_2PI + np.log(k * (n - k) / n)) / 2
+    return logs
+
+
+def _stirling_error(n: Array) -> Array:
+    """log n! less Stirling's approximation."""
+    square = 1 / (n * n)
+    series = (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680))) / n
+    return np.where(n > len(_SMALL), series, _SMALL_ERRORS.take(n.astype(np.intp) - 1, mode="clip"))
+
+
+def binomial_tail(k: Any, n: Any, p: Any, lower: bool) -> Array:
+    """The chance of at most k successes, or of more, for any whole k."""
+    inside = (special.betaincc if lower else special.betainc)(k + 1, n - k, p)
+    return np.where(k < 0, float(not lower), np.where(k >= n, float(lower), inside))
+
+
+def binomial_p_value(k: int, n: int, p: float, alternative: str) -> float:
+    """One tail; or, two-sided, the chance of all counts that are no more probable."""
+    if alternative != "two.sided":
+        tails = float(binomial_tail(k, n, p, True)), float(binomial_tail(k - 1, n, p, False))
+        return choose_tail(*tails, alternative)
+    if k == n * p:
+        return 1.0
+    bound = binomial_log_density(k, n, p)[0] + TIE
+
+    def is_rare(count: int) -> bool:
+        return bool(binomial_log_density(count, n, p)[0] <= bound)
+
+    # The probabilities fall away from the mean, so the other tail starts where a bisection finds.
+    if k < n * p:
+        low, high = k, bisect_left(range(n + 1), True, math.ceil(n * p), key=is_rare)
+    else:
+        low, high = (
+            bisect_left(range(math.floor(n * p) + 1), True, key=lambda count: not is_rare(count)) - 1,
+            k,
+        )
+    return min(float(binomial_tail(low, n, p, True) + binomial_tail(high - 1, n, p, False)), 1.0)

@@ -1,0 +1,1 @@
+"""The classical tests of R's stats package."""
