@@ -1,8 +1,8 @@
-"""Measure the automatic rule: ``python -m benchmarks.auto_study [targets|structures|real|unseen|singh]``."""
+"""Measure the automatic rule: ``python -m benchmarks.auto_study [simulations | real FOLDER | singh]``."""
 
 import argparse
 import warnings
-from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,13 @@ import pandas as pd
 
 import hdda
 from benchmarks.auto_study import singh
-from benchmarks.auto_study.real import UNSEEN, from_r, real_sets, sets_in_r
 from benchmarks.auto_study.structures import SETTINGS, simulate
 from hdda.datasets.simulation import guo_bayes_error, simulate_guo
 
 OWN = ["auto", "sparse"]
 PUBLISHED = ["dlda+t+hc", "pam", "sda+cat+hc", "factor1+t+hc", "thomaz+t+hc", "svm+t+hc"]
 FIXED = [*PUBLISHED, "dlda", "sda", "thomaz", "rda", "svm", "lasso"]
+ON_REAL_DATA = ["auto", "sda", "pam", "svm", "lasso"]
 # Layout, blocks, correlation, and the most that the automatic rule may err.
 GUO_TARGETS = [
     *(("scattered", blocks, rho, 0.001) for blocks in (100, 10) for rho in (0.9, 0.99)),
@@ -24,7 +24,7 @@ GUO_TARGETS = [
     ("first", 10, 0.9, 0.25),
 ]
 GUO_RUNS = 5
-NOISE_RUNS = 20
+NOISE_RUNS = 200
 SHUFFLES = 8
 # The constants of the rule were chosen on the populations of seeds 0 to 2.
 FRESH_SEEDS = (100, 101)
@@ -56,57 +56,66 @@ def guo_errors(layout: Any, blocks: int, rho: float, run: int) -> pd.Series:
     return errors(x[:, order], y, OWN + PUBLISHED, test=(new[:, order], truth))
 
 
-def targets() -> None:
-    """Guo's simulations, Singh's data and pure noise."""
+def simulations() -> None:
+    """Guo's simulations, every structure of correlation and signal, and pure noise."""
     header("Bayes", "Target")
     for layout, blocks, rho, most in GUO_TARGETS:
         rates = pd.DataFrame(guo_errors(layout, blocks, rho, run) for run in range(GUO_RUNS)).mean()
         bayes = guo_bayes_error(blocks=blocks, rho=rho, layout=layout)
         show(f"{layout}, {blocks} blocks, ρ = {rho}", rates, f"{bayes:.3f}", f"{most}")
-    show("Singh", errors(*hdda.datasets.singh2002(), OWN + PUBLISHED, repeats=20), "", "0.035")
-    samples = (np.random.default_rng(run).standard_normal((60, 1000)) for run in range(NOISE_RUNS))
-    noise = pd.DataFrame(errors(x, np.arange(60) % 2, OWN + PUBLISHED, folds=5, repeats=1) for x in samples)
-    show("pure noise", noise.mean(), "0.500", "0.5")
-
-
-def structures() -> None:
-    """Every simulated structure, signal and design."""
-    rates = {}
+    by_setting = {}
     for setting in SETTINGS:
         splits = (simulate(*setting, seed) for seed in FRESH_SEEDS)
         runs = [errors(s.x, s.y, OWN + FIXED, test=(s.x_test, s.y_test)) for s in splits]
-        rates[setting] = pd.DataFrame(runs).mean()
-    table = pd.DataFrame(rates).T
-    header()
+        by_setting[setting] = pd.DataFrame(runs).mean()
+    table = pd.DataFrame(by_setting).T
     for level in range(table.index.nlevels):
         for name, group in table.groupby(level=level, sort=False):
-            show(str(name), group.mean())
-    show("all", table.mean())
+            show(str(name), group.mean(), "", "")
+    show("all", table.mean(), "", "")
     excess = (table["auto"] - table[FIXED].min(axis=1)).sort_values(ascending=False)
     print(f"\nauto is at or below the best fixed rule in {np.sum(excess <= 0)} of {len(excess)} settings.")
     print(f"Its greatest excesses:\n{excess.head(5).round(3).to_string()}")
+    print(f"On 20 samples of noise, {share_sure_of_noise():.1%} of new rows get a posterior over 0.9.")
 
 
-def real(sets: Iterable[tuple[str, Any, Any]]) -> None:
-    """Real data, by 10-fold cross-validation repeated for at least 300 predictions."""
-    header("n × p", "Classes")
-    rates = []
-    for name, x, y in sets:
-        n, p = x.shape
-        rules = OWN + FIXED + ["logistic"] * (n > p)
-        rates.append(errors(x, y, rules, repeats=-(-300 // n)))
-        show(name, rates[-1], f"{n} × {p}", str(len(set(y))))
-    means = pd.DataFrame(rates)[OWN + FIXED].mean()
-    show("mean", means, "", "")
-    print(f"\n{means.sort_values().round(4).to_string()}")
+def share_sure_of_noise() -> float:
+    """Fit 20 samples of 2,000 features without signal, many times."""
+    rng, shares = np.random.default_rng(1), []
+    for _ in range(NOISE_RUNS):
+        fit = hdda.discriminant(rng.standard_normal((20, 2000)), np.arange(20) % 2)
+        posterior = fit.predict(rng.standard_normal((100, 2000)), type="posterior").to_numpy()
+        shares.append(np.mean(posterior.max(axis=1) > 0.9))
+    return float(np.mean(shares))
+
+
+def real(folder: Path) -> None:
+    """Cross-validate on each ``.npz`` file: ``x``, ``y``, and perhaps ``raw`` values and ``groups``."""
+    rows, shapes = {}, {}
+    for path in sorted(folder.glob("*.npz")):
+        data = np.load(path)
+        design = {"folds": 5, "repeats": 2, "seed": 1, "groups": data.get("groups")}
+        table = hdda.compare(data["x"], data["y"], ON_REAL_DATA, **design).table
+        row = {f"`{rule}`": table["error"][rule] for rule in ON_REAL_DATA}
+        row |= {f"Log loss, `{rule}`": table["log_loss"][rule] for rule in ("auto", "sda")}
+        if "raw" in data:
+            row["`auto`, raw"] = hdda.compare(data["raw"], data["y"], ["auto"], **design).table["error"][
+                "auto"
+            ]
+        rows[path.stem], shapes[path.stem] = row, "{} × {:,}".format(*data["x"].shape)
+    if not rows:
+        raise SystemExit(f"{folder} holds no .npz file")
+    results = pd.DataFrame(rows).T
+    results.loc["mean"] = results.mean(skipna=False)
+    print(f"| Data | n × p | {' | '.join(results.columns)} |\n|---|{'--:|' * (1 + results.shape[1])}")
+    for name, values in results.iterrows():
+        cells = ("" if np.isnan(value) else f"{value:.3f}" for value in values)
+        print(f"| {name} | {shapes.get(str(name), '')} | {' | '.join(cells)} |")
 
 
 def origin_of_singh() -> None:
     """Rebuild the bundled Singh matrix from Dettling's, and see what the rules then learn."""
-    found = from_r("Singh, Dettling's matrix")
-    if found is None:
-        raise SystemExit("This part needs R and its package spls.")
-    (original, _), (bundled, y) = found, hdda.datasets.singh2002()
+    (original, _), (bundled, y) = hdda.datasets.prostate(), hdda.datasets.singh2002()
     widths = singh.panel_widths(bundled, original)
     print(f"Widths of the {len(widths)} panels: {widths}")
     print(f"Greatest difference when rebuilt: {np.abs(singh.garble(original, widths) - bundled).max():.1e}\n")
@@ -123,16 +132,15 @@ def origin_of_singh() -> None:
         show(name, pd.DataFrame(errors(shuffled(order), y, rules, repeats=1) for order in shuffles).mean())
 
 
-PARTS = {
-    "targets": targets,
-    "structures": structures,
-    "real": lambda: real(real_sets()),
-    "unseen": lambda: real(sets_in_r(UNSEEN)),
-    "singh": origin_of_singh,
-}
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=PARTS, default="targets")
+    parser.add_argument("part", nargs="?", choices=["simulations", "real", "singh"], default="simulations")
+    parser.add_argument("folder", nargs="?", type=Path, default=Path(), help="for real: the .npz files")
+    arguments = parser.parse_args()
     warnings.simplefilter("ignore", hdda.HddaWarning)
-    PARTS[parser.parse_args().part]()
+    if arguments.part == "real":
+        real(arguments.folder)
+    elif arguments.part == "singh":
+        origin_of_singh()
+    else:
+        simulations()

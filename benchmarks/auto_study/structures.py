@@ -81,7 +81,7 @@ SETTINGS = list(itertools.product(STRUCTURES, SIGNALS, DESIGNS))
 
 @dataclass(frozen=True)
 class Split:
-    """ClassStatistics and test samples."""
+    """Training and test samples."""
 
     x: Matrix
     y: Positions

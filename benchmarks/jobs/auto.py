@@ -18,8 +18,14 @@ def guo() -> Data:
     return {"x": x, "y": y}
 
 
-def singh() -> Data:
-    return dict(zip("xy", hdda.datasets.singh2002(), strict=True))
+def prostate() -> Data:
+    return dict(zip("xy", hdda.datasets.prostate(), strict=True))
+
+
+def word_counts(n: int, p: int) -> Data:
+    rng, y = np.random.default_rng(1), np.arange(n) % 2
+    log_rates = rng.normal(-3.5, 1.3, p) + np.outer(y, rng.normal(0, 0.15, p)) + rng.normal(0, 0.7, (n, 1))
+    return {"x": rng.poisson(np.exp(log_rates)).astype(float), "y": y}
 
 
 def classes(n: int, p: int, n_classes: int) -> Data:
@@ -40,8 +46,11 @@ def sparse(data: Data) -> object:
 JOBS = [
     Job("discriminant, auto, 200 × 10,000", guo, auto, PAMR, target=0.5),
     Job("discriminant, sparse, 200 × 10,000", guo, sparse, PAMR),
-    Job("discriminant, auto, Singh", singh, auto, PAMR),
+    Job("discriminant, auto, prostate", prostate, auto, PAMR),
     Job("discriminant, auto, 100 × 5,000, 14 classes", lambda: classes(100, 5000, 14), auto, PAMR),
+    Job("discriminant, auto, 2,000 × 5,000", lambda: classes(2000, 5000, 2), auto, PAMR, target=1),
+    Job("discriminant, auto, 2,000 × 5,000 counts", lambda: word_counts(2000, 5000), auto, PAMR),
+    Job("discriminant, auto, 200 × 5,000 counts", lambda: word_counts(200, 5000), auto, PAMR),
     Job("discriminant, auto, 100,000 × 25", lambda: classes(100_000, 25, 2), auto),
     Job("discriminant, auto, 200 × 500,000", lambda: classes(200, 500_000, 2), auto),
 ]

@@ -131,7 +131,7 @@ class DiscriminantFit(Classifier[TrainingRows, TransformedRule]):
         return self._classes.columns_by_class(values, ["(Intercept)", *self._names(read)])
 
     def transform(self, newdata: Any) -> pd.DataFrame:
-        """Return the features on which the rule is linear: the raw ones, unless the printout names a transform.
+        """Return the features in which the rule is linear: the raw ones, if it has no transform.
 
         Parameters
         ----------
@@ -222,7 +222,8 @@ class DiscriminantFit(Classifier[TrainingRows, TransformedRule]):
     def _transform_lines(self) -> list[str]:
         if self._rule.transform is None:
             return []
-        text = f"Transform:  {TRANSFORMS[self._rule.transform.name]}; coef() refers to these, and transform(x) gives them"
+        name = TRANSFORMS[self._rule.transform.name]
+        text = f"Transform:  {name}; coef() refers to these, and transform(x) gives them"
         return textwrap.wrap(text, WIDTH, subsequent_indent=" " * 12)
 
     def _training_scores(self) -> tuple[Matrix, pd.Index | None]:
@@ -271,7 +272,7 @@ def discriminant(
     y : array-like of shape (n,)
         The classes, or the table of a formula.
     covariance : str
-        ``"auto"`` blends several rules. ``"diagonal"`` ignores correlations. ``"full"`` is
+        ``"auto"`` combines several rules. ``"diagonal"`` ignores correlations. ``"full"`` is
         Fisher's rule, by pseudo-inverse. ``"thomaz"`` raises the small eigenvalues to the mean.
         ``"ridge"``, ``"ledoit_wolf"``, ``"fisher_sun"`` and ``"shrinkage"`` (that of `sda`) shrink
         towards a diagonal. ``"factor"`` fits a factor model, and ``"sparse"`` a sparse inverse.

@@ -21,8 +21,8 @@ from hdda.classification.posterior import log_prior
 from hdda.classification.transforms import NormalScores, TransformedRule, TransformName, transformed
 from hdda.selection.order_statistics import stable_order
 
-# A transform is tried only if the data call for it, so doing less must win by this much total log loss at
-# each step. A few folds miss the rare outliers that ruin a raw rule, and cannot tell library size from signal.
+# A transform is tried only if the data call for it, so doing less must win by 3 in total log loss at each
+# step. A few folds miss the rare outliers that ruin a raw rule, and take library size for signal.
 _HANDICAPS: dict[TransformName | None, float] = {"counts": 0.0, "normal": 3.0, None: 6.0}
 # Rival recipes are compared on this share of the folds; only the best goes on to the rest.
 _TRIAL_SHARE = 0.6

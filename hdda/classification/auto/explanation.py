@@ -34,8 +34,8 @@ def explain(members: Sequence[Member], weighing: Weighing) -> list[str]:
     leaders = np.argsort(-weighing.shares, kind="stable")[: min(n_kept, MAX_NAMED)]
     named = (f"{_describe(members[i])} ({weighing.shares[i]:.0%})" for i in leaders)
     return [
-        f"{len(members)} rules were weighed by their log loss on {weighing.n_held_out} cross-validated "
-        f"samples, and {n_kept} kept.",
+        f"{len(members)} rules were weighed by their log loss on "
+        f"{weighing.n_held_out} cross-validated samples, and {n_kept} kept.",
         f"Weight of each kind, with the result of its best rule: {'; '.join(results)}.",
         f"Heaviest: {'; '.join(named)}.",
         f"The ensemble has error {weighing.error:.3f} and log loss {weighing.loss:.3f} on those samples, "

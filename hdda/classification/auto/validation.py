@@ -123,7 +123,7 @@ class Validation:
 
 
 def subsample(training: ClassStatistics, size: int, rng: np.random.Generator) -> ClassStatistics:
-    """Keep about ``size`` rows, stratified, but oversample rare classes, whose calibration needs every row."""
+    """Keep about ``size`` rows, stratified, but oversample the rare classes that calibration rests on."""
     if training.n_samples <= size:
         return training
     quotas = np.ceil(size * np.maximum(training.proportions, 0.1 / training.n_classes)).astype(int)

@@ -86,7 +86,7 @@ class Views:
         return rank_features(scores, view.counts / n).select(self._selector)
 
     def _screen(self) -> tuple[Positions | None, Positions]:
-        """The features in the views, in increasing order (None for all), and those whose neighbours are sought."""
+        """The views' features in increasing order (None for all), and those whose neighbours are sought."""
         training = self.training
         if training.n_features <= MAX_FEATURES:
             return None, np.arange(training.n_features)

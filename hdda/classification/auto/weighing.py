@@ -11,9 +11,9 @@ from hdda.classification.posterior import best_class, softmax
 # Tempered (generalised Bayes) weights: members whose losses differ by chance share the weight. The
 # temperature is 3 + 100 / n, because the winner among many rules is the less certain the fewer the samples.
 _TEMPERATURE, _SMALL_SAMPLE = 3.0, 100
-# The chi-squared at which the ensemble's slope is halved. It is far above the usual 3.84, because the folds
+# The chi-squared at which the ensemble's slope is halved: four standard errors, not the usual two. The folds
 # share training samples, which doubles the statistic's variance, and the same scores chose the members.
-_HALVING_CHI_SQUARED = 12.0
+_HALVING_CHI_SQUARED = 16.0
 # Occam's window: a member with less than this fraction of the greatest weight is dropped.
 MIN_RELATIVE_SHARE = 0.1
 # Floors, in a member's own log odds, for when nearly all its margins are zero.
