@@ -65,7 +65,8 @@ class Call:
 
     def refit(self, **changes: Any) -> Any:
         """Call the function again, with some arguments changed. None restores a default."""
-        arguments = {name: value for name, value in (self.arguments | changes).items() if value is not None}
+        removed = {name for name, value in changes.items() if value is None}
+        arguments = {name: value for name, value in (self.arguments | changes).items() if name not in removed}
         if absent := [name for name, value in arguments.items() if value is NOT_KEPT]:
             raise TypeError(f"a fit without a formula keeps no data: give {' and '.join(absent)} again")
         formula = [arguments.pop("formula")] if "formula" in arguments else []

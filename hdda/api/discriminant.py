@@ -20,7 +20,7 @@ from hdda.evaluation.registry import by_covariance
 from hdda.inputs.arguments import check_count, match_arg
 from hdda.inputs.labels import read_prior
 from hdda.inputs.subjects import read_by_subject
-from hdda.model import Call, Classifier, TrainingRows
+from hdda.model import Call, Classifier, Model, TrainingRows
 from hdda.printing.layout import WIDTH, format_vector
 from hdda.selection.selectors import rank_features
 
@@ -174,6 +174,25 @@ class DiscriminantFit(Classifier[TrainingRows, TransformedRule]):
         """
         return self._predict(newdata, type)
 
+    def update(self, formula_: str | None = None, **changes: Any) -> Any:
+        """Fit again, with a revised formula or other arguments.
+
+        Parameters
+        ----------
+        formula_ : str, optional
+            On each side of its ``~``, a dot stands for that side of the fit's formula.
+        **changes
+            Arguments of `discriminant`. None removes one, but for ``select`` and ``transform`` it means what
+            it does there. A fit from ``x`` and ``y`` does not keep them, so give them again.
+
+        Returns
+        -------
+        DiscriminantFit
+        """
+        nones = {name: changes.pop(name) for name in ("select", "transform") if changes.get(name, "") is None}
+        call = replace(self._call, arguments=self._call.arguments | nones)
+        return Model.update(replace(self, _call=call), formula_, **changes)
+
     def plot(self, type: str = "scores", *, top: int = 40, ax: Any = None) -> "Axes | list[Axes]":
         """Draw the training rows on the discriminant axes, or the leading features.
 
@@ -320,7 +339,7 @@ def discriminant(
     training, probabilities = read.class_statistics(), read_prior(prior, read.labels)
     model, learnt = settings.fit(training, probabilities)
     if learnt is not None:
-        training = ClassStatistics(learnt.apply(training.x), training.labels, training.n_classes)
+        training = transformed(training, learnt.name)[0]
     screen = model.screen if isinstance(model, Discriminant) else None
     if screen is None:
         name, scores = "t", adjusted_scores(training, diagonal(training), training.proportions)

@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 
 from hdda._core.normal_scores import find_knots, interpolate
 from hdda._typing import Matrix, Positions, Vector
-from hdda.classification.class_statistics import ClassStatistics
+from hdda.classification.class_statistics import ClassStatistics, shared
 from hdda.classification.linear import LinearRule
 
 TransformName = Literal["normal", "counts"]
@@ -118,10 +118,19 @@ def transformed(
     training: ClassStatistics, name: TransformName | None
 ) -> tuple[ClassStatistics, NormalScores | None]:
     """Learn a transform from the training rows, without their classes; return them transformed, and it."""
-    if name is None:
-        return training, None
+    return (training, None) if name is None else _learn(training, name)
+
+
+@shared
+def _learn(training: ClassStatistics, name: TransformName) -> tuple[ClassStatistics, NormalScores]:
     n, p = training.n_samples, training.n_features
-    x = _divide_by_totals(np.ascontiguousarray(training.copy_rows(np.arange(n))), name)
+    x = np.ascontiguousarray(training.copy_rows(np.arange(n)))
+    if name == "counts" and x.min() < 0:
+        column = np.flatnonzero(x.min(axis=0) < 0)[0]
+        raise ValueError(
+            f"transform='counts' needs counts, but feature {column} (counting from 0) is negative"
+        )
+    x = _divide_by_totals(x, name)
     knots, rank_sums = np.empty((N_KNOTS, p)), np.empty((N_KNOTS, p), dtype=np.intp)
     places, scratch = _knot_places(n), np.empty(n + 1, dtype=np.intp)
     step = max(_BLOCK_ENTRIES // n, 8)

@@ -203,6 +203,13 @@ def test_the_copies_of_a_row_in_a_bootstrap_draw_stay_together():
     assert not np.allclose(discriminant(x.iloc[rows], y[rows], groups=False).coef(), expected)
 
 
+def test_update_takes_none_for_no_transform_and_remembers_it():
+    x, y = counted(40, 0, p=60)
+    fit = discriminant("y ~ .", pd.DataFrame(x).add_prefix("g").assign(y=y)).update(transform=None)
+    assert fit.settings.transform is None
+    assert fit.update(seed=1).settings.transform is None
+
+
 def test_a_coin_toss_for_each_subject_gives_no_sure_answers():
     rng, patient = np.random.default_rng(0), np.repeat(np.arange(40), 4)
     x = pd.DataFrame(rng.standard_normal((40, 80))[patient] + rng.normal(0, 0.2, (160, 80))).add_prefix("g")

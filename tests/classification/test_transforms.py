@@ -41,6 +41,8 @@ def test_counts_ignore_the_library_size_and_missing_values_stay_missing():
     x, y = counted(60, 0)
     _, transform = transformed(training_of(x, y), "counts")
     np.testing.assert_allclose(transform.apply(x * np.arange(1, 61)[:, None]), transform.apply(x), atol=1e-9)
+    with pytest.raises(ValueError, match=r"feature 0 .* negative"):
+        transformed(training_of(x - 1, y), "counts")
     assert np.isfinite(transform.apply(np.zeros((1, x.shape[1])))).all()
     assert np.isnan(transform.apply(np.full((1, x.shape[1]), np.nan))).all()
 

@@ -107,8 +107,8 @@ def _choose(validation: Validation, recipes: Sequence[Recipe]) -> tuple[Recipe, 
         totals.append(weighing.loss * weighing.n_independent + _HANDICAPS[recipe.transform])
         losses[recipe.transform] = min(weighing.loss, losses.get(recipe.transform, np.inf))
     best = int(np.argmin(totals))
-    notes = [explain_transform(losses, weighings[best].n_held_out)] if len(losses) > 1 else []
-    return recipes[best], notes
+    n_held_out = weighings[best].n_held_out
+    return recipes[best], [explain_transform(losses, n_held_out)] if len(losses) > 1 and n_held_out else []
 
 
 def _refit(

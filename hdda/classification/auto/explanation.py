@@ -20,9 +20,7 @@ _FEATURES = {
 def explain(members: Sequence[Member], weighing: Weighing) -> list[str]:
     """Give each kind of rule's weight and best result, the leading members, and the ensemble's result."""
     if weighing.n_held_out == 0:
-        return [
-            "No class has two independent samples, so no rule could be tested: the posteriors are not calibrated."
-        ]
+        return ["No class has two subjects, so no rule could be tested: the posteriors are not calibrated."]
     kinds = np.array([_kind(member) for member in members])
     results = []
     for kind in sorted(dict.fromkeys(kinds), key=lambda kind: -weighing.shares[kinds == kind].sum()):

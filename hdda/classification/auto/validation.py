@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdda._core.threads import thread_count
-from hdda._typing import Array, Matrix, Positions
+from hdda._typing import Array, Matrix
 from hdda.classification.auto.members import Fit, Member, fit_members
 from hdda.classification.auto.view import View
 from hdda.classification.auto.views import MAX_FEATURES, Views
@@ -100,13 +100,13 @@ class Validation:
         results = run_tasks(Validation._held_out_scores, self, tasks, _workers(training, len(tasks)))
         self._scores.update(zip(tasks, results, strict=True))
         rows = np.concatenate([np.empty(0, np.intp), *folds])
-        labels, row_weight = training.labels[rows], _row_weight(training, rows)
+        labels, subjects = training.labels[rows], None if training.groups is None else training.groups[rows]
         weighings = []
         for recipe in recipes:
             prior_weights = np.array(list(recipe.members.values()))
             empty = np.empty((len(prior_weights), 0, training.n_classes))
             scores = np.concatenate([empty, *(self._scores[recipe, number] for number in numbers)], axis=1)
-            weighings.append(weigh(scores, labels, training.proportions, prior_weights, row_weight))
+            weighings.append(weigh(scores, labels, training.proportions, prior_weights, subjects))
         return weighings
 
     def _held_out_scores(self, task: tuple[Recipe, int]) -> Array:
@@ -155,11 +155,3 @@ def _workers(training: ClassStatistics, n_tasks: int) -> Workers:
     entries = training.n_samples * training.n_features
     limit = 1 if training.n_features > MAX_FEATURES else min(n_tasks, MAX_ENTRIES_IN_PARALLEL // entries)
     return Workers(threads=min(thread_count(2 * entries), limit), progress=False)
-
-
-def _row_weight(training: ClassStatistics, rows: Positions) -> float:
-    """A subject's rows of one class count as one sample, as they should if they are near copies."""
-    if training.groups is None or len(rows) == 0:
-        return 1.0
-    cells = np.unique(np.column_stack([training.groups[rows], training.labels[rows]]), axis=0)
-    return len(cells) / len(rows)

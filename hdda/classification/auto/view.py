@@ -94,7 +94,7 @@ class View:
         size, multipliers = len(self.centred_means), self.inverse_deviations[features, None]
 
         def forward(rows: Matrix) -> Matrix:
-            out = rows[features]
+            out = rows.take(features, axis=0)
             out *= multipliers
             return out
 

@@ -11,9 +11,9 @@ from hdda.classification.posterior import best_class, softmax
 # Tempered (generalised Bayes) weights: members whose losses differ by chance share the weight. The
 # temperature is 3 + 100 / n, because the winner among many rules is the less certain the fewer the samples.
 _TEMPERATURE, _SMALL_SAMPLE = 3.0, 100
-# The chi-squared at which the ensemble's slope is halved: four standard errors, not the usual two. The folds
-# share training samples, which doubles the statistic's variance, and the same scores chose the members.
-_HALVING_CHI_SQUARED = 16.0
+# The ensemble's slope is halved at a chi-squared of 4 + 240 / n. The 4 is the usual two standard errors. The
+# rest allows for the winner's curse, since the same few scores chose the members: at n = 20 it makes four.
+_HALVING_CHI_SQUARED, _WINNERS_CURSE = 4.0, 240
 # Occam's window: a member with less than this fraction of the greatest weight is dropped.
 MIN_RELATIVE_SHARE = 0.1
 # Floors, in a member's own log odds, for when nearly all its margins are zero.
@@ -51,7 +51,11 @@ class Weighing:
 
 
 def weigh(
-    scores: Array, labels: Positions, proportions: Vector, prior_weights: Vector, row_weight: float = 1.0
+    scores: Array,
+    labels: Positions,
+    proportions: Vector,
+    prior_weights: Vector,
+    subjects: Positions | None = None,
 ) -> Weighing:
     """Weigh members by ``prior_weights * exp(-loss / temperature)``, the loss being a calibrated log loss.
 
@@ -64,12 +68,13 @@ def weigh(
         The classes' shares of the training data.
     prior_weights : (M,) array
         The members' weights before the cross-validation.
-    row_weight : float
-        How much of an independent sample each row is worth: under 1 if subjects have several rows.
+    subjects : (r,) array, optional
+        Each sample's subject.
     """
     if len(labels) == 0:
         shares, unknown = prior_weights / prior_weights.sum(), np.zeros(len(scores))
         return Weighing(shares, shares, unknown, unknown, 0.0, 0.0, 0, 0.0)
+    row_weight = 1.0 if subjects is None else _row_weight(scores, labels, proportions, subjects)
     log_prior, size = np.log(proportions), row_weight * len(labels)
 
     def assess(stack: Array) -> tuple[Vector, Vector, Vector]:
@@ -84,31 +89,55 @@ def weigh(
     combined = np.tensordot(shares * slopes, scores, 1)
     (slope,), (error,), (loss,) = assess(combined[None])
     likelihood_ratio = 2 * (-row_weight * log_prior[labels].sum() - loss)
-    slope *= _shrinkage(max(likelihood_ratio, row_weight * _wald_statistic(combined, labels, proportions)))
+    wald = row_weight * _wald_statistic(combined, labels, proportions)
+    slope *= _shrinkage(max(likelihood_ratio, wald), size)
     return Weighing(
         slope * shares * slopes, shares, errors, losses / size, error, loss / size, len(labels), size
     )
 
 
-def _shrinkage(chi_squared: float) -> float:
+def _shrinkage(chi_squared: float, n: float) -> float:
     """Shrink the slope when the held-out scores hardly beat the prior, as chance often does in small samples.
 
     It is a smooth form of the heuristic shrinkage factor ``1 - df / chi_squared``, and stays positive so
     that the rule still ranks the samples.
     """
-    return 1 - 1 / (1 + (max(chi_squared, 1) / _HALVING_CHI_SQUARED) ** 2)
+    return 1 - 1 / (1 + (max(chi_squared, 1) / (_HALVING_CHI_SQUARED + _WINNERS_CURSE / n)) ** 2)
 
 
 def _wald_statistic(scores: Matrix, labels: Positions, proportions: Vector) -> float:
-    """The squared t statistic of each sample's score for its own class, less its mean score.
+    """The squared t statistic of the `_advantages`.
 
     Unlike the likelihood ratio, it goes on growing once a few samples are perfectly separated.
     """
-    margins = scores[np.arange(len(labels)), labels] - scores @ proportions
-    counts = np.bincount(labels)
-    residuals = margins - (np.bincount(labels, margins) / np.maximum(counts, 1))[labels]
-    variance = residuals @ residuals / max(len(labels) - int(np.count_nonzero(counts)), 1)
-    return float(len(labels) * max(margins.mean(), 0) ** 2 / (variance + NEGLIGIBLE))
+    advantages, residuals = _advantages(scores, labels, proportions)
+    variance = residuals @ residuals / max(len(labels) - len(np.unique(labels)), 1)
+    return float(len(labels) * max(advantages.mean(), 0) ** 2 / (variance + NEGLIGIBLE))
+
+
+def _row_weight(scores: Array, labels: Positions, proportions: Vector, subjects: Positions) -> float:
+    """How much of an independent sample each row is worth: one over the members' mean design effect.
+
+    That is the variance of a sum of `_advantages`, with a subject's rows of one class as a cluster, over
+    its variance for independent rows. It lies between 1 and the mean size of a cluster.
+    """
+    clusters = np.unique(subjects * len(proportions) + labels, return_inverse=True)[1]
+    largest = len(labels) / (clusters.max() + 1)
+    effects = []
+    for member in scores:
+        residuals = _advantages(member, labels, proportions)[1]
+        if residuals.any():
+            effects.append(np.sum(np.bincount(clusters, residuals) ** 2) / (residuals @ residuals))
+    # Centring within classes takes one cluster's worth of variance from each.
+    correction = (clusters.max() + 1) / max(clusters.max() + 1 - len(proportions), 1)
+    return float(1 / np.clip(correction * np.mean(effects or largest), 1, largest))
+
+
+def _advantages(scores: Matrix, labels: Positions, proportions: Vector) -> tuple[Vector, Vector]:
+    """Each sample's score for its own class less its mean score, and the same centred within classes."""
+    advantages = scores[np.arange(len(labels)), labels] - scores @ proportions
+    class_means = np.bincount(labels, advantages) / np.maximum(np.bincount(labels), 1)
+    return advantages, advantages - class_means[labels]
 
 
 def calibrate(

@@ -27,6 +27,13 @@ def test_one_gross_outlier_does_not_flatten_the_posteriors():
     assert slopes[0] == pytest.approx(1, rel=0.06)
 
 
+@pytest.mark.parametrize(("copies", "worth"), [(1, 4000), (4, 1000)])
+def test_a_subjects_rows_count_once_only_if_they_are_alike(copies, worth):
+    rows = np.repeat(np.argsort(LABELS, kind="stable")[::copies], copies)
+    weighing = weigh(log_odds(2)[None, rows], LABELS[rows], EVEN, np.ones(1), np.arange(4000) // 4)
+    assert weighing.n_independent == pytest.approx(worth, rel=0.1)
+
+
 def test_weight_goes_to_the_better_members_by_their_prior_weights():
     scores = np.array([log_odds(2), 7 * log_odds(2), log_odds(1, seed=1), np.zeros((4000, 2))])
     weighing = weigh(scores, LABELS, EVEN, np.array([1.0, 3, 10, 10]))
