@@ -190,7 +190,7 @@ class DiscriminantFit(Classifier[TrainingRows, TransformedRule]):
         DiscriminantFit
         """
         nones = {name: changes.pop(name) for name in ("select", "transform") if changes.get(name, "") is None}
-        call = replace(self._call, arguments=self._call.arguments | nones)
+        call = Call(discriminant, self._call.arguments | nones)
         return Model.update(replace(self, _call=call), formula_, **changes)
 
     def plot(self, type: str = "scores", *, top: int = 40, ax: Any = None) -> "Axes | list[Axes]":
