@@ -45,8 +45,8 @@ def vcovHC(x: AnyFit, type: str = "HC3", omega: Any = None, sandwich: bool = Tru
     >>> from hdda import lm
     >>> vcovHC(lm("y ~ x", {"y": [1, 3, 2, 6, 4], "x": [1, 2, 3, 4, 5]}), type="HC0").round(4)
                 (Intercept)       x
-    (Intercept)      0.5558 -0.2106
-    x               -0.2106  0.1118
+    (Intercept)      0.4786 -0.1662
+    x               -0.1662  0.0874
     """
     fit, kept = x, x._kept
     kind, whole = match_arg(type, _TYPES, "type"), check_flag(sandwich, "sandwich")

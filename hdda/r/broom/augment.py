@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import string
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,17 @@ import pandas as pd
 
 from hdda._typing import Vector
 from hdda.formulas.environment import Environment
+from hdda.formulas.frame import ModelFrame
 from hdda.formulas.row_arguments import numeric_argument
 from hdda.formulas.syntax import names_in
 from hdda.formulas.table import Table
 from hdda.frames.tables import as_frame, check_same_index, is_table
 from hdda.inputs.arguments import check_flag, check_number, match_arg
-from hdda.printing.tables import PrintedFrame
+from hdda.printing.tibbles import Tibble
 from hdda.r.generics import generic_for
 from hdda.r.mass.polr_fit import PolrFit
 from hdda.r.stats.glm_fit import GlmFit
+from hdda.r.stats.htests.counts import ChisqTest
 from hdda.r.stats.lm_fit import LmFit
 from hdda.r.stats.regression_fit import AnyFit
 
@@ -36,7 +39,7 @@ def augment(
     Parameters
     ----------
     x : result
-        From lm, glm, glm_nb or polr.
+        From lm, glm, glm_nb, polr or chisq_test.
     data : DataFrame, optional
         The table to add to, by default the model frame. It must hold the rows that were used; or all the
         rows, if the fit has ``na_action="na.exclude"``.
@@ -142,7 +145,7 @@ def _with_own_rows(fit: Any, data: Any, columns: dict[str, Any]) -> pd.DataFrame
     if data is not None:
         table = _new_table(data, columns)
     else:
-        table = pd.DataFrame(index=columns[".fitted"].index) if frame is None else frame.to_pandas()
+        table = pd.DataFrame(index=columns[".fitted"].index) if frame is None else _model_frame(frame)
     index = labels.index if labels.padded is None else labels.padded
     if labels.places is not None and len(table) == len(labels.places):
         columns, index = {name: _values(each)[labels.places] for name, each in columns.items()}, labels.index
@@ -153,6 +156,38 @@ def _with_own_rows(fit: Any, data: Any, columns: dict[str, Any]) -> pd.DataFrame
         )
     check_same_index(index, data, "the fit's rows", "data")
     return joined(table, columns)
+
+
+def _model_frame(frame: ModelFrame) -> pd.DataFrame:
+    """The model frame, in which a column of whole numbers has its own type again."""
+    table, positions = frame.to_pandas(), frame.table.positions
+    own = {name: frame.table.array(positions[name]) for name in table.columns if name in positions}
+    return table.astype({name: values.dtype for name, values in own.items() if values.dtype.kind in "iu"})
+
+
+def _augment_counts(x: ChisqTest) -> pd.DataFrame:
+    """A row for each cell, down the columns of the table."""
+    counts = np.asarray(x.observed)
+    axes = getattr(x.observed, "axes", [pd.RangeIndex(size) for size in counts.shape])
+    columns: dict[str, Any] = {}
+    for k, (axis, codes) in enumerate(zip(axes, np.indices(counts.shape), strict=True), 1):
+        levels = [_letter(j) for j in axis] if isinstance(axis, pd.RangeIndex) else axis
+        name = str(axis.name) if axis.name and axis.name not in columns else f"Var{k}"
+        columns[name] = pd.Categorical(levels, pd.unique(pd.Series(levels)))[codes.ravel("F")]
+    cells = {".observed": counts, ".prop": counts / counts.sum()}
+    if counts.ndim == 2:
+        with np.errstate(invalid="ignore"):
+            cells[".row.prop"], cells[".col.prop"] = (
+                counts / counts.sum(1, keepdims=True),
+                counts / counts.sum(0),
+            )
+    cells |= {".expected": x.expected, ".resid": x.residuals, ".std.resid": x.stdres}
+    return Tibble(columns | {name: np.asarray(values).ravel("F") for name, values in cells.items()})
+
+
+def _letter(position: int) -> str:
+    """R's name for a level that has none: A to Z, then A1 to Z1, and so on."""
+    return f"{string.ascii_uppercase[position % 26]}{position // 26 or ''}"
 
 
 def _new_table(given: Any, columns: dict[str, Any]) -> pd.DataFrame:
@@ -176,12 +211,12 @@ def _values(column: Any) -> Any:
 
 def joined(table: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
     """A copy of a table with more columns, and first its row labels if they say anything."""
-    result = PrintedFrame(table.assign(**{name: _values(each) for name, each in columns.items()}))
+    result = Tibble(table.assign(**{name: _values(each) for name, each in columns.items()}))
     if ".rownames" not in result.columns and not result.index.equals(pd.RangeIndex(len(result))):
         result.insert(0, ".rownames", result.index.to_flat_index())
     return result
 
 
-_METHODS = {GlmFit: _augment_glm, PolrFit: _augment_polr}
+_METHODS = {GlmFit: _augment_glm, PolrFit: _augment_polr, ChisqTest: _augment_counts}
 for _kind, _method in _METHODS.items():
     augment.register(_kind, _method)  # type: ignore[attr-defined]

@@ -11,7 +11,7 @@ from scipy import special
 
 from hdda._typing import Matrix
 from hdda.inputs.arguments import check_flag, check_number
-from hdda.printing.tables import PrintedFrame
+from hdda.printing.tibbles import Tibble
 from hdda.r.car.estimates import TermEstimates
 from hdda.r.car.submodels import Submodels
 from hdda.r.glmnet.fit import GlmnetFit
@@ -53,7 +53,7 @@ def tidy_regression(x: AnyFit, conf_int: bool, conf_level: float, exponentiate: 
     fit: Any = x
     columns = _columns(x._names, tests._table)
     columns |= limit_columns(conf_int, conf_level, lambda level: fit.confint(level=level))
-    return PrintedFrame(exponentiated(columns, exponentiate))
+    return Tibble(exponentiated(columns, exponentiate))
 
 
 def tidy_responses(x: MlmFit, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
@@ -61,7 +61,7 @@ def tidy_responses(x: MlmFit, conf_int: bool = False, conf_level: float = 0.95) 
     tables = [tidy_summary(fit.summary(), conf_int, conf_level) for fit in x._fits]
     table = pd.concat(tables, ignore_index=True)
     table.insert(0, "response", np.repeat(x._responses, x.rank))
-    return PrintedFrame(table)
+    return Tibble(table)
 
 
 def tidy_summary(x: Summary, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
@@ -78,7 +78,7 @@ def tidy_coeftest(
     """Of `coeftest`, with the limits that its errors give."""
     columns = _columns(x.index, x.to_numpy())
     columns |= limit_columns(conf_int, conf_level, lambda level: x.confint(level=level))
-    return PrintedFrame(exponentiated(columns, exponentiate))
+    return Tibble(exponentiated(columns, exponentiate))
 
 
 def tidy_multinom(
@@ -89,7 +89,7 @@ def tidy_multinom(
     columns = {"y.level": [level for level in classes for _ in x.coefnames]}
     columns |= _columns(x.coefnames * len(classes), tests.to_numpy())
     columns |= limit_columns(conf_int, conf_level, lambda level: tests.confint(level=level))
-    return PrintedFrame(exponentiated(columns, exponentiate))
+    return Tibble(exponentiated(columns, exponentiate))
 
 
 def tidy_logistf(
@@ -99,7 +99,7 @@ def tidy_logistf(
     table = np.column_stack([x.coefficients, x._standard_errors, x._chi_squares, x.prob])
     level = x.conflev if conf_level is None else conf_level
     columns = _columns(x._names, table) | limit_columns(conf_int, level, lambda level: x.confint(level=level))
-    return PrintedFrame(exponentiated(columns, exponentiate))
+    return Tibble(exponentiated(columns, exponentiate))
 
 
 def tidy_polr(
@@ -123,7 +123,7 @@ def tidy_polr(
                 df, deviance = submodels.change(term, [])
                 columns["p.value"][rows] = special.chdtrc(df, deviance) if df else np.nan
     columns["coef.type"] = ["coefficient"] * n_slopes + ["scale"] * len(blank)
-    return PrintedFrame(exponentiated(columns, exponentiate))
+    return Tibble(exponentiated(columns, exponentiate))
 
 
 def tidy_glmnet(x: GlmnetFit, return_zeros: bool = False) -> pd.DataFrame:
@@ -141,4 +141,4 @@ def tidy_glmnet(x: GlmnetFit, return_zeros: bool = False) -> pd.DataFrame:
     responses, terms, steps, estimates = map(np.concatenate, zip(*parts, strict=True))
     columns = {} if x._responses is None else {"class": x._responses[responses]}
     columns |= {"term": x._terms[terms], "step": steps + 1, "estimate": estimates}
-    return PrintedFrame(columns | {"lambda": x.lambda_[steps], "dev.ratio": x.dev_ratio[steps]})
+    return Tibble(columns | {"lambda": x.lambda_[steps], "dev.ratio": x.dev_ratio[steps]})

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from hdda.printing.tables import PrintedFrame
+from hdda.printing.tibbles import Tibble
 from hdda.r.broom.results import tidy_test
 from hdda.r.generics import generic_for
 from hdda.r.glmnet.cv import CvGlmnet
@@ -45,7 +45,7 @@ def glance(x: Any) -> pd.DataFrame:
        r.squared  nobs
     0      0.547     5
     """
-    return PrintedFrame([_variance_explained(x.summary()) | _criteria(x) | _residual(x)])
+    return Tibble([_variance_explained(x.summary()) | _criteria(x) | _residual(x)])
 
 
 def _criteria(fit: Any) -> dict[str, Any]:
@@ -64,29 +64,27 @@ def _variance_explained(x: LmSummary) -> dict[str, Any]:
 
 
 def _glance_summary(x: LmSummary) -> pd.DataFrame:
-    return PrintedFrame([_variance_explained(x) | {"df.residual": x._fit.df_residual, "nobs": x._fit.nobs()}])
+    return Tibble([_variance_explained(x) | {"df.residual": x._fit.df_residual, "nobs": x._fit.nobs()}])
 
 
 def _glance_glm(x: GlmFit) -> pd.DataFrame:
-    return PrintedFrame(
-        [{"null.deviance": x.null_deviance, "df.null": x.df_null} | _criteria(x) | _residual(x)]
-    )
+    return Tibble([{"null.deviance": x.null_deviance, "df.null": x.df_null} | _criteria(x) | _residual(x)])
 
 
 def _glance_multinom(x: Multinom) -> pd.DataFrame:
-    return PrintedFrame([{"edf": x.edf, "deviance": x.deviance(), "AIC": x.AIC(), "nobs": x.nobs()}])
+    return Tibble([{"edf": x.edf, "deviance": x.deviance(), "AIC": x.AIC(), "nobs": x.nobs()}])
 
 
 def _glance_polr(x: PolrFit) -> pd.DataFrame:
-    return PrintedFrame([{"edf": x.edf} | _criteria(x) | _residual(x)])
+    return Tibble([{"edf": x.edf} | _criteria(x) | _residual(x)])
 
 
 def _glance_glmnet(x: GlmnetFit) -> pd.DataFrame:
-    return PrintedFrame([{"nulldev": x.nulldev, "npasses": x.npasses, "nobs": x.nobs}])
+    return Tibble([{"nulldev": x.nulldev, "npasses": x.npasses, "nobs": x.nobs}])
 
 
 def _glance_cv_glmnet(x: CvGlmnet) -> pd.DataFrame:
-    return PrintedFrame([{"lambda.min": x.lambda_min, "lambda.1se": x.lambda_1se, "nobs": x.glmnet_fit.nobs}])
+    return Tibble([{"lambda.min": x.lambda_min, "lambda.1se": x.lambda_1se, "nobs": x.glmnet_fit.nobs}])
 
 
 def _glance_coeftest(x: CoefTest) -> pd.DataFrame:
@@ -95,15 +93,15 @@ def _glance_coeftest(x: CoefTest) -> pd.DataFrame:
     criteria = (
         _criteria(x._fit) if hasattr(x._fit, "logLik") else dict.fromkeys(["logLik", "AIC", "BIC"], np.nan)
     )
-    return PrintedFrame([criteria | {"nobs": x.nobs()}])
+    return Tibble([criteria | {"nobs": x.nobs()}])
 
 
 def _glance_anova(x: AnovaTable) -> pd.DataFrame:
     """The residuals of each linear model that was tested against another. As in R, other tables have none."""
     if not {"RSS", "Res.Df", "F"} <= set(x.columns):
-        return PrintedFrame()
+        return Tibble()
     tested = x[x["F"].notna()]
-    return PrintedFrame({"deviance": tested["RSS"].to_numpy(), "df.residual": tested["Res.Df"].to_numpy()})
+    return Tibble({"deviance": tested["RSS"].to_numpy(), "df.residual": tested["Res.Df"].to_numpy()})
 
 
 _METHODS = {

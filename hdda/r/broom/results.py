@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hdda.inputs.arguments import check_flag, match_arg
-from hdda.printing.tables import PrintedFrame
+from hdda.printing.tibbles import Tibble
 from hdda.r.boot.boot import Boot
 from hdda.r.boot.intervals import boot_ci
 from hdda.r.broom.coefficients import exponentiated, limit_columns
@@ -44,8 +44,8 @@ def tidy_anova(x: AnovaTable) -> pd.DataFrame:
     columns: dict[str, Any] = {"term": terms}
     for (name, values), kind in zip(x.items(), column_kinds(x.columns), strict=True):
         tidied = "p.value" if kind == "p-value" else _ANOVA_NAMES.get(name, name.replace(" ", "."))
-        columns[tidied] = values.to_numpy()
-    return PrintedFrame(columns)
+        columns[tidied] = values.to_numpy(np.int64 if name == "Df" and "Mean Sq" in x.columns else None)
+    return Tibble(columns)
 
 
 def tidy_test(x: HTest) -> pd.DataFrame:
@@ -68,7 +68,7 @@ def tidy_test(x: HTest) -> pd.DataFrame:
     row["method"] = x.method
     if x.alternative is not None:
         row["alternative"] = x.alternative
-    return PrintedFrame([row])
+    return Tibble([row])
 
 
 def tidy_confusion(x: ConfusionMatrix, by_class: bool = True) -> pd.DataFrame:
@@ -81,25 +81,25 @@ def tidy_confusion(x: ConfusionMatrix, by_class: bool = True) -> pd.DataFrame:
     ]
     names = ["term", "class", "estimate", "conf.low", "conf.high", "p.value"]
     if not check_flag(by_class, "by_class"):
-        return PrintedFrame(pd.DataFrame(rows, columns=names).drop(columns="class"))
+        return Tibble(pd.DataFrame(rows, columns=names).drop(columns="class"))
     for label, measures in [(x.positive, x.byClass)] if x.byClass.ndim == 1 else x.byClass.iterrows():
         level = label if x.byClass.ndim == 1 else str(label).removeprefix("Class: ")
         for name, value in measures.items():
             rows.append((name.lower().replace(" ", "_"), level, value, np.nan, np.nan, np.nan))
-    return PrintedFrame(rows, columns=names)
+    return Tibble(rows, columns=names)
 
 
 def tidy_roc(x: Roc) -> pd.DataFrame:
     """Of a ROC curve: the rates of false and true positives at each cutoff, as proportions."""
     whole = 100 if x.percent else 1
     rates = {"fpr": 1 - x.specificities / whole, "tpr": x.sensitivities / whole}
-    return PrintedFrame({"cutoff": x.thresholds, **rates})
+    return Tibble({"cutoff": x.thresholds, **rates})
 
 
 def tidy_cv_glmnet(x: CvGlmnet) -> pd.DataFrame:
     """Of cv_glmnet: the measure at each penalty, and one standard error to each side."""
     measure = {"estimate": x.cvm, "std.error": x.cvsd, "conf.low": x.cvlo, "conf.high": x.cvup}
-    return PrintedFrame({"lambda": x.lambda_, **measure, "nzero": x.nzero})
+    return Tibble({"lambda": x.lambda_, **measure, "nzero": x.nzero})
 
 
 def tidy_boot(
@@ -121,4 +121,4 @@ def tidy_boot(
     replicates = pd.DataFrame(x.t)
     spread = {"bias": replicates.mean().to_numpy() - values, "std.error": replicates.std().to_numpy()}
     table = {**columns, "statistic": values, **spread, **limit_columns(conf_int, conf_level, limits)}
-    return PrintedFrame(exponentiated(table, exponentiate, "statistic"))
+    return Tibble(exponentiated(table, exponentiate, "statistic"))

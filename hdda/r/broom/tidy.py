@@ -56,10 +56,12 @@ def tidy(
     --------
     >>> from hdda import glm
     >>> fit = glm("y ~ x", "binomial", {"y": [0, 0, 1, 0, 1, 1, 0, 1], "x": [0, 0, 0, 0, 1, 1, 1, 1]})
-    >>> tidy(fit, exponentiate=True).round(3)
-              term  estimate  std.error  statistic  p.value
-    0  (Intercept)     0.333      1.155     -0.951    0.341
-    1            x     9.000      1.633      1.346    0.178
+    >>> tidy(fit, exponentiate=True)
+    # A tibble: 2 × 5
+      term        estimate std.error statistic p.value
+      <chr>          <dbl>     <dbl>     <dbl>   <dbl>
+    1 (Intercept)    0.333      1.15    -0.951   0.341
+    2 x              9.00       1.63     1.35    0.178
     """
     return coefficients.tidy_regression(x, conf_int, conf_level, exponentiate)
 

@@ -234,8 +234,7 @@ def _deviance_f_table(tests: _Tests, error: AnyFit, estimate: str) -> AnovaTable
     else:
         total = error.deviance() if estimate == "deviance" else error._dispersion * error.df_residual
     rows, df, deviances = tests.by_refitting()
-    columns = _f_columns(
-        df, deviances, error.df_residual, total, "F value" if tests.type == "II" else "F values"
-    )
+    deviances, name = (deviances, "F value") if tests.type == "II" else (np.nan_to_num(deviances), "F values")
+    columns = _f_columns(df, deviances, error.df_residual, total, name)
     note = f"Error estimate based on {_ERROR_ESTIMATES[estimate]} \n"
     return tests.table(columns, [*rows, "Residuals"], note)

@@ -89,7 +89,7 @@ def coeftest(
     >>> from hdda import lm, vcovHC
     >>> fit = lm("y ~ x", {"y": [1, 3, 2, 6, 4], "x": [1, 2, 3, 4, 5]})
     >>> coeftest(fit, vcovHC, type="HC0")["Std. Error"].round(3).to_dict()
-    {'(Intercept)': 0.746, 'x': 0.334}
+    {'(Intercept)': 0.692, 'x': 0.296}
     """
     if not callable(vcov_):
         refuse_arguments("coeftest", options)

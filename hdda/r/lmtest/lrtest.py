@@ -12,7 +12,7 @@ from hdda.conditions import quoted, warn
 from hdda.formulas.terms import Terms, expand_formula, update_formula
 from hdda.formulas.wrapping import wrap_formula
 from hdda.frames.rows import RowPositions
-from hdda.model import NOT_KEPT
+from hdda.model import NOT_KEPT, Call
 from hdda.r.car.submodels import Submodels
 from hdda.r.stats.anova_table import AnovaTable, anova_table, chi_square_tail, prepend_nan
 from hdda.r.stats.coefficient_sets import TermColumns
@@ -99,12 +99,12 @@ def _as_model(fit: LikelihoodFit[Any]) -> Any:
     """The fit, in a form that can lose terms."""
     if fit._blueprint.encoding is None:
         return _ArrayModel(Submodels(fit, TermColumns.of(fit._blueprint)))
-    arguments = fit._call.arguments
-    if fit._training is None or not any(value is NOT_KEPT for value in arguments.values()):
+    call = fit._call
+    if not isinstance(call, Call) or not any(value is NOT_KEPT for value in call.arguments.values()):
         return fit
     # glm_nb fits arrays through a formula and a table of its own.
     own = {"formula": fit.formula, "data": fit._frame.table, "weights": fit._frame.weights, "subset": None}
-    return replace(fit, _call=replace(fit._call, arguments=arguments | own))
+    return replace(fit, _call=Call(call.function, call.arguments | own))
 
 
 def _revised(model: Any, change: Any) -> Any:
