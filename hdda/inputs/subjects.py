@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import xlogy
+from scipy.special import chdtrc, xlogy
 
 from hdda._typing import Mask, Matrix, Positions
 from hdda.conditions import quoted
@@ -19,6 +19,7 @@ from hdda.inputs.model_data import ModelData, is_formula, model_data
 MIN_SUBJECTS = 6
 MAX_MIXED_SHARE = 0.1  # of the levels that chance would give several classes
 FALSE_ALARM_RATE = 1e-3  # for a whole table
+SHIFT_LEVEL = 0.01
 _ROWS_TO_SCREEN = 1000
 
 
@@ -206,15 +207,23 @@ def _is_nested(codes: Positions, labels: Positions, log_level: float) -> bool:
 def _is_measurement(ranks: Positions, labels: Positions) -> bool:
     """Whether numbers that fix the class look like a feature that separates it, and not like a numbering.
 
-    A feature's classes lie in a few runs of its values. So do those of subjects numbered class by class,
-    but these have equally many rows each, or lie together in the table.
+    A feature's classes lie in a few runs of its values, or differ in their mean rank. So do those of subjects
+    numbered class by class, but these have equally many rows each, or lie together in the table.
     """
     by_value, sizes = _one_class_of_each(ranks, labels), np.bincount(ranks)
     shares = np.bincount(by_value) / len(by_value)
     runs_by_chance = len(by_value) * (1 - float(shares @ shares))
     few_runs = np.count_nonzero(np.diff(by_value)) < max(runs_by_chance / 3, float(len(shares)))
     lie_together = np.count_nonzero(np.diff(ranks)) < len(sizes)
-    return bool(few_runs and np.ptp(sizes) > 0 and not lie_together)
+    shifted = _kruskal_wallis_p(by_value) < SHIFT_LEVEL
+    return bool((few_runs or shifted) and np.ptp(sizes) > 0 and not lie_together)
+
+
+def _kruskal_wallis_p(classes: Positions) -> float:
+    """The p-value for equal mean ranks, from the class of each distinct value in increasing order."""
+    ranks, sizes = np.arange(len(classes)) - (len(classes) - 1) / 2, np.bincount(classes)
+    between = np.sum(np.bincount(classes, ranks) ** 2 / np.maximum(sizes, 1))
+    return float(chdtrc(np.count_nonzero(sizes) - 1, (len(classes) - 1) * between / (ranks @ ranks)))
 
 
 def _number_the_rows(first: pd.Series, second: pd.Series) -> bool:

@@ -113,3 +113,9 @@ def test_test_rows_must_be_of_other_subjects():
 
 def test_a_trained_rule_does_not_keep_its_subjects_names():
     assert b"m17" not in pickle.dumps(fit_rule(NOISE, COIN, "dlda", groups=VISITS["mouse"]))
+
+
+def test_a_whole_number_feature_that_nearly_separates_the_classes_is_no_subject():
+    y = np.arange(40) % 2
+    counts = (np.random.default_rng(0).normal(0, 10, (200, 40)) + 25 * y).round()
+    assert [subject_columns(pd.DataFrame({"count": each}), y) for each in counts] == [[]] * 200
