@@ -10,6 +10,7 @@ import pandas as pd
 import hdda
 from hdda.cli.models import fit, predict
 from hdda.cli.reading import read_options, read_prior_option
+from hdda.cli.scan import scan
 from hdda.cli.subjects import find_subjects, find_test_subjects
 from hdda.conditions import quoted
 from hdda.evaluation.rules import parse_rule
@@ -81,7 +82,7 @@ def reproduce(options: argparse.Namespace) -> None:
         print(name if options.list else f"{rerun(name, **_running(options))}\n", flush=True)
 
 
-COMMANDS = {"compare": compare, "fit": fit, "predict": predict, "glm": glm, "reproduce": reproduce}
+COMMANDS = {"compare": compare, "fit": fit, "predict": predict, "glm": glm, "reproduce": reproduce, "scan": scan}
 
 
 def _running(options: argparse.Namespace) -> dict[str, Any]:

@@ -33,7 +33,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser() -> argparse.ArgumentParser:
-    """The parser of ``hdda`` and its four commands."""
+    """The parser of ``hdda`` and its commands."""
     parser = _Parser(
         prog="hdda",
         description="Fit and compare classifiers on a table with one sample in each row.",
@@ -41,7 +41,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"hdda {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for add in (_add_compare, _add_fit, _add_predict, _add_glm, _add_reproduce):
+    for add in (_add_compare, _add_fit, _add_predict, _add_glm, _add_reproduce, _add_scan):
         add(commands)
     return parser
 
@@ -171,6 +171,17 @@ def _add_reproduce(commands: Any) -> None:
     parser.add_argument("--list", action="store_true", help="name the tables, and stop")
     _add_running(parser)
     parser.set_defaults(jobs=-1)
+
+
+def _add_scan(commands: Any) -> None:
+    parser = _command(
+        commands,
+        "scan",
+        "list an R script's modelling calls: those that hdda has, those it lacks, and the known traps",
+        "It reads the script's tokens, runs nothing and translates nothing.",
+        "Example:\n  hdda scan analysis.R",
+    )
+    parser.add_argument("script", metavar="SCRIPT", help="an .R, .Rmd or .qmd file")
 
 
 def _add_classes(parser: argparse.ArgumentParser) -> None:

@@ -1,9 +1,11 @@
-"""Redraw the manual's pictures by running its examples: ``python docs/draw_images.py``."""
+"""Redraw the manual's pictures, and rewrite its table of substitutes: ``python docs/refresh.py``."""
 
 import re
 from pathlib import Path
 
 from matplotlib import pyplot
+
+from hdda.porting.table import guide
 
 DOCS = Path(__file__).parent
 # An example, and the picture that follows it, if any.
@@ -17,3 +19,6 @@ for page in sorted(DOCS.glob("*.md")):
         if image:
             pyplot.savefig(DOCS / image, dpi=90)
         pyplot.close("all")
+
+page = DOCS / "substitutes.md"
+page.write_text(page.read_text(encoding="utf-8").partition("## Traps")[0] + guide(), encoding="utf-8")
