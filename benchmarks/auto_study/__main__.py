@@ -1,4 +1,4 @@
-"""Measure the automatic rule: ``python -m benchmarks.auto_study [simulations | real FOLDER | singh]``."""
+"""Measure the automatic rule: ``python -m benchmarks.auto_study [simulations | real FOLDER]``."""
 
 import argparse
 import warnings
@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 import hdda
-from benchmarks.auto_study import singh
 from benchmarks.auto_study.structures import SETTINGS, simulate
 from hdda.datasets.simulation import guo_bayes_error, simulate_guo
 
@@ -25,7 +24,6 @@ GUO_TARGETS = [
 ]
 GUO_RUNS = 5
 NOISE_RUNS = 200
-SHUFFLES = 8
 # The constants of the rule were chosen on the populations of seeds 0 to 2.
 FRESH_SEEDS = (100, 101)
 
@@ -113,34 +111,13 @@ def real(folder: Path) -> None:
         print(f"| {name} | {shapes.get(str(name), '')} | {' | '.join(cells)} |")
 
 
-def origin_of_singh() -> None:
-    """Rebuild the bundled Singh matrix from Dettling's, and see what the rules then learn."""
-    (original, _), (bundled, y) = hdda.datasets.prostate(), hdda.datasets.singh2002()
-    widths = singh.panel_widths(bundled, original)
-    print(f"Widths of the {len(widths)} panels: {widths}")
-    print(f"Greatest difference when rebuilt: {np.abs(singh.garble(original, widths) - bundled).max():.1e}\n")
-    header()
-    rules, middle = OWN + PUBLISHED, np.abs(np.arange(len(y)) - 50.5) < 25.5
-    show("Bundled", errors(bundled, y, rules, repeats=3))
-    show("Dettling's", errors(original, y, rules, repeats=3))
-    show("Bundled, middle rows against outer rows", errors(bundled, middle, rules, repeats=3))
-    shuffles = [np.random.default_rng(run).permutation(len(y)) for run in range(SHUFFLES)]
-    for name, shuffled in [
-        ("Bundled, rows shuffled", lambda order: bundled[order]),
-        ("Dettling's, rows shuffled, then garbled", lambda order: singh.garble(original[order], widths)),
-    ]:
-        show(name, pd.DataFrame(errors(shuffled(order), y, rules, repeats=1) for order in shuffles).mean())
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["simulations", "real", "singh"], default="simulations")
+    parser.add_argument("part", nargs="?", choices=["simulations", "real"], default="simulations")
     parser.add_argument("folder", nargs="?", type=Path, default=Path(), help="for real: the .npz files")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", hdda.HddaWarning)
     if arguments.part == "real":
         real(arguments.folder)
-    elif arguments.part == "singh":
-        origin_of_singh()
     else:
         simulations()

@@ -82,7 +82,14 @@ def reproduce(options: argparse.Namespace) -> None:
         print(name if options.list else f"{rerun(name, **_running(options))}\n", flush=True)
 
 
-COMMANDS = {"compare": compare, "fit": fit, "predict": predict, "glm": glm, "reproduce": reproduce, "scan": scan}
+COMMANDS = {
+    "compare": compare,
+    "fit": fit,
+    "predict": predict,
+    "glm": glm,
+    "reproduce": reproduce,
+    "scan": scan,
+}
 
 
 def _running(options: argparse.Namespace) -> dict[str, Any]:

@@ -196,7 +196,8 @@ TRAIN_METHODS = {
 TRAPS = {
     "negative index": (
         "R's `d[-i, ]` drops rows, and Python's counts from the end. It works as in R for positions from "
-        "`sample_rows`, `createDataPartition`, `createFolds` and the like; otherwise use `drop` or `np.delete`."
+        "`sample_rows`, `createDataPartition`, `createFolds` and the like; otherwise use `drop` or "
+        "`np.delete`."
     ),
     "position": (
         "Positions count from 0, and `a:b` stops before `b`: `x[2:4]` is `x[1:4]`, and `1:n` is `range(1,"
