@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import inspect
 import string
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,7 @@ from hdda.formulas.table import Table
 from hdda.frames.tables import as_frame, check_same_index, is_table
 from hdda.inputs.arguments import check_flag, check_number, match_arg
 from hdda.printing.tibbles import Tibble
+from hdda.r.broom.dispatch import register
 from hdda.r.generics import generic_for
 from hdda.r.mass.polr_fit import PolrFit
 from hdda.r.stats.glm_fit import GlmFit
@@ -191,11 +194,13 @@ def _letter(position: int) -> str:
 
 
 def _new_table(given: Any, columns: dict[str, Any]) -> pd.DataFrame:
-    """The user's rows as a table. Of a mapping, it takes the vectors that have an entry for each row."""
+    """The user's rows as a table. Of a mapping that holds other things too, it takes the vectors alone."""
     first = next(iter(columns.values()))
     if isinstance(given, dict):
         vectors = (list, tuple, np.ndarray, pd.Series, pd.Categorical)
         kept = {k: v for k, v in given.items() if isinstance(v, vectors) and np.shape(v) == (len(first),)}
+        if all(name in kept or np.isscalar(value) for name, value in given.items()):
+            kept = given
         return pd.DataFrame({name: _values(each) for name, each in kept.items()}, first.index)
     return as_frame(given) if is_table(given) else pd.DataFrame(np.atleast_2d(given)).rename(columns=_x_name)
 
@@ -217,6 +222,10 @@ def joined(table: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
     return result
 
 
-_METHODS = {GlmFit: _augment_glm, PolrFit: _augment_polr, ChisqTest: _augment_counts}
-for _kind, _method in _METHODS.items():
-    augment.register(_kind, _method)  # type: ignore[attr-defined]
+_METHODS: dict[type, Callable[..., pd.DataFrame]] = {
+    LmFit: inspect.unwrap(augment),
+    GlmFit: _augment_glm,
+    PolrFit: _augment_polr,
+    ChisqTest: _augment_counts,
+}
+register(augment, _METHODS)

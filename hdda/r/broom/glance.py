@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ import pandas as pd
 from scipy import special
 
 from hdda.printing.tibbles import Tibble
+from hdda.r.broom.dispatch import register
 from hdda.r.broom.results import tidy_test
 from hdda.r.generics import generic_for
 from hdda.r.glmnet.cv import CvGlmnet
@@ -104,7 +107,8 @@ def _glance_anova(x: AnovaTable) -> pd.DataFrame:
     return Tibble({"deviance": tested["RSS"].to_numpy(), "df.residual": tested["Res.Df"].to_numpy()})
 
 
-_METHODS = {
+_METHODS: dict[type, Callable[..., pd.DataFrame]] = {
+    LmFit: inspect.unwrap(glance),
     LmSummary: _glance_summary,
     GlmFit: _glance_glm,
     Multinom: _glance_multinom,
@@ -115,5 +119,4 @@ _METHODS = {
     AnovaTable: _glance_anova,
     HTest: tidy_test,
 }
-for _kind, _method in _METHODS.items():
-    glance.register(_kind, _method)  # type: ignore[attr-defined]
+register(glance, _METHODS)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import inspect
+from collections.abc import Callable
+
 import pandas as pd
 
 from hdda.r.boot.boot import Boot
 from hdda.r.broom import coefficients, results
+from hdda.r.broom.dispatch import register
 from hdda.r.caret.confusion import ConfusionMatrix
 from hdda.r.generics import generic_for
 from hdda.r.glmnet.cv import CvGlmnet
@@ -66,7 +70,8 @@ def tidy(
     return coefficients.tidy_regression(x, conf_int, conf_level, exponentiate)
 
 
-_METHODS = {
+_METHODS: dict[type, Callable[..., pd.DataFrame]] = {
+    RegressionFit: inspect.unwrap(tidy),
     MlmFit: coefficients.tidy_responses,
     Summary: coefficients.tidy_summary,
     CoefTest: coefficients.tidy_coeftest,
@@ -81,5 +86,4 @@ _METHODS = {
     Roc: results.tidy_roc,
     Boot: results.tidy_boot,
 }
-for _kind, _method in _METHODS.items():
-    tidy.register(_kind, _method)  # type: ignore[attr-defined]
+register(tidy, _METHODS)

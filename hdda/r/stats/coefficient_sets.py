@@ -38,11 +38,8 @@ class TermColumns:
         """Read them from a fit's blueprint."""
         if (encoding := blueprint.encoding) is not None:
             return cls(encoding.terms.labels, encoding.terms.keys, encoding.assign[encoding.assign > 0] - 1)
-        variables = blueprint.variables
-        labels = variables.names if variables.factors else blueprint.names_or("x")
-        indicators = [j for j, factor in variables.factors.items() for _ in factor.levels[1:] or ("",)]
-        assign = np.array([*np.flatnonzero(variables.is_numeric), *indicators], dtype=np.intp)
-        return cls(tuple(labels), tuple(frozenset([str(j)]) for j in range(len(labels))), assign)
+        labels = tuple(blueprint.names_or("x"))
+        return cls(labels, tuple(frozenset([label]) for label in labels), np.arange(len(labels)))
 
     def containing(self, term: int) -> list[int]:
         """The terms of higher order that contain this one."""
