@@ -104,6 +104,7 @@ from .r.goodness_of_fit import hoslem_test as hoslem_test, pR2 as pR2
 from .r.hidimda.classifiers import Dlda as Dlda, Mlda as Mlda, RFlda as RFlda, Slda as Slda
 from .r.hidimda.crossval import DACrossVal as DACrossVal
 from .r.hidimda.select import SelectV as SelectV
+from .r.leaps.regsubsets import regsubsets as regsubsets
 from .r.lmtest.coeftest import coeftest as coeftest
 from .r.lmtest.lrtest import lrtest as lrtest
 from .r.locfdr import locfdr as locfdr
@@ -128,6 +129,16 @@ from .r.pamr.cv import pamr_cv as pamr_cv
 from .r.pamr.fdr import pamr_fdr as pamr_fdr
 from .r.pamr.reports import pamr_confusion as pamr_confusion, pamr_listgenes as pamr_listgenes
 from .r.pamr.train import pamr_predict as pamr_predict, pamr_train as pamr_train
+from .r.pls.extract import (
+    MSEP as MSEP,
+    R2 as R2,
+    RMSEP as RMSEP,
+    explvar as explvar,
+    loadings as loadings,
+    scores as scores,
+    validationplot as validationplot,
+)
+from .r.pls.mvr import pcr as pcr, plsr as plsr
 from .r.proc.comparison import roc_test as roc_test
 from .r.proc.coords import coords as coords
 from .r.proc.multiclass import multiclass_roc as multiclass_roc
@@ -181,6 +192,7 @@ from .r.stats.model_frame import (
     reformulate as reformulate,
 )
 from .r.stats.p_adjust import p_adjust as p_adjust
+from .r.stats.prcomp import biplot as biplot, prcomp as prcomp, screeplot as screeplot
 from .r.stats.step import step as step
 from .r.utils.rdata import load as load, readRDS as readRDS
 from .r.utils.text import read_csv as read_csv, read_csv2 as read_csv2, read_table as read_table

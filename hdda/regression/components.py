@@ -149,7 +149,7 @@ def prepared(x: Matrix, scale: bool | Vector, center: bool) -> tuple[Matrix, Vec
     z = x - x[0]
     shift = np.einsum("ij->j", z) / len(z)
     z -= shift
-    inverse_scale = None if scale is False else _reciprocal(_deviations(z) if scale is True else scale)
+    inverse_scale = None if scale is False else _reciprocal(root_mean_squares(z) if scale is True else scale)
     if not center:
         z[:] = x
     if inverse_scale is not None:
@@ -202,7 +202,9 @@ def _pls_steps(
 
 
 def _dominant_directions(covariances: Array) -> Matrix:
-    """The first right singular vector of each of F (m, p) matrices; zero for a matrix of zeros."""
+    """The first right singular vector of each of F (m, p) matrices, which are overwritten; or zero."""
+    largest = np.maximum(covariances.max(axis=(1, 2)), -covariances.min(axis=(1, 2)))
+    covariances *= _reciprocal(largest)[:, None, None]  # so that their squares cannot overflow
     directions = covariances[:, 0]
     if covariances.shape[1] > 1:
         mixtures = np.linalg.eigh(covariances @ covariances.transpose(0, 2, 1))[1][:, :, -1]
@@ -225,7 +227,8 @@ def _means(training: Mask, values: Matrix) -> Matrix:
     return (training / training.sum(axis=1, keepdims=True)) @ values
 
 
-def _deviations(centred: Matrix) -> Vector:
+def root_mean_squares(centred: Matrix) -> Vector:
+    """Of each column, with the divisor n - 1."""
     return np.asarray(np.sqrt(np.einsum("ij,ij->j", centred, centred) / max(len(centred) - 1, 1)))
 
 

@@ -54,10 +54,19 @@ def in_row_space(x: Matrix) -> Matrix:
     n, p = x.shape
     if p <= _MIN_GRAM_ASPECT * n:
         return x
-    root = _gram_root(x.T)
+    root = _cholesky_root(x.T)
     if len(root) >= n - 1 and _is_well_conditioned(np.linalg.norm(root[: n - 1], axis=1), False):
         return root[: n - 1].T
     return _triangle(x.T).T
+
+
+def gram_root(x: Matrix) -> Matrix:
+    """At most p rows with the Gram matrix of ``x``, whose columns have similar lengths."""
+    if len(x) > _MIN_GRAM_ASPECT * x.shape[1]:
+        root = _cholesky_root(x)
+        if len(root) == x.shape[1] and _is_well_conditioned(np.linalg.norm(root, axis=1), False):
+            return root
+    return _triangle(x)
 
 
 def _shortened(x: Matrix, centred: bool) -> Matrix | None:
@@ -70,7 +79,7 @@ def _shortened(x: Matrix, centred: bool) -> Matrix | None:
     length, width = tall.shape
     if length < _MIN_GRAM_ASPECT * width or x.size < _MIN_GRAM_ENTRIES or width <= centred:
         return None
-    triangle = _triangle(np.vstack([tall[:width], _gram_root(tall[width:])]))
+    triangle = _triangle(np.vstack([tall[:width], _cholesky_root(tall[width:])]))
     return triangle if tall is x else triangle.T
 
 
@@ -78,7 +87,7 @@ def _triangle(tall: Matrix) -> Matrix:
     return np.asarray(np.linalg.qr(tall, mode="r"))
 
 
-def _gram_root(tall: Matrix) -> Matrix:
+def _cholesky_root(tall: Matrix) -> Matrix:
     """``root`` with ``root.T @ root = tall.T @ tall`` and a row for each dimension, by pivoted Cholesky."""
     factor, pivots, rank, _ = lapack.dpstrf(tall.T @ tall)
     root: Matrix = np.triu(factor[:rank])[:, np.argsort(pivots)]

@@ -27,6 +27,7 @@ class Door:
     takes_missing: bool = False
     takes_sparse: bool = False
     refuses_constant: bool = False
+    refuses_factors: bool = False
     refuses_single_row_class: bool = False
     training_rows: Callable | None = None  # a result for each training row, padded under na.exclude
 
@@ -55,6 +56,10 @@ def _decisions(fit, new):
     return fit.predict(new, decision_values=True).attrs["decision.values"]
 
 
+def _prcomp(formula, **options):
+    return hdda.prcomp(f"{formula} - y", scale_=True, **options)
+
+
 def _cv_glmnet(*arguments, **options):
     return hdda.cv_glmnet(*arguments, family="binomial", nfolds=4, **options)
 
@@ -76,6 +81,31 @@ DOORS = {
     ),
     "logistf": Door(
         hdda.logistf, hdda.predict, takes_weights=True, refuses_constant=True, training_rows=hdda.fitted
+    ),
+    **{
+        name: Door(
+            partial(getattr(hdda, name), ncomp=2),
+            partial(hdda.predict, ncomp=2),
+            response='I(y == "yes")',
+            takes_arrays=False,
+            training_rows=partial(hdda.fitted, ncomp=2),
+        )
+        for name in ("plsr", "pcr")
+    },
+    "regsubsets": Door(
+        hdda.regsubsets,
+        partial(hdda.predict, id=2),
+        response='I(y == "yes")',
+        takes_arrays=False,
+        takes_weights=True,
+    ),
+    "prcomp": Door(
+        _prcomp,
+        lambda fit, new: abs(fit.predict(new)),
+        response="",
+        refuses_factors=True,
+        takes_arrays=False,
+        refuses_constant=True,
     ),
     "naiveBayes": Door(
         hdda.naiveBayes, partial(_typed, "raw"), takes_missing=True, refuses_single_row_class=True

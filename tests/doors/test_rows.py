@@ -128,7 +128,7 @@ def test_update_refits_from_the_data_as_they_were(door, table):
     edited = table.copy()
     fit = by_formula(door, edited, subset="age > 27")
     edited.loc[:, "mass"] = 0.0
-    revised = hdda.update(fit, ". ~ . - dose")
+    revised = hdda.update(fit, ". ~ . - dose" if DOORS[door].response else "~ . - dose")
     assert_same(door, revised, by_formula(door, table.drop(columns="dose"), subset="age > 27"), table)
-    assert str(hdda.formula(revised)).endswith("~ age + mass + size")
+    assert str(hdda.formula(revised)).replace(" ", "").endswith("~age+mass+size")
     assert "age > 27" in revised.call

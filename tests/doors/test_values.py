@@ -204,7 +204,7 @@ def encodings():
     ]
 
 
-@pytest.mark.parametrize("name", doors())
+@pytest.mark.parametrize("name", doors(refuses_factors=False))
 def test_a_dictionary_s_levels_are_sorted(name):
     columns = {"age": X[::-1, 0].copy(), "arm": list("cBa" * 14)[:40], "y": Y[::-1].tolist()}
     expected = numbers(name, seeded(by_formula, name, pd.DataFrame(columns)), columns)

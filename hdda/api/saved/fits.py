@@ -54,6 +54,21 @@ FITS = {
     "cv_glmnet": _fit(
         "r.glmnet.cv:CvGlmnet", "cvm f[S]; cvsd f[S]; name str; _chosen (int<S)[2]; glmnet_fit glmnet"
     ),
+    "plsr": _fit(
+        "r.pls.fit:ComponentRegression",
+        "_model ComponentModel; _loadings f[P,D]; _weights ?f[P,D]; _responses (str)[M]; _explained f[D]; "
+        "_segments str; Xtotvar num; method str; center bool",
+    ),
+    "prcomp": _fit(
+        "r.stats.prcomp:PrincipalComponentsFit",
+        "sdev f[_]; _axes f[P,k]; _centre ?f[P]; _scale ?f[P]",
+        check=lambda fit, sizes: sizes["k"] <= len(fit.sdev),
+    ),
+    "regsubsets": _fit(
+        "r.leaps.fit:Subsets",
+        "_problem LeastSquaresSummary; _order i[P]<P; _members b[s,P]; _rss f[s]; _forced (int<P)[2]; "
+        "_rank int<P+1; sserr num; nn int; nbest int; method str; intercept bool",
+    ),
     "lda": _classifier("r.mass.lda:LdaFit", "_rule Discriminants; _prior f[K]; _means f[K,P]"),
     "qda": _classifier("r.mass.qda:QdaFit", "_rule Quadratic; _prior f[K]; _means f[K,P]"),
     "naiveBayes": _classifier("r.e1071.naive_bayes:NaiveBayesFit", "_rule NaiveBayes; _title str"),

@@ -129,6 +129,10 @@ LAYOUTS = {
         "centre f[P]; inverse_scale ?f[P]; projection f[P,d]; y_centre f[m]; y_loadings f[m,d]",
         gives=lambda model: {"M": len(model.y_centre), "D": model.n_components},
     ),
+    "LeastSquaresSummary": Layout(
+        "regression.subsets:LeastSquaresSummary",
+        "root f[_,P+1]; means f[P+1]; lengths f[P+1]; total_weight num",
+    ),
     "PlsRule": Layout(
         "classification.pls:PlsRule",
         "model ComponentModel; ncomp int<D+1; prior_ratios f[K]",

@@ -14,6 +14,7 @@ from hdda.formulas.values import vector
 from hdda.frames.columns import read_variable
 from hdda.frames.foreign import to_pandas, unmasked
 from hdda.frames.tables import as_frame, index_of, is_table
+from hdda.inputs.blueprint import Blueprint
 from hdda.printing.tables import NamedVector
 
 
@@ -46,6 +47,22 @@ def _setting(value: Any, name: str, columns: pd.Index) -> bool | Vector:
         return np.array(unmasked(value), dtype=float, ndmin=1)
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be True, False or a number for each column") from None
+
+
+def read_column_setting(value: Any, name: str, blueprint: Blueprint, positive: bool = False) -> bool | Vector:
+    """A model's ``center`` or ``scale``: True, False or a finite number for each of its columns."""
+    columns = pd.RangeIndex(blueprint.width) if blueprint.columns is None else blueprint.columns
+    setting = _setting(value, name, columns)
+    if isinstance(setting, bool):
+        return setting
+    if (
+        setting.shape != (len(columns),)
+        or not np.isfinite(setting).all()
+        or (positive and setting.min() <= 0)
+    ):
+        kind = "positive" if positive else "finite"
+        raise ValueError(f"{name} must be True, False or a {kind} number for each of {len(columns)} columns")
+    return setting
 
 
 def scale(x: Any, center: Any = True, scale: Any = True) -> pd.DataFrame | pd.Series:

@@ -106,6 +106,13 @@ KINDS = {
         partial(hdda.cv_glmnet, X, D["y"], family="binomial", nlambda=8),
         typed("response", "class"),
     ),
+    "plsr": (partial(hdda.plsr, "cbind(a, n) ~ b + c + g", D, scale=True, validation="CV"), plainly),
+    "pcr": (partial(hdda.pcr, X, D["n"], ncomp=2), plainly),
+    "prcomp": (partial(hdda.prcomp, X, scale_=True, rank_=3), plainly),
+    "regsubsets": (
+        partial(hdda.regsubsets, "n ~ a + b + g", D),
+        lambda fit, new: [fit.predict(new, 2), fit.coef(2), fit.vcov(2)],
+    ),
     "lda": (partial(hdda.lda, PLAIN, D), fields("class_", "posterior", "x")),
     "qda": (partial(hdda.qda, X, D["g"]), CLASSES),
     "naiveBayes": (partial(hdda.naiveBayes, D[["a", "g", "day"]], D["y"]), typed("class", "raw")),

@@ -59,7 +59,11 @@ def test_a_loaded_model_gives_the_same_bits(kind, file):
     for ours, theirs in zip(results(kind, loaded), results(kind, fit), strict=True):
         assert type(ours) is type(theirs) and ours.equals(theirs)
     assert type(loaded) is type(fit) and str(loaded) == str(fit)
-    if hasattr(fit, "coef") and kind not in ("svm", "svm-novelty") and not kind.startswith("rule"):
+    if (
+        hasattr(fit, "coef")
+        and kind not in ("svm", "svm-novelty", "regsubsets")
+        and not kind.startswith("rule")
+    ):
         assert str(hdda.coef(loaded)) == str(hdda.coef(fit))
     first = file.read_bytes()
     save_model(loaded, file)
@@ -225,6 +229,8 @@ def test_every_shape_and_index_is_checked(kind, file):
 
 # Counts of any size, and lists of any length.
 FREE = {
+    "sdev",
+    "_axes",
     "counts",
     "divisors",
     "support",

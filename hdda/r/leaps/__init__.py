@@ -1,0 +1,1 @@
+"""R's leaps package: the best subsets of a regression's features."""

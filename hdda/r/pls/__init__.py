@@ -1,0 +1,1 @@
+"""R's pls package: partial least squares and principal component regression."""
