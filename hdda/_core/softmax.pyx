@@ -1,7 +1,7 @@
 """Scores to probabilities, without overflow."""
 
 from cython.parallel cimport prange
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, exp, fabs
 
 from hdda._core.simd cimport simd_void, vector_exp
 
@@ -54,3 +54,34 @@ def argmax_rows(const double[:, ::1] scores, Py_ssize_t[::1] out):
                 best += (j - best) * (scores[i, j] > top)
                 top = scores[i, j] if scores[i, j] > top else top
             out[i] = -1 if missing else best
+
+
+def count_near_ties(const double[:, ::1] scores, double tolerance):
+    """How often, reading each row from the left, a class ties with the leader so far.
+
+    Two classes tie if their probabilities differ by at most ``tolerance``, which is under 5e-5, times the
+    row's largest. A row that holds NaN has no ties.
+    """
+    cdef Py_ssize_t i, j, count = 0
+    cdef double top, leader, score, higher
+    cdef bint missing
+    with nogil:
+        for i in range(scores.shape[0]):
+            top, missing = -INFINITY, False
+            for j in range(scores.shape[1]):
+                missing |= scores[i, j] != scores[i, j]
+                top = scores[i, j] if scores[i, j] > top else top
+            if missing:
+                continue
+            leader = scores[i, 0] - top
+            for j in range(1, scores.shape[1]):
+                score = scores[i, j] - top
+                higher = score if score > leader else leader
+                # Most pairs are plainly apart, by over 0.01 exp(-5), and need no exponential.
+                if (higher > -5) & (fabs(score - leader) > 0.01):
+                    leader = higher
+                elif higher < -25 or fabs(exp(score) - exp(leader)) <= tolerance:
+                    count += 1
+                else:
+                    leader = higher
+    return count

@@ -20,6 +20,7 @@ from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.numbers import format_numbers, round_decimals
 from hdda.printing.printable import Printable
 from hdda.printing.tables import NamedMatrix, NamedVector
+from hdda.r.prediction import pass_tie_draws
 from hdda.r.stats import intervals
 from hdda.r.stats.likelihood import LogLik
 from hdda.r.stats.nested_fits import likelihood_ratio_table
@@ -160,8 +161,11 @@ class PolrFit(Classifier[PolrRows, OrdinalFit], LikelihoodFit[PolrRows], StepMet
 
     def predict(self, newdata: Any = None, type: str = "class") -> pd.DataFrame | pd.Series:
         """The most probable class of each row or, for ``type="probs"``, the probabilities."""
-        wants_classes = match_arg(type, ("class", "probs"), "type") == "class"
-        return self._predict(newdata, "class" if wants_classes else "posterior")
+        if match_arg(type, ("class", "probs"), "type") == "probs":
+            return self._predict(newdata, "posterior")
+        scores = self._predict(newdata, "scores")
+        pass_tie_draws(scores.to_numpy())
+        return self._answer(scores.to_numpy(), scores.index, "class")
 
     def fitted(self) -> pd.DataFrame:
         """The probabilities of the training rows."""

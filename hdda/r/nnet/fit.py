@@ -20,6 +20,7 @@ from hdda.model import Classifier
 from hdda.printing.numbers import format_number
 from hdda.printing.tables import NamedMatrix, NamedVector, PrintedFrame
 from hdda.r.nnet.summary import MultinomSummary, format_fit
+from hdda.r.prediction import pass_tie_draws
 from hdda.r.stats.likelihood import LogLik
 from hdda.r.stats.nested_fits import likelihood_ratio_table
 from hdda.r.stats.term_fit import LikelihoodFit
@@ -150,13 +151,18 @@ class Multinom(Classifier[MultinomRows, MultinomialFit], LikelihoodFit[MultinomR
         """The most probable class of each row or, for ``type="probs"``, the probabilities."""
         kind = match_arg(type, ("class", "probs"), "type")
         if newdata is None:
-            probabilities, index = self._kept.rows.pad(self._kept.probabilities.copy())
+            if kind == "probs":
+                return self.fitted()
+            with np.errstate(divide="ignore"):
+                scores, index = self._kept.rows.pad(np.log(self._kept.probabilities))
         else:
             rows = self._blueprint.encode(newdata)
-            probabilities, index = softmax(self._scores(rows)), rows.index
+            scores, index = self._scores(rows), rows.index
         if kind == "probs":
-            return self._by_class(probabilities, index)
-        return self._classes.decode(best_class(probabilities), index)
+            return self._by_class(softmax(scores), index)
+        if not self._is_binary:
+            pass_tie_draws(scores)
+        return self._classes.decode(best_class(scores), index)
 
     def _scores(self, rows: Rows) -> Matrix:
         weights = np.pad(self._rule.coefficients, ((int(not self._blueprint.intercept), 0), (1, 0)))
