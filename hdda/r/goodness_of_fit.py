@@ -84,7 +84,9 @@ def hoslem_test(x: Any, y: Any, g: int = 10) -> HosmerLemeshowTest:
 
 
 def pR2(object: Any) -> NamedVector:
-    """Pseudo R squared: how much a model raises the likelihood over an intercept alone, on the same rows.
+    """Pseudo R squared: how much a model raises the likelihood over an intercept alone.
+
+    The null model has the same rows, weights and offsets.
 
     Parameters
     ----------
@@ -112,7 +114,9 @@ def pR2(object: Any) -> NamedVector:
     changes: dict[str, Any] = dict.fromkeys(_NOT_FOR_THE_NULL)
     if frame.rows is not None:
         changes["subset"] = RowPositions(frame.rows, len(frame.data))
-    full, null = object.logLik(), object.update(". ~ 1", **changes).logLik()
+    terms = frame.encoding.terms
+    intercept_only = " + ".join([". ~ 1", *(terms.texts[position] for position in terms.offsets)])
+    full, null = object.logLik(), object.update(intercept_only, **changes).logLik()
     ratio = 2 * (full - null)
     with np.errstate(divide="ignore", invalid="ignore"):
         cox_snell = -np.expm1(-ratio / full.nobs)

@@ -116,3 +116,10 @@ def test_a_test_prints_every_part_and_pickles():
         "     -Inf 1234.568",
     ]
     assert f"{test.statistic:.1f} {test.statistic}" == "123456.8 123456.789"
+
+
+def test_the_null_model_of_pr2_keeps_the_offset(dataset):
+    cars = dataset("mtcars")
+    in_formula = hdda.glm("carb ~ wt + offset(log(hp))", "poisson", cars)
+    for fit in in_formula, hdda.glm("carb ~ wt", "poisson", cars, offset="log(hp)"):
+        assert hdda.pR2(fit)["G2"] == pytest.approx(fit.null_deviance - fit.deviance())

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -118,7 +118,8 @@ def boot_ci(
         warning, those that cannot be computed.
     index : int, str or two of them
         The statistic's position from 0, or its name; then that of its variance, for studentized limits.
-        By default the first two, as in R.
+        By default the first two, as in R; but ``"all"`` takes the second for a variance only if it is
+        within a factor of 4 of the variance between the replicates.
     var_t0, var_t : float and vector, optional
         The variance of the statistic, and of each replicate.
     t0, t : float and vector, optional
@@ -149,6 +150,8 @@ def boot_ci(
     )
     asked = {match_arg(kind, [*_TYPES, "all"], "type") for kind in np.ravel(type).tolist() or [None]}
     target = _read_target(boot_out, index, t0, t, var_t0, var_t)
+    if index is None and var_t is None and "stud" not in asked and not target.has_likely_variance():
+        target = replace(target, var_t=None)
     target = target if h is None else target.transformed(h, hdot)
     if np.ptp(target.finite) <= 8 * np.finfo(float).eps * np.abs(target.finite).max():
         raise ValueError(f"all values of t are equal to {target.finite[0]:g}, so there is no interval")
@@ -187,6 +190,11 @@ class _Target:
     @property
     def finite(self) -> Vector:
         return self.t[np.isfinite(self.t)]
+
+    def has_likely_variance(self) -> bool:
+        """Whether the variances of the replicates are, on average, near the variance between them."""
+        variances = np.empty(0) if self.var_t is None else self.var_t[np.isfinite(self.var_t)]
+        return len(variances) > 0 and bool(0.25 * variances.mean() < self.finite.var() < 4 * variances.mean())
 
     def transformed(self, h: Transform, hdot: Transform | None) -> "_Target":
         """By the delta method. Without the derivative, the variances are unknown."""

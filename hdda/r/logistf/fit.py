@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -251,7 +251,7 @@ class LogistfFit(FormulaFit[LogistfRows]):
 
     def summary(self) -> LogistfSummary:
         """The same fit, which prints its table of limits and tests."""
-        return LogistfSummary(**{name: getattr(self, name) for name in self.__dataclass_fields__})
+        return LogistfSummary(**{each.name: getattr(self, each.name) for each in fields(self)})
 
     def __str__(self) -> str:
         return printouts.fit_text(self)
