@@ -49,6 +49,7 @@ from .r.caret.splits import (
     createMultiFolds as createMultiFolds,
     createResample as createResample,
     downSample as downSample,
+    groupKFold as groupKFold,
     upSample as upSample,
 )
 from .r.caret.train import train as train

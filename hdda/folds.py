@@ -47,6 +47,14 @@ class Resample:
             return self.training
         return training_rows(self.test if self.unused is None else np.append(self.test, self.unused), n)
 
+    def of_subjects(self, subjects: Positions) -> "Resample":
+        """Read these positions as subjects, and give their rows. ``subjects`` has each row's, from 0."""
+        rows = folds_from_ids(subjects)
+        training = [rows[subject] for subject in self.training_rows(len(rows))]
+        return Resample(
+            np.flatnonzero(np.isin(subjects, self.test)), np.concatenate([rows[0][:0], *training])
+        )
+
 
 def training_rows(fold: Positions, n: int) -> Positions:
     """The positions below ``n`` that ``fold`` does not test."""

@@ -25,11 +25,12 @@ from hdda.classification.transforms import TransformedRule
 from hdda.evaluation.registry import METHODS
 from hdda.frames.columns import Factor, level_name
 from hdda.frames.foreign import unmasked
+from hdda.frames.rows import RowPositions
 from hdda.frames.tables import check_same_index, index_of
 from hdda.inputs.arguments import check_count, check_number, match_arg
 from hdda.inputs.features import check_paired, check_values, read_numeric_rows
 from hdda.inputs.labels import Labels, read_prior
-from hdda.inputs.model_data import read_subjects
+from hdda.inputs.model_data import check_not_a_feature, read_subjects
 
 __all__ = [
     "Discriminant",
@@ -63,6 +64,7 @@ def _dates_counted(estimator: Any, x: Any, *, reset: bool) -> Any:
 
 def _read_training(estimator: Any, x: Any, y: Any, groups: Any = None) -> tuple[ClassStatistics, np.ndarray]:
     check_same_index(index_of(x), y, "X", "y")
+    check_not_a_feature(x, y, "X")
     # NumPy would turn a NaN among words into a word.
     if np.ma.is_masked(y) or (isinstance(y, list) and pd.isna(y).any()):
         raise ValueError("y has missing labels (NaN)")
@@ -105,6 +107,12 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         """Each class's score; with two classes, the log odds of the second."""
         scores = self._scores(X)
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the rows of ``X`` that get their class in ``y``."""
+        check_same_index(index_of(X), y, "X", "y")
+        check_same_index(index_of(X), sample_weight, "X", "sample_weight")
+        return float(super().score(X, y, sample_weight))
 
     def _fit(self, training: ClassStatistics) -> Any:
         raise NotImplementedError
@@ -172,7 +180,7 @@ class Discriminant(_Classifier):
             self.covariance, self.ranking, self.select, self.q, self.random_state, self.feature_transform
         )
         model, transform = settings.fit(training, self._read_prior(self.prior, training))
-        self.selected_ = model.selected
+        self.selected_ = RowPositions(model.selected, training.n_features)
         return TransformedRule(transform, model.rule)
 
 
@@ -220,7 +228,7 @@ class NearestShrunkenCentroids(_Classifier):
             self.threshold_ = tune_threshold(training, centroids.default_path(), rng, prior, quantile)
         else:
             self.threshold_ = check_number(self.threshold, "threshold", 0)
-        self.selected_ = centroids.surviving(self.threshold_)
+        self.selected_ = RowPositions(centroids.surviving(self.threshold_), training.n_features)
         return centroids.rule(self.threshold_, prior)
 
 
@@ -259,7 +267,10 @@ class _Selector(SelectorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         """Choose among the columns of ``X`` by how they tell the classes ``y`` apart."""
         score: Any = match_arg(self.ranking, ("t", "cat"), "ranking")
-        self.selected_ = select_features(_read_training(self, X, y)[0], score, self._threshold).kept
+        training = _read_training(self, X, y)[0]
+        self.selected_ = RowPositions(
+            select_features(training, score, self._threshold).kept, training.n_features
+        )
         return self
 
     def transform(self, X: Any) -> Any:

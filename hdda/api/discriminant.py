@@ -17,6 +17,7 @@ from hdda.classification.linear import discriminant_axes
 from hdda.classification.ranking import adjusted_scores, feature_scores
 from hdda.classification.transforms import TRANSFORMS, NormalScores, TransformedRule, transformed
 from hdda.evaluation.registry import by_covariance
+from hdda.frames.rows import RowPositions
 from hdda.inputs.arguments import check_count, match_arg
 from hdda.inputs.labels import read_prior
 from hdda.inputs.subjects import read_by_subject
@@ -114,6 +115,9 @@ class DiscriminantFit(Classifier[TrainingRows, TransformedRule]):
     _prior: Vector
     _score_name: str
     _feature_scores: Matrix
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "selected", RowPositions(self.selected, self._blueprint.width))
 
     @cached_property
     def prior(self) -> pd.Series:

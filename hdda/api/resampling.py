@@ -17,6 +17,7 @@ from hdda.folds import Resample, even_resamples, stratified_folds, stratified_ho
 from hdda.frames.columns import factorize
 from hdda.frames.tables import as_frame, column_names, index_of, is_table
 from hdda.inputs.arguments import check_count, check_number
+from hdda.inputs.copies import check_new_rows
 from hdda.inputs.features import check_paired
 from hdda.inputs.model_data import ModelData, read_subjects
 from hdda.inputs.subjects import given_table, shared_subject_columns, shared_subjects, with_named_index
@@ -109,8 +110,14 @@ def separate_test(data: StudyData, read: ModelData, x: Any, groups: Any, test: A
         response=np.concatenate([data.response, truth]),
         groups=None if data.groups is None else np.concatenate([data.groups, len(read) + subjects]),
     )
+    is_resubstitution = np.array_equal(rows.x, read.x, equal_nan=True)
+    if groups is not False and not is_resubstitution:
+        remedy = "put each row on one side only, or pass groups=False if they are different samples"
+        check_new_rows(joined.predictors.x, joined.response, len(read), remedy)
     labels = _row_labels(read).append(pd.RangeIndex(len(rows)) if rows.index is None else rows.index)
     description = f"Tested on {len(rows):,} separate rows"
+    if is_resubstitution:
+        description = f"Tested on the {len(rows):,} training rows themselves, which flatters every rule"
     if (n_subjects := subjects.max() + 1) < len(rows):
         description += f", from {n_subjects:,} groups"
     return Plan(joined, [[Resample(len(read) + np.arange(len(rows)))]], description, labels, unseen=unseen)

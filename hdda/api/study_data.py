@@ -12,7 +12,7 @@ from hdda.frames.tables import as_frame, is_table
 from hdda.inputs.blueprint import Blueprint, Rows
 from hdda.inputs.features import find_columns
 from hdda.inputs.labels import read_prior
-from hdda.inputs.leakage import check_no_class_lost, check_no_leakage
+from hdda.inputs.leakage import check_no_class_lost, check_no_row_numbers
 from hdda.inputs.model_data import ModelData, Takes, is_formula
 from hdda.inputs.subjects import read_by_subject
 
@@ -31,7 +31,7 @@ def read_for_rules(x: Any, y: Any, data: Any = None, groups: Any = None) -> Mode
                 f"column '{variables.names[position]}' holds {len(factor.levels)} different texts "
                 f"({quoted(factor.levels, most=2)}), too many for a factor: drop it, or convert it to numbers"
             )
-    check_no_leakage(read, x, y)
+    check_no_row_numbers(read)
     return read
 
 

@@ -2,14 +2,18 @@
 
 import argparse
 
+import numpy as np
 import pandas as pd
 
 from hdda._typing import Positions
 from hdda.cli.notes import note
 from hdda.conditions import quoted
+from hdda.inputs.copies import check_new_rows, find_copies
 from hdda.inputs.subjects import shared_subject_columns, shared_subjects, subject_columns
 from hdda.io.names import find_columns, match_names
 from hdda.io.samples import Samples
+
+_COPIES = "(original row)"
 
 
 def find_subjects(samples: Samples, options: argparse.Namespace) -> pd.Series | None:
@@ -19,7 +23,15 @@ def find_subjects(samples: Samples, options: argparse.Namespace) -> pd.Series | 
         return ids[find_columns([options.group], ids.columns.tolist(), "--group")[0]]
     repeated = [name for name, column in samples.ids.items() if 1 < column.nunique() < column.count()]
     others = pd.concat([ids.drop(columns=samples.ids.columns), _unvouched(samples, options)], axis=1)
-    candidates = [*repeated, *subject_columns(others, _class_codes(samples)[0])]
+    classes = _class_codes(samples)[0]
+    copies = find_copies(samples.x, None, classes)
+    if copies is not None:
+        originals = np.unique(copies, return_index=True)[1]
+        others, classes = others.iloc[originals], classes[originals]
+    candidates = [*repeated, *subject_columns(others, classes)]
+    if not candidates and copies is not None:
+        note("copies of rows fill up the classes, as after upsampling: each is held out with its original")
+        return pd.Series(copies, samples.x.index, name=_COPIES)
     if not candidates:
         return None
     both = pd.concat([ids, samples.x], axis=1)
@@ -40,11 +52,13 @@ def find_test_subjects(
 ) -> pd.Series | None:
     """The subjects of a test file's rows. It is refused if any of them is a training subject too."""
     tables = [pd.concat([_identifiers(rows), _unvouched(rows, options)], axis=1) for rows in (training, test)]
-    if subjects is None:
+    if subjects is None or subjects.name == _COPIES:
         first, second = _class_codes(training, test)
         for name in shared_subject_columns(tables[0], first, tables[1], second):
             advice = f"--keep '{name}'" if name in training.x else f"--drop '{name}'"
             raise ValueError(_overlap(name, tables[0][name], tables[1][name], advice))
+        both = pd.concat([training.x, test.x], ignore_index=True)
+        check_new_rows(both, np.concatenate([first, second]), len(first), "put each row in one file only")
         return None
     name = str(subjects.name)
     if not (found := match_names([name], tables[1].columns.tolist())):

@@ -16,7 +16,8 @@ _GATHERING = {np.concatenate, np.hstack, np.append, np.unique, np.union1d, np.in
 class RowPositions(np.ndarray):
     """Positions from 0 among ``n_rows`` rows. As in R, ``-positions`` is the other rows, in order.
 
-    A slice, a selection or a concatenation is of this kind too. Other arithmetic gives a plain array.
+    So is ``~positions``. A slice, a selection or a concatenation is of this kind too.
+    Other arithmetic gives a plain array.
 
     Examples
     --------
@@ -35,7 +36,12 @@ class RowPositions(np.ndarray):
         self.n_rows = getattr(source, "n_rows", 0)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        if ufunc is np.negative and method == "__call__" and not options and self.dtype.kind in "iu":
+        if (
+            ufunc in (np.negative, np.invert)
+            and method == "__call__"
+            and not options
+            and self.dtype.kind in "iu"
+        ):
             return RowPositions(training_rows(np.asarray(self), self.n_rows), self.n_rows)
         if "out" in options:
             options["out"] = tuple(map(_plain, options["out"]))

@@ -1,34 +1,31 @@
 """Data that would flatter every estimate of risk: features that give the classes away, and lost classes."""
 
-from typing import Any
-
 import numpy as np
-import pandas as pd
 
 from hdda.conditions import quoted
 from hdda.formulas.frame import build_frame
 from hdda.formulas.syntax import names_in
+from hdda.formulas.terms import Terms
 from hdda.frames.columns import factorize
 from hdda.inputs.model_data import ModelData
 
 _NAMES_OF_ROW_NUMBERS = ("X", "Unnamed: 0")  # what R and pandas call the first column of a saved table
 
 
-def check_no_leakage(read: ModelData, x: Any, y: Any) -> None:
-    """Refuse the classes as a feature or inside one, and the row numbers that a saved table brings along."""
-    name = y.name if isinstance(y, pd.Series) else None
-    if isinstance(x, pd.DataFrame) and name in x and np.array_equal(x[name].astype(str), y.astype(str)):
-        raise ValueError(f"x holds the classes themselves, in column '{name}': drop it")
-    if read.frame is not None:
-        terms = read.frame.encoding.terms
-        response = set(names_in(terms.variables[0]))
-        using = [i for i in terms.predictors if not response.isdisjoint(names_in(terms.variables[i]))]
-        # Part of a response may be a feature, as in I(after > before) ~ before, but not all of it.
-        if response and response <= {name for i in using for name in names_in(terms.variables[i])}:
-            raise ValueError(
-                f"the response {quoted(sorted(response))} is used in {quoted(terms.texts[i] for i in using)}"
-                ", which gives the held-out rows' classes away: leave it out of the right side"
-            )
+def check_response_unused(terms: Terms) -> None:
+    """Refuse a term that is computed from the response, which would show every fold its test rows'."""
+    response = set(names_in(terms.variables[0]))
+    using = [i for i in terms.predictors if not response.isdisjoint(names_in(terms.variables[i]))]
+    # Part of a response may be a feature, as in I(after > before) ~ before, but not all of it.
+    if response and response <= {name for i in using for name in names_in(terms.variables[i])}:
+        raise ValueError(
+            f"the response {quoted(sorted(response))} is used in {quoted(terms.texts[i] for i in using)}"
+            ", which gives the held-out rows' classes away: leave it out of the right side"
+        )
+
+
+def check_no_row_numbers(read: ModelData) -> None:
+    """Refuse the row numbers that a saved table brings along."""
     columns = read.blueprint.columns
     if columns is not None and columns[0] in _NAMES_OF_ROW_NUMBERS:
         values = np.sort(read.x[:, 0])

@@ -160,6 +160,15 @@ def check_poolable(labels: Labels) -> None:
         raise ValueError(f"each of the {n} rows is a class of its own, so no variance can be estimated")
 
 
+def check_not_a_feature(x: Any, y: Any, x_name: str) -> None:
+    """Refuse a table that still has the column which was taken from it as the response."""
+    name = getattr(y, "name", None)
+    if name is None or not is_table(x) or name not in (table := as_frame(x, x_name)).columns:
+        return
+    if np.array_equal(np.asarray(table[name]).astype(str), np.asarray(y).astype(str)):
+        raise ValueError(f"{x_name} holds the response itself, in column '{name}': drop it")
+
+
 def _from_formula(
     formula: str,
     table: Any,
@@ -232,6 +241,7 @@ def _from_arrays(
         check_paired(shape, index, column, (x_name, name))
         index = index_of(column) if index is None else index
     given = {name: _vector_or_table(column, name) for name, column in given.items()}
+    check_not_a_feature(x, given.get(y_name), x_name)
     kept = None if subset is None else _read_subset(subset, shape, index, x_name)
     if kept is not None:
         features, index = features.take(kept), None if index is None else index[kept]

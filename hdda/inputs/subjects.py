@@ -14,12 +14,20 @@ from hdda.formulas.parser import parse_formula
 from hdda.formulas.syntax import names_in
 from hdda.formulas.table import Table
 from hdda.frames.tables import as_frame, column_names, index_of, is_table, snapshot
+from hdda.inputs.copies import find_copies
+from hdda.inputs.leakage import check_response_unused
 from hdda.inputs.model_data import ModelData, is_formula, model_data
 
 MIN_SUBJECTS = 6
 MAX_MIXED_SHARE = 0.1  # of the levels that chance would give several classes
 FALSE_ALARM_RATE = 1e-3  # for a whole table
 SHIFT_LEVEL = 0.01
+# R's own resamplers stop only for repeated measures, and not for a name that recurs now and then.
+REPEATED_MEASURES = 0.75  # the share of the subjects that have several rows
+ASK_FOR_GROUPS = (
+    "pass groups= with the subject's column, so that its rows are held out together, or groups=False "
+    "if the rows are independent"
+)
 _ROWS_TO_SCREEN = 1000
 
 
@@ -30,14 +38,20 @@ def read_by_subject(
 
     ``groups`` gives each row's subject, or names the column that does, which is then no feature. False says
     that the rows are independent. With None, a column that may be the subject is an error that asks,
-    and the copies of a row in a bootstrap draw are one subject.
+    and the copies of a row, from a bootstrap draw or upsampling, are one subject.
     """
+    read = _read_by_subject(x, y, data, groups, options)
+    if read.frame is not None:
+        check_response_unused(read.frame.encoding.terms)
+    return read
+
+
+def _read_by_subject(x: Any, y: Any, data: Any, groups: Any, options: dict[str, Any]) -> ModelData:
     if groups is False:
         return model_data(x, y, data=data, **options)
     if groups is None:
         read = model_data(x, y, data=data, **options)
-        copies = _copies(read)
-        _check_no_subjects(read, x, copies)
+        copies = subjects_in(read, x, read.as_factor().codes.astype(np.intp), ASK_FOR_GROUPS, least=0)
         return read if copies is None else replace(read, groups=copies)
     if groups is True:
         raise TypeError("groups must be each row's subject, the name of their column, or False")
@@ -73,10 +87,11 @@ def split_off_column(table: Any, column: str, name: str) -> tuple[pd.DataFrame, 
     return frame.drop(columns=frame.columns[position]), frame.iloc[:, position]
 
 
-def subject_columns(table: pd.DataFrame, labels: Positions) -> list[str]:
+def subject_columns(table: pd.DataFrame, labels: Positions, least: float = 0) -> list[str]:
     """The columns of text, dates or whole numbers whose many repeated values each go with one class.
 
     A subject keeps its class from row to row, so these may name the subjects, whatever they are called.
+    A share ``least`` of the values must repeat.
     """
     kinds = np.array([dtype.kind for dtype in table.dtypes.tolist()])
     numeric = np.flatnonzero(np.isin(kinds, list("iuf")))
@@ -94,6 +109,9 @@ def subject_columns(table: pd.DataFrame, labels: Positions) -> list[str]:
         except TypeError:  # cells that hold lists or the like, in a column that the model does not use
             continue
         codes, classes = codes[codes >= 0], labels[codes >= 0]
+        sizes = np.bincount(codes)
+        if np.count_nonzero(sizes > 1) < least * len(sizes):
+            continue
         if _is_nested(codes, classes, log_level) and not (is_numeric and _is_measurement(codes, classes)):
             found.append(str(table.columns[j]))
     return found
@@ -140,27 +158,40 @@ def with_named_index(table: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([table.index.to_frame(index=False)[levels], table.reset_index(drop=True)], axis=1)
 
 
-def _copies(read: ModelData) -> Positions | None:
-    """Number the rows so that those with the same label and features agree; None if no row is repeated."""
-    index = read.index if read.index is not None or read.kept is None else pd.Index(read.kept)
-    if index is None or index.is_unique or not isinstance(read.x, np.ndarray):
-        return None
-    codes, distinct = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(read.x, index, copy=False)))
-    return codes if 1 < len(distinct) < len(codes) else None
+def undeclared_subjects(
+    x: Any,
+    index: pd.Index | None,
+    table: pd.DataFrame | None,
+    labels: Positions | None,
+    remedy: str,
+    least: float,
+) -> Positions | None:
+    """Number the rows of ``x`` so that copies agree, if any are copies. Refuse a column of subjects.
 
-
-def _check_no_subjects(read: ModelData, x: Any, copies: Positions | None) -> None:
-    table = given_table(read, x)
-    labels = read.as_factor().codes.astype(np.intp)
-    if table is not None and copies is not None:
+    ``table`` is every column that came with the rows; it is searched if there are classes. ``least`` is as
+    for `subject_columns`. ``remedy`` ends the message.
+    """
+    copies = find_copies(x, index, labels)
+    if table is None or labels is None or labels.min() < 0:
+        return copies
+    if copies is not None:
         originals = np.unique(copies, return_index=True)[1]
         table, labels = table.iloc[originals], labels[originals]
-    if table is not None and labels.min() >= 0 and (found := subject_columns(table, labels)):
+    if found := subject_columns(table, labels, least):
         raise ValueError(
             f"rows with the same {quoted(found)} have the same class, as repeated samples of one subject do: "
-            "pass groups= with the subject's column, so that its rows are held out together, or groups=False "
-            "if the rows are independent"
+            + remedy
         )
+    return copies
+
+
+def subjects_in(
+    read: ModelData, x: Any, labels: Positions | None, remedy: str, least: float
+) -> Positions | None:
+    """`undeclared_subjects` of the rows that a model uses."""
+    index = read.index if read.index is not None or read.kept is None else pd.Index(read.kept)
+    table = None if labels is None else given_table(read, x)
+    return undeclared_subjects(read.x, index, table, labels, remedy, least)
 
 
 def _numbers(table: pd.DataFrame, columns: Positions) -> Matrix:

@@ -212,7 +212,7 @@ def test_copies_of_a_row_in_one_group_do_not_narrow_the_interval(dataset, test):
 
 def test_features_that_give_the_classes_away_are_refused(dataset):
     iris = dataset("iris")
-    with pytest.raises(ValueError, match="classes themselves, in column 'Species'"):
+    with pytest.raises(ValueError, match="response itself, in column 'Species'"):
         hdda.compare(iris, iris["Species"])
     with pytest.raises(ValueError, match="'X' only numbers the rows"):
         hdda.compare("Species ~ .", hdda.read_csv(text=iris.to_csv()))

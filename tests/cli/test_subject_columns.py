@@ -68,3 +68,24 @@ def test_the_metric_the_prior_and_the_plot_reach_compare(run, prior, tmp_path):
     table = pd.read_csv("o.csv")
     assert (done.code, table.columns[1], table.columns[-1]) == (0, "auc", "error_control")
     assert "False positive rate" in (tmp_path / "r.svg").read_text()
+
+
+def noisy_rows():
+    x = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 4))).add_prefix("g")
+    return x.assign(y=np.tile(["a", "a", "a", "b"], 20))
+
+
+def test_upsampled_copies_are_held_out_together(run):
+    d = noisy_rows()
+    pd.concat([d, d[d["y"] == "b"], d[d["y"] == "b"]]).to_csv("up.csv", index=False)
+    done = run("compare", "up.csv", "--target", "y", "--rules", "knn", "--out", "table.csv")
+    assert "upsampling" in done.err
+    assert pd.read_csv("table.csv")["error"][0] > 0.35
+
+
+def test_a_test_file_must_not_repeat_training_rows(run):
+    noisy_rows()[:60].to_csv("train.csv", index=False)
+    noisy_rows()[50:].to_csv("test.csv", index=False)
+    done = run("compare", "train.csv", "--target", "y", "--test", "test.csv")
+    assert done.code == 1
+    assert "10 of the 30 test rows are training rows too" in done.err

@@ -12,6 +12,8 @@ from hdda import (
     HddaWarning,
     boot,
     boot_ci,
+    cv_glm,
+    glm,
     lm,
     plot,
     rnorm,
@@ -199,3 +201,22 @@ def test_profiles_and_replicates_are_drawn():
     np.testing.assert_array_equal(
         boot_ci(means, 0.8, "perc", "wt").percent, boot_ci(means, 0.8, "perc", 5).percent
     )
+
+
+def test_tune_scores_a_glm_on_the_scale_of_the_response():
+    rng = np.random.default_rng(0)
+    d = pd.DataFrame({"x": rng.normal(size=40)})
+    d["y"] = (d["x"] + rng.normal(size=40) > 0).astype(int)
+    tuned = tune(glm, "y ~ x", data=d, family="binomial", tunecontrol=tune_control(cross=40))
+    assert tuned.best_performance == pytest.approx(cv_glm(d, tuned.best_model).delta[0])
+
+
+def test_a_second_statistic_is_a_variance_only_if_it_looks_like_one():
+    x = np.random.default_rng(0).normal(10, size=30)
+    set_seed(1)
+    with_variance = boot(x, lambda x, rows: [x[rows].mean(), x[rows].var() / 30], R=999)
+    with_median = boot(x, lambda x, rows: [x[rows].mean(), np.median(x[rows])], R=999)
+    assert boot_ci(with_variance).student is not None
+    with pytest.warns(HddaWarning, match="variances"):
+        assert boot_ci(with_median).student is None
+    assert boot_ci(with_median, index=[0, 1]).student is not None

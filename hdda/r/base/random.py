@@ -75,7 +75,8 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Array
     Returns
     -------
     ndarray
-        Or a Series, Index or Categorical, if ``x`` is one.
+        Or a Series, Index or Categorical, if ``x`` is one. Up to n draws from ``range(n)`` or
+        ``np.arange(n)`` are positions, as from `sample_rows`.
 
     See Also
     --------
@@ -91,6 +92,10 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Array
         positions = _positions(check_count(x, "x", 0), size, replace, prob)
         positions += 1
         return positions
+    if _counts_from_zero(x):
+        positions = _positions(len(x), size, replace, prob)
+        # A longer draw is of values, such as 0 and 1, and not of rows.
+        return RowPositions(positions, len(x)) if len(positions) <= len(x) else positions
     if isinstance(x, range):
         return x.start + x.step * _positions(len(x), size, replace, prob)
     check_same_index(index_of(x), prob, "x", "prob")
@@ -214,6 +219,13 @@ def rbinom(n: Any, size: ArrayLike, prob: ArrayLike) -> NDArray[Any]:
 def _positions(n: int, size: float | None, replace: bool, prob: ArrayLike | None) -> Positions:
     size = n if size is None else _count(size, "size")
     return rng.sample_positions(n, size, check_flag(replace, "replace"), unmasked(prob))
+
+
+def _counts_from_zero(x: Any) -> bool:
+    if isinstance(x, range):
+        return x.start == 0 and x.step == 1
+    is_vector = type(x) is np.ndarray and x.ndim == 1 and x.dtype == np.intp and len(x) > 0
+    return bool(is_vector and x[-1] == len(x) - 1 and np.array_equal(x, np.arange(len(x))))
 
 
 def _population(x: Any) -> Any:

@@ -17,6 +17,8 @@ from hdda.frames.tables import as_frame, index_of, is_table
 from hdda.inputs.arguments import check_count, check_flag, check_number
 from hdda.inputs.features import check_paired
 from hdda.inputs.labels import read_labels
+from hdda.inputs.model_data import read_subjects
+from hdda.rng import sample_positions
 
 NamedRows = dict[str, RowPositions]
 
@@ -126,6 +128,38 @@ def createFolds(y: Any, k: int = 10, list: bool = True, returnTrain: bool = Fals
     )
     ids = folds.stratified_fold_ids(_fold_strata(y, k), k)
     return _named_folds(ids, training) if as_dict else ids
+
+
+def groupKFold(group: Any, k: int | None = None) -> NamedRows:
+    """Draw the training rows of a cross-validation that holds out each subject's rows together.
+
+    Parameters
+    ----------
+    group : vector
+        Each row's subject.
+    k : int, optional
+        Each subject goes to one of ``k`` folds at random, so some may stay empty, and are left out.
+        By default, the number of subjects.
+
+    Returns
+    -------
+    dict of arrays
+        For ``index`` in `trainControl`.
+
+    Examples
+    --------
+    >>> from hdda import set_seed
+    >>> set_seed(1)
+    >>> groupKFold(["ann", "ann", "bob", "cy"], k=2)
+    {'Fold1': array([2]), 'Fold2': array([0, 1, 3])}
+    """
+    subjects = read_subjects(group)
+    n_subjects = int(subjects.max()) + 1
+    k = n_subjects if k is None else check_count(k, "k", 2, n_subjects)
+    ids = sample_positions(k, n_subjects, replace=True)
+    if np.ptp(ids) == 0:
+        raise ValueError(f"all {n_subjects} subjects fell into one fold: draw again, or raise k")
+    return _named_folds(ids[subjects], training=True)
 
 
 def createMultiFolds(y: Any, k: int = 10, times: int = 5) -> NamedRows:

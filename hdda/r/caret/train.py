@@ -12,7 +12,9 @@ from hdda.frames.tables import is_table
 from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.blueprint import FormulaBlueprint
 from hdda.inputs.labels import Labels
+from hdda.inputs.leakage import check_response_unused
 from hdda.inputs.model_data import ModelData, Takes, model_data
+from hdda.inputs.subjects import REPEATED_MEASURES, subjects_in
 from hdda.inputs.workers import read_workers
 from hdda.model import Call
 from hdda.parallel import Workers
@@ -31,6 +33,10 @@ from hdda.r.caret.trials import Plan, run_trials
 
 _LARGEST_SEED = 2**31 - 1
 _LARGEST_FIT_SEED = 10**6
+_ASK_FOR_INDEX = (
+    "pass trainControl(index=groupKFold(subject, k)), so that its rows are held out together, or any index, "
+    "such as createFolds(y, returnTrain=True), if the rows are independent"
+)
 
 
 def train(
@@ -57,7 +63,8 @@ def train(
 ) -> TrainFit:
     """Measure a method's settings by resampling, and fit the best to all the rows.
 
-    After the same ``set_seed``, the resamples and the state of the stream afterwards are R's.
+    After the same ``set_seed``, the resamples and the state of the stream afterwards are R's. But copies of
+    a row are held out together, and a column of repeated subjects is an error that asks for ``index``.
 
     Parameters
     ----------
@@ -130,7 +137,7 @@ def train(
 
     resampling_seed = int(rng.sample_positions(_LARGEST_SEED, 1)[0]) + 1
     with rng.side_stream(resampling_seed, rng.uses_rounding()):
-        resamples = draw_resamples(control, sample.response if sample.classes is None else read.labels.factor)
+        resamples = _draw_by_subject(control, sample, read, x)
     if settings is None:
         settings = default_settings(learner.grid(sample.prepared(None, recipe, 0), length), learner)
     if control.method == "none" and len(settings) > 1:
@@ -186,6 +193,20 @@ def _read_sample(read: ModelData, method: TrainMethod, name: str, own_table: Any
     if isinstance(response, Labels):
         return Sample(features, response.codes, response.without_rows(), read.weights, rows).take(rows)
     return Sample(features, response, None, read.weights, rows).take(rows)
+
+
+def _draw_by_subject(control: TrainControl, sample: Sample, read: ModelData, x: Any) -> dict[str, Resample]:
+    """R's resamples, of the original rows if some are copies. A column of subjects asks for ``index``."""
+    y = sample.response if sample.classes is None else read.labels.factor
+    if control.method != "none" and read.frame is not None:
+        check_response_unused(read.frame.encoding.terms)
+    if control.method == "none" or control.index is not None:
+        return draw_resamples(control, y)
+    labels = None if sample.classes is None else read.labels.codes
+    if (copies := subjects_in(read, x, labels, _ASK_FOR_INDEX, REPEATED_MEASURES)) is None:
+        return draw_resamples(control, y)
+    drawn = draw_resamples(replace(control, indexFinal=None), y[np.unique(copies, return_index=True)[1]])
+    return {name: resample.of_subjects(copies) for name, resample in drawn.items()}
 
 
 def _fit_seeds(control: TrainControl, n_resamples: int, n_fits: int) -> tuple[np.ndarray, int]:

@@ -138,7 +138,7 @@ def svm(
     return Svm(
         Call.of(svm, locals(), given),
         given.blueprint,
-        SvmRows(given.row_labels, response, decisions),
+        SvmRows(given.row_labels, len(given), response, decisions),
         _machine=machine,
         _parameters=settings,
         _scaling=scaling,

@@ -27,7 +27,7 @@ from hdda.conditions import quoted
 from hdda.formulas.frame import build_frame
 from hdda.formulas.mappings import formula_table
 from hdda.frames.columns import factorize
-from hdda.frames.rows import RowLabels
+from hdda.frames.rows import RowLabels, RowPositions
 from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.labels import Classes
 from hdda.model import Model
@@ -68,9 +68,10 @@ class CrossValidation:
 
 @dataclass(frozen=True)
 class SvmRows:
-    """The training rows' labels, a regression's response, and the decision values if they were kept."""
+    """The training rows' labels and number, a regression's response, and any decision values kept."""
 
     rows: RowLabels
+    n_rows: int
     response: Vector | None
     decisions: Matrix | None
 
@@ -126,7 +127,6 @@ class Svm(Model[SvmRows]):
     nclasses = property(lambda fit: max(len(fit._machine.classes), 2))
     levels = property(lambda fit: fit._classes and list(fit._classes.levels))
     labels = property(lambda fit: fit._machine.classes + 1)
-    index = property(lambda fit: fit._machine.support.copy())
     tot_nSV = property(lambda fit: len(fit._machine.support))
     nSV = property(lambda fit: fit._machine.n_support.copy())
     coefs = property(lambda fit: fit._machine.dual.copy())
@@ -138,6 +138,11 @@ class Svm(Model[SvmRows]):
     MSE = property(lambda fit: fit._cross.by_fold if fit._cross and not fit._classes else None)
     tot_MSE = property(lambda fit: fit._cross.total if fit._cross and not fit._classes else None)
     scorrcoeff = property(lambda fit: fit._cross and fit._cross.squared_correlation)
+
+    @property
+    def index(self) -> Positions:
+        support = self._machine.support.copy()
+        return support if self._training is None else RowPositions(support, self._training.n_rows)
 
     @property
     def rho(self) -> Vector:

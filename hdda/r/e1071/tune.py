@@ -24,6 +24,7 @@ from hdda.r.class_ import knn
 from hdda.r.e1071.svm import svm
 from hdda.r.e1071.tune_control import TuneControl, describe_sampling, draw_resamples, tune_control
 from hdda.r.e1071.tune_result import Tune
+from hdda.r.e1071.tune_subjects import find_subjects, take_subjects
 from hdda.r.e1071.tune_trials import Sample, Trials, check_resamples
 from hdda.r.generics import predict
 from hdda.rng import sample_positions
@@ -42,6 +43,7 @@ def tune(
     predict_func: Callable[[Any, Any], Any] = predict,
     tunecontrol: TuneControl | None = None,
     *,
+    groups: Any = None,
     n_jobs: int | None = None,
     scheduler: Any = None,
     progress: bool | None = None,
@@ -61,9 +63,13 @@ def tune(
     ranges : dict, optional
         The values of each parameter. The first varies fastest.
     predict_func : callable
-        ``predict_func(fit, newdata)`` gives classes or numbers.
+        ``predict_func(fit, newdata)`` gives classes or numbers. By default, a `glm` gives its means.
     tunecontrol : TuneControl, optional
         From `tune_control`. By default, ten-fold cross-validation.
+    groups : vector, str or False, optional
+        Each row's subject, or the name of its column, which is then no feature. The resamples are drawn
+        by subject. By default, copies of a row are one subject, and a column that names repeated subjects
+        is an error. False says that the rows are independent.
     n_jobs, scheduler, progress
         As in `compare`. They never change the result: a fitter that draws random numbers runs in order,
         without the workers.
@@ -89,12 +95,20 @@ def tune(
         raise TypeError(f"tunecontrol must come from tune_control(), not be a {type(control).__name__}")
     workers, grid = read_workers(n_jobs, scheduler, progress), _read_ranges(ranges)
     _check_arguments(METHOD, [*map(_argument, grid), *options])
+    if isinstance(groups, str):
+        train_x, train_y, data, groups = take_subjects(train_x, train_y, data, groups)
     sample, validation = _read_samples(train_x, train_y, data, validation_x, validation_y, control)
     n = len(sample.truth)
-    resamples = draw_resamples(control, n, validation is not None)
+    subjects = None if validation is not None else find_subjects(sample, groups)
+    if subjects is None:
+        n_units, resamples = n, draw_resamples(control, n, validation is not None)
+    else:
+        n_units = int(subjects.max()) + 1
+        resamples = [each.of_subjects(subjects) for each in draw_resamples(control, n_units, False)]
     check_resamples(sample, resamples, validation is not None)
     labels, settings = _settings(grid, control.random)
-    final = trials = Trials(METHOD, sample, validation, options, predict_func, control.error_fun)
+    predictor = _predict_response if predict_func is predict else predict_func
+    final = trials = Trials(METHOD, sample, validation, options, predictor, control.error_fun)
     if METHOD is svm and predict_func is predict:
         # libsvm releases the GIL, and a trial has no use for its fitted values.
         trials = replace(trials, options=options | {"fitted": False})
@@ -120,7 +134,7 @@ def tune(
         performances=PrintedFrame(performances) if control.performances else None,
         best_model=final.fit(settings[best]) if control.best_model else None,
         method=getattr(METHOD, "__name__", type(METHOD).__name__),
-        sampling=describe_sampling(control, n),
+        sampling=describe_sampling(control, n_units),
         nparcomb=len(settings),
         train_ind=[RowPositions(resample.training_rows(n), n) for resample in resamples],
         failures=failures,
@@ -206,6 +220,11 @@ def tune_knn(x: Any, y: Any, k: Any = None, l: Any = None, **options: Any) -> Tu
     """
     ranges = {name: values for name, values in (("k", k), ("l", l)) if values is not None}
     return replace(tune(KnnModel, x, y, ranges=ranges, **options), method="knn.wrapper")
+
+
+def _predict_response(fit: Any, newdata: Any) -> Any:
+    """Predictions that can be compared with the response, as a glm's linear predictor cannot."""
+    return predict(fit, newdata, **getattr(fit, "_on_response_scale", {}))
 
 
 def _argument(name: str) -> str:

@@ -13,6 +13,8 @@ from hdda.conditions import quoted, warn
 from hdda.folds import Folds, folds_from_ids, shuffled_fold_ids, training_rows
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.features import check_paired
+from hdda.inputs.leakage import check_response_unused
+from hdda.inputs.subjects import REPEATED_MEASURES, subjects_in
 from hdda.inputs.vectors import read_numbers
 from hdda.model import ON_RESPONSE_SCALE, Call, Model
 from hdda.printing.coefficients import format_anova
@@ -32,6 +34,11 @@ from hdda.regression.lasso.validation import (
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+_ASK_FOR_FOLDS = (
+    "pass a foldid that gives each subject's rows one fold, such as pd.factorize(subject)[0] % 10 + 1, "
+    "or any foldid if the rows are independent"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,7 +184,9 @@ def cv_glmnet(
         The default is ``"mse"`` for the Gaussian family and ``"deviance"`` for the others. ``"class"``
         needs classes, and ``"auc"`` the binomial family.
     nfolds : int
-        The folds are drawn as R draws them, so `set_seed` gives R's.
+        The folds are drawn as R draws them, so `set_seed` gives R's. Copies of a row, from a bootstrap draw
+        or `upSample`, share its fold. A column that names repeated subjects is an error that asks for
+        ``foldid``.
     foldid : vector, optional
         The fold of each row that is used, from 1.
     alignment : {"lambda", "fraction"}
@@ -213,7 +222,9 @@ def cv_glmnet(
         raise ValueError("Need more than one value of lambda for cv.glmnet")
     check_flag(parallel, "parallel")
     by_step = _aligns_by_step(alignment, lambda_)
-    ids = _read_folds(sample, nfolds, foldid)
+    if sample.data.frame is not None:
+        check_response_unused(sample.data.frame.encoding.terms)
+    ids = _draw_folds(sample, x, nfolds) if foldid is None else _read_folds(sample, foldid)
     folds = folds_from_ids(ids)
     _check_folds(sample, ids, folds)
     measure = read_measure(type_measure, sample.family, len(ids) / len(folds))
@@ -251,9 +262,18 @@ def _aligns_by_step(alignment: Any, lambdas: Any) -> bool:
     return by_step and lambdas is None
 
 
-def _read_folds(sample: Sample, nfolds: Any, foldid: Any) -> Positions:
-    if foldid is None:
-        return shuffled_fold_ids(len(sample.y), check_count(nfolds, "nfolds", 3))
+def _draw_folds(sample: Sample, x: Any, nfolds: Any) -> Positions:
+    """R's folds, of the original rows if some are copies."""
+    data, count = sample.data, check_count(nfolds, "nfolds", 3)
+    has_classes = sample.classes is not None and not isinstance(data.response, pd.DataFrame)
+    labels = data.labels.codes if has_classes else None
+    copies = subjects_in(data, x, labels, _ASK_FOR_FOLDS, REPEATED_MEASURES)
+    if copies is None:
+        return shuffled_fold_ids(len(sample.y), count)
+    return shuffled_fold_ids(copies.max() + 1, count)[copies]
+
+
+def _read_folds(sample: Sample, foldid: Any) -> Positions:
     check_paired(sample.y.shape[:1], sample.data.index, foldid, ("x", "foldid"))
     ids = read_numbers(foldid, "foldid", high=2**31)
     if ids.min() < 1 or (ids % 1).any():

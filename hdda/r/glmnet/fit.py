@@ -222,10 +222,14 @@ class GlmnetFit(Model[None]):
             ]
             return self._by_response(tables)
         if kind == "nonzero":
+            width = self._blueprint.width
             if self.grouped:
-                return nonzero_positions(*solutions.norms(), names)
+                return nonzero_positions(*solutions.norms(), names, width)
             return self._by_response(
-                [nonzero_positions(each.features, each.coefficients, names) for each in solutions.responses]
+                [
+                    nonzero_positions(each.features, each.coefficients, names, width)
+                    for each in solutions.responses
+                ]
             )
         link, index = self._link(solutions, newx, newoffset)
         if kind != "class":

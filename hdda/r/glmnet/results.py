@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Array, Positions, Vector
+from hdda.frames.rows import RowPositions
 from hdda.inputs.labels import Classes
 from hdda.printing.lists import format_list
 from hdda.printing.numbers import format_numbers
@@ -45,9 +46,12 @@ def coefficient_table(predictors: Predictors, terms: pd.Index, names: pd.Index, 
     return pd.DataFrame(columns, terms, copy=False).set_axis(names, axis=1)
 
 
-def nonzero_positions(features: Positions, values: Array, names: pd.Index) -> dict[str, Positions]:
-    """For each solution, the features whose value is not zero."""
-    return {name: np.sort(features[column != 0]) for name, column in zip(names, values.T, strict=True)}
+def nonzero_positions(
+    features: Positions, values: Array, names: pd.Index, width: int
+) -> dict[str, Positions]:
+    """For each solution, those of ``width`` features whose value is not zero."""
+    columns = zip(names, values.T, strict=True)
+    return {name: RowPositions(np.sort(features[column != 0]), width) for name, column in columns}
 
 
 def class_table(

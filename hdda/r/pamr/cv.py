@@ -15,6 +15,7 @@ from hdda.conditions import quoted, warn
 from hdda.folds import Folds, balanced_folds, lost_classes
 from hdda.frames.rows import RowPositions
 from hdda.inputs.arguments import check_count, check_flag
+from hdda.inputs.copies import folds_of_originals
 from hdda.inputs.labels import Labels
 from hdda.inputs.vectors import read_folds
 from hdda.printing.calls import format_call
@@ -139,7 +140,8 @@ def pamr_cv(
     values, labels = check_fit(fit)._data(x, y)
     if folds is None:
         default = min(MAX_DEFAULT_FOLDS, labels.counts.min())
-        tested = balanced_folds(labels.codes, default if nfold is None else check_count(nfold, "nfold", 2))
+        draw = partial(balanced_folds, n_folds=default if nfold is None else check_count(nfold, "nfold", 2))
+        tested = folds_of_originals(draw, values, fit._scored.rows.index, labels.codes)
     else:
         tested = _read_folds(folds, len(values), nfold)
     _warn_of_lost_classes(tested, labels)

@@ -120,13 +120,17 @@ class PamrFit(Classifier[PamrRows, Centroids], PathResult):
     @property
     def gene_subset(self) -> Positions:
         """The positions of the genes in use."""
-        return np.arange(self._rule.center.size) if self._gene_subset is None else self._gene_subset.copy()
+        width = self._blueprint.width
+        return RowPositions(
+            np.arange(width) if self._gene_subset is None else self._gene_subset.copy(), width
+        )
 
     @property
     def sample_subset(self) -> Positions:
         """The positions of the samples in use."""
         samples = self._kept.samples
-        return np.arange(len(samples.x)) if samples.positions is None else samples.positions.copy()
+        used = np.arange(len(samples.x)) if samples.positions is None else samples.positions.copy()
+        return RowPositions(used, samples.n_given)
 
     def predict(
         self,

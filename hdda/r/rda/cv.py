@@ -14,7 +14,9 @@ from hdda.classification.class_statistics import ClassStatistics
 from hdda.conditions import quoted
 from hdda.folds import Folds, dealt_folds, lost_classes
 from hdda.frames.rows import RowPositions
+from hdda.frames.tables import index_of
 from hdda.inputs.arguments import check_count, check_flag, match_arg
+from hdda.inputs.copies import folds_of_originals
 from hdda.inputs.labels import Classes
 from hdda.inputs.vectors import read_folds
 from hdda.printing.calls import format_call
@@ -157,7 +159,13 @@ def rda_cv(
     n = training.n_samples
     if folds is None:
         usual = int(np.clip(training.counts.min(), 2, 10))
-        folds = dealt_folds(n, usual if nfold is None else check_count(nfold, "nfold", 2, n))
+        count = usual if nfold is None else check_count(nfold, "nfold", 2, n)
+        folds = folds_of_originals(
+            lambda rows: dealt_folds(len(rows), min(count, len(rows))),
+            training.x,
+            index_of(x),
+            training.labels,
+        )
     folds = [RowPositions(fold, n) for fold in read_folds(folds, n)]
     _check_classes(folds, training, labels)
 

@@ -9,6 +9,7 @@ from scipy import special
 from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.ranking import adjusted_scores
 from hdda.conditions import warn
+from hdda.frames.rows import RowPositions
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.printing.tables import PrintedFrame, PrintedNumbers, matrix_layout
 from hdda.r.fdrtool import fdrtool, warn_of_few_statistics
@@ -23,7 +24,41 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class SdaRanking(PrintedNumbers, PrintedFrame):
+class _RankedColumn(pd.Series):
+    """A column of a ranking. The negative of ``idx`` is the other features, as in R."""
+
+    _metadata = ["_name", "_n_features"]  # noqa: RUF012
+
+    @property
+    def _constructor(self) -> type:
+        return _RankedColumn
+
+    def to_numpy(self, *args: Any, **options: Any) -> Any:
+        """The values; for ``idx``, positions that take the minus sign."""
+        values, width = super().to_numpy(*args, **options), getattr(self, "_n_features", None)
+        are_positions = width is not None and self.name == "idx" and values.dtype == np.intp
+        return RowPositions(values, cast(int, width)) if are_positions else values
+
+    def __neg__(self) -> Any:
+        values = self.to_numpy()
+        return -values if isinstance(values, RowPositions) else super().__neg__()
+
+
+class _RankedRows(pd.DataFrame):
+    """Rows of a ranking, which remember how many features there are in all."""
+
+    _metadata = ["_n_features"]  # noqa: RUF012
+
+    @property
+    def _constructor(self) -> type:
+        return _RankedRows
+
+    @property
+    def _constructor_sliced(self) -> type:
+        return _RankedColumn
+
+
+class SdaRanking(PrintedNumbers, PrintedFrame, _RankedRows):
     """The data frame that `sda_ranking` returns; ``plot`` draws the leading features."""
 
     def _layout(self) -> str:
@@ -173,6 +208,7 @@ def sda_ranking(
     labels = found.data.blueprint.columns
     out = SdaRanking(columns, index=None if labels is None else labels[ranking.order], copy=False)
     out.attrs = {"diagonal": bool(diagonal), "cl.count": len(scores)}
+    out._n_features = len(out)
     return out
 
 

@@ -1,0 +1,169 @@
+"""No door lets a fit see what it is tested on."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hdda
+from hdda.inputs.copies import check_new_rows, find_copies
+from hdda.sklearn import Discriminant, HigherCriticismSelector, NearestShrunkenCentroids
+
+
+def noise(sizes=(60, 20), p=4):
+    x = pd.DataFrame(np.random.default_rng(0).normal(size=(sum(sizes), p))).add_prefix("g")
+    return x, pd.Series(pd.Categorical(np.repeat(["a", "b"], sizes)), name="y")
+
+
+def upsampled(p=4):
+    hdda.set_seed(1)
+    d = hdda.upSample(*noise(p=p))
+    return d.drop(columns="Class"), d["Class"]
+
+
+def mice():
+    """Four near copies of each of 30 mice, whose classes have nothing to do with their features."""
+    x, y = noise((15, 15))
+    rows = np.random.default_rng(1).permutation(np.repeat(np.arange(30), 4))
+    jitter = np.random.default_rng(2).normal(scale=0.01, size=(120, 4))
+    return (
+        (x.iloc[rows] + jitter).assign(y=y.array[rows], mouse=[f"m{i}" for i in rows]).reset_index(drop=True)
+    )
+
+
+def test_upsampled_copies_are_held_out_together():
+    x, y = upsampled()
+    assert hdda.compare(x, y, ["knn"], seed=1, groups=False).table.loc["knn", "error"] < 0.25
+    assert hdda.compare(x, y, ["knn"], seed=1).table.loc["knn", "error"] > 0.4
+    assert hdda.tune(hdda.svm, x, y, gamma=5, groups=False).best_performance < 0.15
+    assert hdda.tune(hdda.svm, x, y, gamma=5).best_performance > 0.35
+
+
+def test_default_folds_keep_copies_together():
+    x, y = upsampled(p=20)
+    ids = hdda.cv_glmnet(x, y, family="binomial").foldid
+    assert pd.Series(ids).groupby(x["g0"]).nunique().max() == 1
+    for cv in hdda.pamr_cv(hdda.pamr_train(x, y), x, y), hdda.rda_cv(hdda.rda(x, y), x, y):
+        assert sorted(np.concatenate(cv.folds)) == list(range(120))
+        assert not any(x["g0"].iloc[fold].isin(x["g0"].iloc[-fold]).any() for fold in cv.folds)
+
+
+def test_coarse_features_repeat_without_being_copies():
+    rng = np.random.default_rng(0)
+    for p in (2, 5, 8, 12):
+        for _ in range(25):
+            x, labels = rng.integers(0, 2, (100, p)).astype(float), np.tile([0, 1], 50)
+            assert find_copies(x, None, labels) is None
+            check_new_rows(x, labels, 70, "")
+
+
+@pytest.mark.parametrize("form", [pd.DataFrame, np.asarray, lambda x: (3 * x).round()])
+def test_test_rows_must_not_be_training_rows(form):
+    x, y = noise((40, 40))
+    train, test = np.arange(80) % 4 > 0, np.arange(80) % 4 < 2
+    arguments = {"rules": ["lda"], "test": (form(x[test]), y[test])}
+    with pytest.raises(ValueError, match="of the 40 test rows are training rows too"):
+        hdda.compare(form(x[train]), y[train], **arguments)
+    assert len(hdda.compare(form(x[train]), y[train], groups=False, **arguments).predictions) == 40
+
+
+def test_tune_holds_out_subjects():
+    d = mice()
+    hdda.set_seed(1)
+    with pytest.raises(ValueError, match=r"same 'mouse'.*groups="):
+        hdda.tune(hdda.svm, "y ~ . - mouse", data=d)
+    assert hdda.tune(hdda.svm, "y ~ . - mouse", data=d, gamma=5, groups=False).best_performance < 0.05
+    assert hdda.tune(hdda.svm, "y ~ .", data=d, gamma=5, groups="mouse").best_performance > 0.35
+    for sampling in ("cross", "fix", "bootstrap"):
+        control = hdda.tune_control(sampling=sampling)
+        tuned = hdda.tune_knn(d.iloc[:, :4], d["y"], k=1, groups=d["mouse"], tunecontrol=control)
+        assert not any(d["mouse"].iloc[rows].isin(d["mouse"].iloc[-rows]).any() for rows in tuned.train_ind)
+
+
+def test_train_holds_out_subjects_and_copies():
+    d, grid = mice(), {"k": [1]}
+    with pytest.raises(ValueError, match=r"same 'mouse'.*groupKFold"):
+        hdda.train("y ~ . - mouse", d, "knn")
+    hdda.set_seed(1)
+    control = hdda.trainControl(index=hdda.groupKFold(d["mouse"], 5))
+    assert (
+        hdda.train("y ~ . - mouse", d, "knn", tuneGrid=grid, trControl=control).results["Accuracy"].max()
+        < 0.65
+    )
+    for method in ("boot", "cv", "LOOCV"):
+        fit = hdda.train(*upsampled(), "knn", tuneGrid=grid, trControl=hdda.trainControl(method))
+        assert fit.results["Accuracy"].max() < 0.65
+
+
+def test_group_folds_are_those_of_r():
+    group = np.repeat(list("mbzcakd"), [2, 1, 3, 2, 1, 2, 1])
+    hdda.set_seed(1)
+    held_out = {name: "".join(pd.unique(group[-rows])) for name, rows in hdda.groupKFold(group).items()}
+    assert held_out == {"Fold1": "mc", "Fold2": "a", "Fold3": "b", "Fold4": "k", "Fold5": "zd"}
+
+
+def test_cv_glmnet_asks_for_the_folds_of_subjects():
+    d = mice()
+    with pytest.raises(ValueError, match=r"same 'mouse'.*foldid"):
+        hdda.cv_glmnet("y ~ .", d, family="binomial")
+    foldid = pd.factorize(d["mouse"])[0] % 10 + 1
+    assert hdda.cv_glmnet("y ~ .", d, family="binomial", type_measure="class", foldid=foldid).cvm.min() > 0.3
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda formula, d: hdda.tune(hdda.svm, formula, data=d),
+        lambda formula, d: hdda.cv_glmnet(formula, d, family="binomial"),
+        lambda formula, d: hdda.train(formula, d, "lda"),
+        hdda.discriminant,
+    ],
+)
+def test_the_response_is_refused_inside_a_term(fit):
+    x, y = noise()
+    with pytest.raises(ValueError, match="response 'y' is used in"):
+        fit("y ~ g0 + I(g1 + as.numeric(y))", x.assign(y=y))
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [hdda.discriminant, hdda.naiveBayes, hdda.svm, hdda.glmnet, hdda.sda, hdda.knn_cv, Discriminant().fit],
+)
+def test_the_response_is_refused_among_the_features(fit):
+    x, y = noise()
+    d = x.assign(ill=y.cat.codes)
+    with pytest.raises(ValueError, match="response itself, in column 'ill'"):
+        fit(d, d["ill"])
+
+
+def test_an_estimator_is_not_scored_against_other_rows():
+    x, y = noise()
+    with pytest.raises(ValueError, match="indexes"):
+        Discriminant("diagonal").fit(x, y).score(x, y[::-1])
+
+
+@pytest.mark.parametrize(
+    ("positions", "n"),
+    [
+        (lambda x, y: hdda.sample(range(80), 50), 80),
+        (lambda x, y: hdda.sample(np.arange(80), 80, replace=True), 80),
+        (lambda x, y: hdda.svm(x, y, kernel="linear", fitted=False).index, 80),
+        (lambda x, y: hdda.discriminant(x, y, select=5).selected, 300),
+        (lambda x, y: Discriminant(select=5).fit(x, y).selected_, 300),
+        (lambda x, y: NearestShrunkenCentroids(threshold=1).fit(x, y).selected_, 300),
+        (lambda x, y: HigherCriticismSelector().fit(x, y).selected_, 300),
+        (lambda x, y: hdda.sda_ranking(x, y)["idx"][:5], 300),
+        (lambda x, y: hdda.sda_ranking(x, y).head()["idx"].to_numpy(), 300),
+        (lambda x, y: hdda.sda_ranking(x, y).query("score > 2").loc[:, "idx"], 300),
+        (
+            lambda x, y: next(iter(hdda.glmnet(x, y, "binomial").predict(s=0.05, type="nonzero").values())),
+            300,
+        ),
+        (lambda x, y: hdda.pamr_train(x, y, gene_subset=[3, 7, 9]).gene_subset, 300),
+        (lambda x, y: hdda.pamr_train(x, y, sample_subset=np.arange(0, 80, 2)).sample_subset, 80),
+    ],
+)
+def test_positions_take_the_minus_sign(positions, n):
+    found = positions(*noise(p=300))
+    assert 0 < len(set(found)) < n
+    assert (-found).tolist() == (~found.to_numpy() if isinstance(found, pd.Series) else ~found).tolist()
+    assert (-found).tolist() == sorted(set(range(n)) - set(found))
