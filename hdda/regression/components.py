@@ -13,7 +13,7 @@ from hdda._typing import Array, Mask, Matrix, Positions, Vector
 from hdda.regression.principal import in_row_space, principal_components
 
 # Scores shorter than this fraction of the features' norm are rounding error: the rank is used up.
-_EXHAUSTED = 1e-13
+_EXHAUSTED = 1e-11
 _BATCH_ENTRIES = 2**21
 
 

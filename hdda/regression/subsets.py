@@ -154,47 +154,61 @@ def search_backward(z: Matrix, leaders: Leaders, independent: list[int], nested:
     """
     columns = list(independent)
     triangle = _square_triangle(z[:, [*columns, -1]])
+    # The coefficients are inverse @ effects, and their covariance is proportional to inverse @ inverse.T.
+    inverse = np.ascontiguousarray(scipy.linalg.lapack.dtrtri(triangle[:-1, :-1])[0])
+    effects, rss = triangle[:-1, -1], triangle[-1, -1] ** 2
     while columns:
         if not nested:
-            leaders.offer_runs(columns, triangle)
+            leading = columns[: leaders.largest]
+            leaders.offer_runs(leading, _square_triangle(z[:, [*leading, -1]]))
         elif len(columns) <= leaders.largest:
-            leaders.offer(columns, triangle[-1, -1] ** 2)
-        inverse = scipy.linalg.lapack.dtrtri(triangle[:-1, :-1])[0]
-        weakest = int(np.argmin((inverse @ triangle[:-1, -1]) ** 2 / np.einsum("ij,ij->i", inverse, inverse)))
+            leaders.offer(columns, rss)
+        variances = np.einsum("ij,ij->i", inverse, inverse)
+        costs = (inverse @ effects) ** 2 / variances
+        weakest = int(costs.argmin())
+        # Dropping a column projects out the direction that it alone adds to the span.
+        own = inverse[weakest] / np.sqrt(variances[weakest])
+        inverse = np.delete(inverse, weakest, axis=0)
+        inverse -= (inverse @ own)[:, None] * own
+        rss += costs[weakest]
         del columns[weakest]
-        identity = np.eye(len(triangle))
-        triangle = scipy.linalg.qr_delete(identity, triangle, weakest, which="col", check_finite=False)[1][
-            :-1
-        ]
 
 
 def search_replacing(z: Matrix, leaders: Leaders) -> None:
     """Sequential replacement: after each forward step, make the best exchange while one lowers the RSS."""
-    chosen = list[int]()
+    chosen, residuals = list[int](), z
     for size in range(1, leaders.largest + 1):
-        rss = _rss_with_each(project_out(z, chosen))
+        rss = _rss_with_each(residuals)
         if np.isinf(rss).all():
             return
         chosen.append(leaders.offer_additions(chosen, rss))
-        least, improved = rss[chosen[-1]], size > 1
-        while improved:
-            exchanges = []
-            for rest, residuals in _without_each(z, chosen):
-                rss = _rss_with_each(residuals)
-                best = leaders.offer_additions(rest, rss)
-                exchanges.append((rss[best], [*rest, best]))
-            lowest, exchanged = min(exchanges)
-            if improved := lowest < least * (1 - 1e-10) - 1e-24:
-                least, chosen = lowest, exchanged
+        least, residuals = rss[chosen[-1]], project_out(residuals, chosen[-1:])
+        while size > 1:
+            lowest, exchanged = _best_exchange(z, residuals, chosen, leaders)
+            if lowest >= least * (1 - 1e-10) - 1e-24:
+                break
+            least, chosen, residuals = lowest, exchanged, project_out(z, exchanged)
 
 
-def _without_each(z: Matrix, columns: list[int]) -> Iterable[tuple[list[int], Matrix]]:
-    """For each of ``columns``: the others, and the residuals of ``z`` on those."""
-    basis, triangle = np.linalg.qr(z[:, columns])
-    residuals = z - basis @ (basis.T @ z)
+def _best_exchange(
+    z: Matrix, residuals: Matrix, chosen: list[int], leaders: Leaders
+) -> tuple[float, list[int]]:
+    """The least RSS with one of the ``chosen`` replaced, and that subset. The best few are offered."""
+    basis, triangle = np.linalg.qr(z[:, chosen])
     # A row of the pseudo-inverse is the direction that its column alone adds to the span.
-    for i, own in enumerate(scipy.linalg.solve_triangular(triangle, basis.T)):
-        yield columns[:i] + columns[i + 1 :], residuals + np.outer(own / (own @ own), own @ z)
+    own = np.linalg.solve(triangle, basis.T)
+    own /= np.linalg.norm(own, axis=1, keepdims=True)
+    parts = own @ z
+    squares = np.einsum("ij,ij->j", residuals, residuals) + parts**2
+    products = residuals[:, -1] @ residuals + parts * parts[:, -1:]
+    squares[:, chosen] = np.inf
+    gains = products[:, :-1] ** 2 / np.where(squares > ALIASED**2, squares, np.inf)[:, :-1]
+    exchanges = []
+    for i in np.argsort(squares[:, -1] - gains.max(axis=1), kind="stable")[: leaders.n_best]:
+        rest, rss = chosen[:i] + chosen[i + 1 :], _rss_with_each(residuals + np.outer(own[i], parts[i]))
+        best = leaders.offer_additions(rest, rss)
+        exchanges.append((rss[best], [*rest, best]))
+    return min(exchanges)
 
 
 def _rss_with_each(residuals: Matrix) -> Vector:
