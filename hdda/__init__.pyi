@@ -161,6 +161,21 @@ from .r.stats.contrasts import (
     contrasts as contrasts,
     set_contrasts as set_contrasts,
 )
+from .r.stats.distributions import (
+    dbinom as dbinom,
+    dnorm as dnorm,
+    pbinom as pbinom,
+    pchisq as pchisq,
+    pf as pf,
+    plogis as plogis,
+    pnorm as pnorm,
+    pt as pt,
+    qchisq as qchisq,
+    qf as qf,
+    qlogis as qlogis,
+    qnorm as qnorm,
+    qt as qt,
+)
 from .r.stats.drop1_add1 import add1 as add1, drop1 as drop1
 from .r.stats.families import (
     Gamma as Gamma,

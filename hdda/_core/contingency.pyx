@@ -192,22 +192,34 @@ cdef void follow_edge(Stage* s, double cost, double chance) noexcept nogil:
             s.steps_left -= 4
 
 
-cdef void fill_column(Stage* s, Py_ssize_t i, int64_t left, double cost, double log_chance) noexcept nogil:
-    """Try every way to share ``left`` among the rows from ``i`` on."""
-    cdef const double* log_factorial = s.log_factorial
-    cdef int64_t cell, row = s.rows[i]
-    cdef double log_ways
+cdef void fill_column(
+    Stage* s, Py_ssize_t i, int64_t left, double cost, double log_chance, int equal_rows, int equal_cells
+) noexcept nogil:
+    """Try every way to share ``left`` among the rows from ``i`` on.
+
+    Rows of equal total are exchangeable, so their cells only descend, and count for all their orders.
+    ``equal_rows`` and ``equal_cells`` are the lengths of the runs that end at the row before.
+    """
+    cdef int64_t cell, row = s.rows[i], highest = min(left, row), previous = -1
+    cdef double added, chance
+    cdef int run
     if s.steps_left < 0 or s.free_slots <= 0:
         return
     s.steps_left -= 2
-    if i == s.n_rows - 1:
-        s.rest[i] = row - left
-        follow_edge(s, cost + log_factorial[left], exp(log_chance + log_choose(log_factorial, row, left)))
-        return
-    for cell in range(max(left - s.rows_from[i + 1], 0), min(left, row) + 1):
+    if i and row == s.rows[i - 1]:
+        previous = row - s.rest[i - 1]
+        highest = min(highest, previous)
+    else:
+        equal_rows = 0
+    for cell in range(max(left - s.rows_from[i + 1], 0), highest + 1):
         s.rest[i] = row - cell
-        log_ways = log_choose(log_factorial, row, cell)
-        fill_column(s, i + 1, left - cell, cost + log_factorial[cell], log_chance + log_ways)
+        run = equal_cells + 1 if cell == previous else 1
+        added = cost + s.log_factorial[cell]
+        chance = log_chance + log_choose(s.log_factorial, row, cell) + (s.log[equal_rows + 1] - s.log[run])
+        if i == s.n_rows - 1:
+            follow_edge(s, added, exp(chance))
+        else:
+            fill_column(s, i + 1, left - cell, added, chance, equal_rows + 1, run)
 
 
 cdef void fill_last_two(Stage* s, Py_ssize_t i, int64_t left, double cost, double log_scale) noexcept nogil:
@@ -278,6 +290,6 @@ def advance_network(
             if s.n_columns == 2:
                 fill_last_two(&s, 0, columns[0], 0, log_scale)
             else:
-                fill_column(&s, 0, columns[0], 0, log_scale)
+                fill_column(&s, 0, columns[0], 0, log_scale, 0, 0)
             start = end
     return s.p_value, s.steps_left, s.free_slots > 0

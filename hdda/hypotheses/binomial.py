@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import special
 
 from hdda._typing import Array
 from hdda.hypotheses.contingency import TIE
+from hdda.hypotheses.tabulation import in_blocks
 from hdda.hypotheses.tails import choose_tail
 
 _LOG_2PI = math.log(2 * math.pi)
@@ -21,23 +23,38 @@ def binomial_log_density(k: Any, n: Any, p: Any) -> Array:
 
     Loader's (2000) saddle-point form keeps its accuracy where the log factorials would cancel.
     """
-    k, n, p = np.broadcast_arrays(*(np.atleast_1d(np.asarray(each, dtype=float)) for each in (k, n, p)))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        logs = np.where(k == 0, special.xlog1py(n, -p), n * np.log(p))
-        inner = (k > 0) & (k < n)
-        k, n, p = k[inner], n[inner], p[inner]
-        excess = k - n * p
-        deviance = k * np.log1p(excess / (n * p)) + (n - k) * np.log1p(-excess / (n * (1 - p)))
-        errors = _stirling_error(n) - _stirling_error(k) - _stirling_error(n - k)
-        logs[inner] = errors - deviance - (_LOG_2PI + np.log(k * (n - k) / n)) / 2
-    return logs
+    k, n, p = (np.asarray(each, dtype=float) for each in (k, n, p))
+    with np.errstate(all="ignore"):
+        failures, mean = n - k, n * p
+        excess = k - mean
+        deviance = k * np.log1p(excess / mean) + failures * np.log1p(-excess / (n * (1 - p)))
+        errors = _stirling_error(n) - _stirling_error(k) - _stirling_error(failures)
+        inner = errors - deviance - (_LOG_2PI + np.log(k * failures / n)) / 2
+        all_alike = np.where(n == 0, 0, n * np.where(k == 0, np.log1p(-p), np.log(p)))
+    return np.where(k * failures == 0, all_alike, inner)
+
+
+def binomial_density(k: Array, n: Any, p: Any, log: bool) -> Array:
+    """The chance of k successes, for any whole k."""
+    logs = np.where((k < 0) | (k > n), -np.inf, binomial_log_density(k, n, p))
+    return logs if log else np.exp(logs)
+
+
+def over_counts(function: Callable[..., Array], k: Array, n: Any, p: Any) -> Array:
+    """``function(k, n, p)``, evaluated once for each count where they repeat."""
+    if np.ndim(n) or np.ndim(p) or len(k) == 0 or not (span := k.max() - k.min()) < len(k) / 2:
+        return in_blocks(function, k, n, p)
+    return in_blocks(function, k.min() + np.arange(span + 1), n, p).take((k - k.min()).astype(np.intp))
 
 
 def _stirling_error(n: Array) -> Array:
     """log n! less Stirling's approximation."""
+    small = _SMALL_ERRORS.take(n.astype(np.intp) - 1, mode="clip")
+    if np.all(n <= len(_SMALL)):
+        return np.asarray(small)
     square = 1 / (n * n)
     series = (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680))) / n
-    return np.where(n > len(_SMALL), series, _SMALL_ERRORS.take(n.astype(np.intp) - 1, mode="clip"))
+    return np.where(n > len(_SMALL), series, small)
 
 
 def binomial_tail(k: Any, n: Any, p: Any, lower: bool) -> Array:
@@ -53,10 +70,10 @@ def binomial_p_value(k: int, n: int, p: float, alternative: str) -> float:
         return choose_tail(*tails, alternative)
     if k == n * p:
         return 1.0
-    bound = binomial_log_density(k, n, p)[0] + TIE
+    bound = binomial_log_density(k, n, p) + TIE
 
     def is_rare(count: int) -> bool:
-        return bool(binomial_log_density(count, n, p)[0] <= bound)
+        return bool(binomial_log_density(count, n, p) <= bound)
 
     # The probabilities fall away from the mean, so the other tail starts where a bisection finds.
     if k < n * p:

@@ -13,7 +13,7 @@ from hdda._core.contingency import advance_network, draw_tables
 from hdda._typing import Array, Matrix, Vector
 
 MAX_TOTAL = 10**7
-NETWORK_STEPS = 10**9
+NETWORK_STEPS = 5 * 10**8
 _MAX_SLOTS = 1 << 23
 _MAX_ROWS = 64
 _BATCH = 1 << 16

@@ -47,9 +47,9 @@ class RankSum:
     def cdf(self) -> Vector:
         """The exact chance of each value or less."""
         if len(self.sizes) == 1:
-            counts = _signed_rank_counts(self.sizes[0])
-        else:
-            counts = _rank_sum_counts(min(self.sizes), max(self.sizes))
+            # 2^-n by way of exp rounds as R's output does, which shows in halfway values such as 0.078125.
+            return np.cumsum(_signed_rank_counts(self.sizes[0])) * math.exp(-self.sizes[0] * math.log(2))
+        counts = _rank_sum_counts(min(self.sizes), max(self.sizes))
         return np.cumsum(counts) / counts.sum()
 
 
@@ -112,7 +112,10 @@ def exact_shift(x: Vector, y: Vector | None, cdf: Vector, alternative: str, conf
     left_out = max(int(np.searchsorted(cdf, tail - 1e-15)), 1) - 1
     limits = np.array([values[left_out] if below else -np.inf, values[-1 - left_out] if above else np.inf])
     if cdf[left_out] > 1.5 * tail:
-        conf_level = 1 - cdf[left_out] * (below + above) / tail
+        alpha = cdf[left_out] * (below + above) / tail
+        conf_level = 1 - (
+            float(f"{alpha:.2g}") if y is None else alpha
+        )  # R reports two digits for one sample.
     return Shift(float(np.median(values)), limits, conf_level)
 
 
@@ -141,7 +144,8 @@ def approximate_shift(
     tails, estimate = np.array(tail_levels(conf_level, alternative)), crossing(0, False)
     if y is None:
         # Few values cannot reach the critical ones: double the tails until they do.
-        reach = special.ndtr([-excess(low), excess(high)])
+        # R's output shows one more doubling for an upper limit alone.
+        reach = special.ndtr([-excess(low), excess(high)]) * (2 if alternative == "less" else 1)
         while tails.sum() < 1 and np.any((tails > 0) & (tails < reach)):
             tails *= 2
         if tails.sum() >= 1:

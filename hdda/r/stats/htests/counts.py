@@ -183,7 +183,7 @@ def fisher_test(
     ----------
     x, y : a table of counts, or two vectors of classes
     workspace : float
-        A table beyond two-by-two is refused after a few seconds' work. A larger value allows longer in
+        A table beyond two-by-two is refused after a second or two of work. A larger value allows longer in
         proportion, up to 30 times.
     or_ : float
         The odds ratio under the null hypothesis. This and the next three are for two-by-two tables.

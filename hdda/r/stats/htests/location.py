@@ -174,6 +174,7 @@ def wilcox_test(
     )
     if not check_flag(conf_int, "conf_int"):
         return test
+    name = "(pseudo)median" if second is None else "difference in location"
     conf_level = check_number(conf_level, "conf_level", 0, 1, strict=True)
     if second is None and (first != mu).any():
         first = first[first != mu]
@@ -181,14 +182,16 @@ def wilcox_test(
         shift = exact_shift(first, second, found.cdf, alternative, conf_level)
     elif first.min() == first.max() and (second is None or second.min() == second.max()):
         warn("cannot compute confidence interval when all observations are tied")
-        shift, conf_level = Shift(first[0] - (0 if second is None else second[0]), np.full(2, np.nan), 0), 0
+        name = "midrange" if second is None else name
+        limits = np.where([alternative == "less", alternative == "greater"], [-np.inf, np.inf], np.nan)
+        shift, conf_level = Shift(first[0] - (0 if second is None else second[0]), limits, 0), 0
     else:
         given.check_finite()
         tolerance = check_number(tol_root, "tol_root", 0, strict=True)
         shift = approximate_shift(first, second, alternative, conf_level, correct, tolerance)
     if shift.conf_level != conf_level:
         warn("requested conf_level not achievable")
-    estimate = NamedNumber(shift.estimate, "(pseudo)median" if second is None else "difference in location")
+    estimate = NamedNumber(shift.estimate, name)
     return replace(test, estimate=estimate, conf_int=shift.limits, conf_level=shift.conf_level)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from hdda._typing import Vector
 from hdda.conditions import quoted
 from hdda.formulas.frame import build_frame
-from hdda.formulas.values import Columns, Variable, vector
+from hdda.formulas.values import Variable, vector
 from hdda.frames.columns import Factor, codes_as_numbers, factorize, read_column
 from hdda.inputs.arguments import match_arg
 from hdda.inputs.features import LARGEST_VALUE
@@ -48,8 +48,6 @@ def read_alternative(alternative: str) -> str:
 
 def read_sample(values: Any, name: str) -> Vector:
     """Numbers, NaN where missing. Logical values count as 0 and 1, and an array's cells as one sample."""
-    if isinstance(values, Columns):
-        values = values.values
     if np.isscalar(values) or isinstance(values, np.ndarray):
         values = np.ravel(values, order="F")
     column = values if isinstance(values, Factor) else read_column(values, name)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Array
-from hdda.frames.foreign import unmasked
 from hdda.frames.tables import as_frame, is_table
+from hdda.inputs.elementwise import read_array
 from hdda.inputs.predictions import check_paired, count_columns, is_categorical, name_of
 from hdda.printing.tables import NamedMatrix, NamedVector
 from hdda.r.base.table import OneWayTable, Table, table
@@ -47,7 +47,7 @@ def read_counts(x: Any, y: Any, keep_levels: bool = True) -> Counted:
         return _cross(x, y, keep_levels)
     given = as_frame(x, "x") if is_table(x) else x
     try:
-        counts = np.array(unmasked(given), dtype=float)
+        counts = read_array(given, "x").copy()
     except (TypeError, ValueError):
         raise TypeError("x must hold counts; to count classes, pass table(x), or two vectors") from None
     if counts.ndim not in (1, 2):
@@ -63,7 +63,8 @@ def read_counts(x: Any, y: Any, keep_levels: bool = True) -> Counted:
 
 
 def _cross(x: Any, y: Any, keep_levels: bool) -> Counted:
-    if count_columns(x) > 1 or np.ndim(x[:1] if isinstance(x, list) else 0) > 1:
+    is_nested_list = isinstance(x, list) and np.ndim(x[:1]) > 1
+    if is_nested_list or count_columns(x) > 1:
         raise TypeError("x is a table, so y is not used: name the other arguments")
     check_paired(x, y, ("x", "y"))
     crossed = table(x, y, dnn=[name_of(x, "x"), name_of(y, "y")])
