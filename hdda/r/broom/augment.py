@@ -16,6 +16,7 @@ from hdda.formulas.frame import ModelFrame
 from hdda.formulas.row_arguments import numeric_argument
 from hdda.formulas.syntax import names_in
 from hdda.formulas.table import Table
+from hdda.frames.rows import RowLabels
 from hdda.frames.tables import as_frame, check_same_index, is_table
 from hdda.inputs.arguments import check_flag, check_number, match_arg
 from hdda.printing.tibbles import Tibble
@@ -25,6 +26,7 @@ from hdda.r.mass.polr_fit import PolrFit
 from hdda.r.stats.glm_fit import GlmFit
 from hdda.r.stats.htests.counts import ChisqTest
 from hdda.r.stats.lm_fit import LmFit
+from hdda.r.stats.prcomp import PrincipalComponentsFit
 from hdda.r.stats.regression_fit import AnyFit
 
 
@@ -42,7 +44,7 @@ def augment(
     Parameters
     ----------
     x : result
-        From lm, glm, glm_nb, polr or chisq_test.
+        From lm, glm, glm_nb, polr, prcomp or chisq_test.
     data : DataFrame, optional
         The table to add to, by default the model frame. It must hold the rows that were used; or all the
         rows, if the fit has ``na_action="na.exclude"``.
@@ -81,7 +83,7 @@ def augment(
             Environment(Table(table), x._encoding.memory), response.text, "the response"
         )
         columns[".resid"] = observed - columns[".fitted"]
-    return joined(table, columns)
+    return _joined(table, columns)
 
 
 def _augment_glm(
@@ -102,7 +104,7 @@ def _augment_glm(
         columns = _prediction_columns(predicted, se_fit)
     if newdata is None:
         return _with_own_rows(x, data, columns | _influence(x, residuals, residuals))
-    return joined(_new_table(newdata, columns), columns)
+    return _joined(_new_table(newdata, columns), columns)
 
 
 def _augment_polr(
@@ -110,8 +112,22 @@ def _augment_polr(
 ) -> pd.DataFrame:
     columns = {".fitted": x.predict(newdata, match_arg(type_predict, ("class",), "type_predict"))}
     return (
-        _with_own_rows(x, data, columns) if newdata is None else joined(_new_table(newdata, columns), columns)
+        _with_own_rows(x, data, columns)
+        if newdata is None
+        else _joined(_new_table(newdata, columns), columns)
     )
+
+
+def _augment_components(x: PrincipalComponentsFit, data: Any = None, newdata: Any = None) -> pd.DataFrame:
+    scores = x.predict(newdata)
+    columns = {f".fitted{name}": values for name, values in scores.items()}
+    if newdata is not None:
+        table = _new_table(newdata, columns)
+    elif data is not None:
+        table, columns = _paired(_new_table(data, columns), data, x._rows.labels, columns)
+    else:
+        table = pd.DataFrame(index=scores.index)
+    return _joined(table, columns, always_labelled=True)
 
 
 def _prediction_columns(predicted: Any, se_fit: bool) -> dict[str, Any]:
@@ -144,11 +160,18 @@ def _with_own_rows(fit: Any, data: Any, columns: dict[str, Any]) -> pd.DataFrame
     """Add columns, which are padded under ``na.exclude``, to the model frame or to ``data``."""
     frame = fit._kept.frame
     labels = fit._kept.rows if frame is None else frame.row_labels
-    n_padded = len(next(iter(columns.values())))
     if data is not None:
         table = _new_table(data, columns)
     else:
         table = pd.DataFrame(index=columns[".fitted"].index) if frame is None else _model_frame(frame)
+    return _joined(*_paired(table, data, labels, columns))
+
+
+def _paired(
+    table: pd.DataFrame, data: Any, labels: RowLabels, columns: dict[str, Any]
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Check that a table has the fit's rows. If it lacks the excluded ones, so will the columns."""
+    n_padded = len(next(iter(columns.values())))
     index = labels.index if labels.padded is None else labels.padded
     if labels.places is not None and len(table) == len(labels.places):
         columns, index = {name: _values(each)[labels.places] for name, each in columns.items()}, labels.index
@@ -158,7 +181,7 @@ def _with_own_rows(fit: Any, data: Any, columns: dict[str, Any]) -> pd.DataFrame
             'or keep the places of incomplete rows with na_action="na.exclude"'
         )
     check_same_index(index, data, "the fit's rows", "data")
-    return joined(table, columns)
+    return table, columns
 
 
 def _model_frame(frame: ModelFrame) -> pd.DataFrame:
@@ -214,10 +237,11 @@ def _values(column: Any) -> Any:
     return column.array if isinstance(column, pd.Series) else column
 
 
-def joined(table: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
+def _joined(table: pd.DataFrame, columns: dict[str, Any], always_labelled: bool = False) -> pd.DataFrame:
     """A copy of a table with more columns, and first its row labels if they say anything."""
     result = Tibble(table.assign(**{name: _values(each) for name, each in columns.items()}))
-    if ".rownames" not in result.columns and not result.index.equals(pd.RangeIndex(len(result))):
+    labelled = always_labelled or not result.index.equals(pd.RangeIndex(len(result)))
+    if labelled and ".rownames" not in result.columns:
         result.insert(0, ".rownames", result.index.to_flat_index())
     return result
 
@@ -227,5 +251,6 @@ _METHODS: dict[type, Callable[..., pd.DataFrame]] = {
     GlmFit: _augment_glm,
     PolrFit: _augment_polr,
     ChisqTest: _augment_counts,
+    PrincipalComponentsFit: _augment_components,
 }
 register(augment, _METHODS)

@@ -1,4 +1,4 @@
-"""`tidy` of tests, tables of tests, and measures of a classifier."""
+"""`tidy` of tests, tables of tests, measures of a classifier, and reductions of dimension."""
 
 from __future__ import annotations
 
@@ -16,8 +16,10 @@ from hdda.r.broom.coefficients import exponentiated, limit_columns
 from hdda.r.caret.confusion import ConfusionMatrix
 from hdda.r.glmnet.cv import CvGlmnet
 from hdda.r.htest import HTest
+from hdda.r.leaps.fit import Subsets
 from hdda.r.proc.results import Roc
 from hdda.r.stats.anova_table import AnovaTable, column_kinds
+from hdda.r.stats.prcomp import PrincipalComponentsFit
 
 _ANOVA_NAMES = {
     "Df": "df",
@@ -32,6 +34,8 @@ _ANOVA_NAMES = {
     "#Df": "X.Df",
     **dict.fromkeys(["F", "F value", "F Value", "F values", "Chisq", "LR Chisq"], "statistic"),
 }
+_SCORES, _LOADINGS = ("u", "samples", "scores", "x"), ("v", "rotation", "loadings", "variables")
+_VARIANCES = ("d", "pcs", "eigenvalues")
 _INTERVAL_FIELDS = {"perc": "percent", "bca": "bca", "basic": "basic", "norm": "normal"}
 
 
@@ -122,3 +126,28 @@ def tidy_boot(
     spread = {"bias": replicates.mean().to_numpy() - values, "std.error": replicates.std().to_numpy()}
     table = {**columns, "statistic": values, **spread, **limit_columns(conf_int, conf_level, limits)}
     return Tibble(exponentiated(table, exponentiate, "statistic"))
+
+
+def tidy_components(x: PrincipalComponentsFit, matrix: str = "u") -> pd.DataFrame:
+    """Of prcomp: the scores or the loadings in long form, or each component's share of the variance."""
+    matrix = match_arg(matrix, _SCORES + _LOADINGS + _VARIANCES, "matrix")
+    if matrix in _VARIANCES:
+        importance = zip(("std.dev", "percent", "cumulative"), x.summary().importance.to_numpy(), strict=True)
+        return Tibble({"PC": np.arange(1, len(x.sdev) + 1), **dict(importance)})
+    name, table = ("row", x.predict()) if matrix in _SCORES else ("column", x.rotation)
+    count = table.shape[1]
+    components = np.tile(np.arange(1, count + 1), len(table))
+    labels = table.index.to_flat_index().repeat(count)
+    return Tibble({name: labels, "PC": components, "value": table.to_numpy().ravel()})
+
+
+def tidy_subsets(x: Subsets) -> pd.DataFrame:
+    """Of regsubsets: each model's columns, and its measures of fit."""
+    found = x.summary(matrix=False)
+    measures = {
+        "r.squared": found.rsq,
+        "adj.r.squared": found.adjr2,
+        "BIC": found.bic,
+        "mallows_cp": found.cp,
+    }
+    return Tibble(pd.concat([found.which.reset_index(drop=True), pd.DataFrame(measures)], axis=1))

@@ -15,6 +15,7 @@ from hdda.r.generics import generic_for
 from hdda.r.glmnet.cv import CvGlmnet
 from hdda.r.glmnet.fit import GlmnetFit
 from hdda.r.htest import HTest
+from hdda.r.leaps.fit import Subsets
 from hdda.r.lmtest.coeftest import CoefTest
 from hdda.r.logistf.fit import LogistfFit
 from hdda.r.mass.polr_fit import PolrFit
@@ -22,6 +23,7 @@ from hdda.r.nnet.fit import Multinom
 from hdda.r.proc.results import Roc
 from hdda.r.stats.anova_table import AnovaTable
 from hdda.r.stats.mlm import MlmFit
+from hdda.r.stats.prcomp import PrincipalComponentsFit
 from hdda.r.stats.regression_fit import AnyFit, RegressionFit
 from hdda.r.stats.summaries import Summary
 
@@ -36,7 +38,8 @@ def tidy(
     ----------
     x : result
         From lm, glm, glm_nb, multinom, polr, logistf, coeftest, summary of a regression, glmnet,
-        cv_glmnet, anova, Anova, drop1, add1, lrtest, confusionMatrix, roc, boot, or a test.
+        cv_glmnet, anova, Anova, drop1, add1, lrtest, confusionMatrix, roc, boot, prcomp, regsubsets,
+        or a test.
     conf_int : bool
         Add ``conf.low`` and ``conf.high``, the limits of `confint` or `boot_ci`.
     conf_level : float
@@ -55,6 +58,7 @@ def tidy(
     - ``glmnet``: ``return_zeros=True`` keeps the coefficients that are zero.
     - ``confusionMatrix``: ``by_class=False`` gives only the overall measures.
     - ``boot``: ``conf_method`` is ``"perc"``, ``"bca"``, ``"basic"`` or ``"norm"``.
+    - ``prcomp``: ``matrix`` is ``"scores"`` (the default), ``"loadings"`` or ``"eigenvalues"``.
 
     Examples
     --------
@@ -85,5 +89,7 @@ _METHODS: dict[type, Callable[..., pd.DataFrame]] = {
     ConfusionMatrix: results.tidy_confusion,
     Roc: results.tidy_roc,
     Boot: results.tidy_boot,
+    PrincipalComponentsFit: results.tidy_components,
+    Subsets: results.tidy_subsets,
 }
 register(tidy, _METHODS)
