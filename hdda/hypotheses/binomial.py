@@ -13,6 +13,7 @@ from hdda.hypotheses.contingency import TIE
 from hdda.hypotheses.tabulation import in_blocks
 from hdda.hypotheses.tails import choose_tail
 
+_MAX_MIRRORED = 10_000  # betaincc is six times slower than betainc, but rounding 1 - p costs n ulps.
 _LOG_2PI = math.log(2 * math.pi)
 _SMALL = np.arange(1.0, 31)
 _SMALL_ERRORS = special.gammaln(_SMALL + 1) - (_SMALL + 0.5) * np.log(_SMALL) + _SMALL - _LOG_2PI / 2
@@ -42,7 +43,7 @@ def binomial_density(k: Array, n: Any, p: Any, log: bool) -> Array:
 
 def over_counts(function: Callable[..., Array], k: Array, n: Any, p: Any) -> Array:
     """``function(k, n, p)``, evaluated once for each count where they repeat."""
-    if np.ndim(n) or np.ndim(p) or len(k) == 0 or not (span := k.max() - k.min()) < len(k) / 2:
+    if np.ndim(n) or np.ndim(p) or len(k) == 0 or not (span := float(k.max()) - float(k.min())) < len(k) / 2:
         return in_blocks(function, k, n, p)
     return in_blocks(function, k.min() + np.arange(span + 1), n, p).take((k - k.min()).astype(np.intp))
 
@@ -59,7 +60,10 @@ def _stirling_error(n: Array) -> Array:
 
 def binomial_tail(k: Any, n: Any, p: Any, lower: bool) -> Array:
     """The chance of at most k successes, or of more, for any whole k."""
-    inside = (special.betaincc if lower else special.betainc)(k + 1, n - k, p)
+    if lower and np.all(n <= _MAX_MIRRORED):
+        inside = special.betainc(n - k, k + 1, 1 - p)
+    else:
+        inside = (special.betaincc if lower else special.betainc)(k + 1, n - k, p)
     return np.where(k < 0, float(not lower), np.where(k >= n, float(lower), inside))
 
 

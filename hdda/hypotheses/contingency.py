@@ -46,8 +46,10 @@ class Expected:
     def chi_squared(self, observed: Array | Counts, yates: float = 0.0) -> Array:
         """Pearson's statistic of a table, or of each in a stack, with the deviations cut by ``yates``."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            terms = (np.abs(observed - self.counts) - yates) ** 2 / self.counts
-        return np.asarray(terms.sum(axis=tuple(range(-self.counts.ndim, 0))))
+            gaps = observed - self.counts
+            gaps = (np.abs(gaps) - yates if yates else gaps).reshape(-1, self.counts.size)
+            sums = np.einsum("ij,ij,j->i", gaps, gaps, 1 / self.counts.ravel())
+        return np.asarray(sums if observed.ndim > self.counts.ndim else sums[0])
 
 
 def log_factorials(total: int) -> Vector:

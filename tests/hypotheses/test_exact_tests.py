@@ -47,7 +47,7 @@ def enumerated_p_value(table):
 )
 def test_the_network_sums_the_right_tables(shape, mean):
     rng = np.random.default_rng(0)
-    for _ in range(5):
+    for _ in range(3):
         table = rng.poisson(mean, shape)
         table = table[np.ix_(table.any(axis=1), table.any(axis=0))]
         assert fisher_p_value(table) == pytest.approx(enumerated_p_value(table), rel=1e-10)

@@ -38,6 +38,7 @@ def test_labels_are_kept_and_inputs_left_alone():
     frame = pd.DataFrame([[1.0, 1.0], [2.0, 2.0]], z.index, ["u", "v"])
     pd.testing.assert_frame_equal(hdda.pnorm(frame, frame["u"]), frame * 0 + 0.5)
     assert hdda.pchisq(3, frame["u"]).index.equals(z.index)
+    assert hdda.pbinom(np.inf, 3, 0.5) == 1
     assert type(hdda.qnorm(0.5)) is float
     assert hdda.pnorm([]).shape == hdda.dbinom([], 1, 0.5).shape == (0,)
     p = np.array([0.0, 0.2, 1.0])
