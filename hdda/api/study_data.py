@@ -12,18 +12,17 @@ from hdda.frames.tables import as_frame, is_table
 from hdda.inputs.blueprint import Blueprint, Rows
 from hdda.inputs.features import find_columns
 from hdda.inputs.labels import read_prior
-from hdda.inputs.leakage import check_no_class_lost, check_no_row_numbers
 from hdda.inputs.model_data import ModelData, Takes, is_formula
 from hdda.inputs.subjects import read_by_subject
 
 MAX_LEVELS = 1000
+_NAMES_OF_ROW_NUMBERS = ("X", "Unnamed: 0")  # what R and pandas call the first column of a saved table
 
 
 def read_for_rules(x: Any, y: Any, data: Any = None, groups: Any = None) -> ModelData:
     """Check ``(x, y)``, which may hold text and missing values, or a formula and its table."""
     takes = Takes(factors=True, missing=not is_formula(x))
     read = read_by_subject(x, y, data=data, groups=groups, takes=takes)
-    check_no_class_lost(read)
     variables = read.blueprint.variables
     for position, factor in variables.factors.items():
         if len(factor.levels) > min(max(len(read) // 2, 10), MAX_LEVELS):
@@ -31,7 +30,7 @@ def read_for_rules(x: Any, y: Any, data: Any = None, groups: Any = None) -> Mode
                 f"column '{variables.names[position]}' holds {len(factor.levels)} different texts "
                 f"({quoted(factor.levels, most=2)}), too many for a factor: drop it, or convert it to numbers"
             )
-    check_no_row_numbers(read)
+    _check_no_row_numbers(read)
     return read
 
 
@@ -96,6 +95,17 @@ def stack_predictors(first: Predictors, second: Predictors) -> Predictors:
     elif first.table is not None:
         table = x
     return Predictors(x, mixed, table)
+
+
+def _check_no_row_numbers(read: ModelData) -> None:
+    """Refuse the row numbers that a saved table brings along."""
+    columns = read.blueprint.columns
+    if columns is not None and columns[0] in _NAMES_OF_ROW_NUMBERS:
+        values = np.sort(read.x[:, 0])
+        if np.array_equal(values, values[0] + np.arange(len(values))):
+            raise ValueError(
+                f"column '{columns[0]}' only numbers the rows: drop it, or rename it if it is a feature"
+            )
 
 
 def _training_columns(blueprint: Blueprint, table: Any, name: str) -> pd.DataFrame:

@@ -10,6 +10,7 @@ import pandas as pd
 from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.mixed import MixedFeatures
+from hdda.conditions import quoted, warn
 from hdda.formulas.frame import ModelFrame, build_frame, read_na_action
 from hdda.formulas.syntax import Name
 from hdda.frames.columns import Factor, factorize, read_column
@@ -19,6 +20,7 @@ from hdda.frames.tables import as_frame, as_vector, column_names, index_of, is_t
 from hdda.inputs.blueprint import ColumnBlueprint, FormulaBlueprint, Rows
 from hdda.inputs.features import check_paired, check_values, read_features
 from hdda.inputs.labels import Labels, read_labels
+from hdda.inputs.leakage import lost_classes
 from hdda.inputs.variables import Variables, as_table, holds_only_numbers, read_columns
 from hdda.inputs.vectors import read_finite
 
@@ -78,7 +80,11 @@ class ModelData(Rows):
     @cached_property
     def labels(self) -> Labels:
         """The response as two or more classes. A level with no rows is dropped with a warning."""
-        return read_labels(self.as_factor(), self.response_name)
+        factor = self.as_factor()
+        labels = read_labels(factor, self.response_name)
+        if lost := [level for level in lost_classes(self.frame) if level not in factor.levels]:
+            warn(f"every row of the class {quoted(lost)} has a missing value, so the fit lacks that class")
+        return labels
 
     def as_factor(self) -> Factor:
         """The response as a factor, unchecked."""

@@ -15,7 +15,7 @@ from hdda.formulas.syntax import names_in
 from hdda.formulas.table import Table
 from hdda.frames.tables import as_frame, column_names, index_of, is_table, snapshot
 from hdda.inputs.copies import find_copies
-from hdda.inputs.leakage import check_response_unused
+from hdda.inputs.leakage import check_no_class_lost, check_response_unused
 from hdda.inputs.model_data import ModelData, is_formula, model_data
 
 MIN_SUBJECTS = 6
@@ -43,6 +43,7 @@ def read_by_subject(
     read = _read_by_subject(x, y, data, groups, options)
     if read.frame is not None:
         check_response_unused(read.frame.encoding.terms)
+        check_no_class_lost(read.frame)
     return read
 
 

@@ -135,6 +135,51 @@ def test_the_response_is_refused_among_the_features(fit):
         fit(d, d["ill"])
 
 
+def test_cross_validated_components_refuse_the_response_inside_a_term():
+    with pytest.raises(ValueError, match="response 'g0' is used in"):
+        hdda.plsr("g0 ~ g1 + I(g0 + g2)", noise()[0], validation="CV")
+
+
+def losing_a_class():
+    x, _ = noise()
+    y = np.repeat(["u", "v", "w", "w"], 20)
+    return x.assign(y=y, g1=x["g1"].mask(y == "u"))
+
+
+@pytest.mark.filterwarnings("ignore::hdda.HddaWarning")
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda formula, d: hdda.tune(hdda.svm, formula, data=d),
+        lambda formula, d: hdda.cv_glmnet(formula, d, family="binomial"),
+        lambda formula, d: hdda.train(formula, d, "lda", na_action="na.omit"),
+        hdda.discriminant,
+    ],
+)
+def test_no_estimate_is_made_without_a_class(fit):
+    with pytest.raises(ValueError, match="class 'u' has a missing value, in 'g1'"):
+        fit("y ~ .", losing_a_class())
+
+
+@pytest.mark.parametrize("fit", [hdda.lda, hdda.multinom, hdda.svm])
+def test_a_lost_class_of_text_is_named_like_an_empty_level(fit):
+    with pytest.warns(hdda.HddaWarning, match="class 'u'"):
+        fit("y ~ .", losing_a_class())
+
+
+def test_given_resamples_must_not_overlap():
+    with pytest.raises(ValueError, match="share 20 rows in Resample1"):
+        hdda.trainControl(index=[np.arange(60)], indexOut=[np.arange(40, 80)])
+
+
+def test_likelihoods_of_other_rows_are_not_compared():
+    x, y = noise()
+    d = x.assign(y=y)
+    with pytest.raises(ValueError, match="same rows"):
+        hdda.lrtest(hdda.lm("g0 ~ g1", d[:40]), hdda.lm("g0 ~ g1 + g2", d[40:]))
+    assert hdda.lrtest(hdda.lm("g0 ~ g1", d), hdda.lm("g0 ~ g1 + g2", d[::-1]))["Df"].iloc[1] == 1
+
+
 def test_an_estimator_is_not_scored_against_other_rows():
     x, y = noise()
     with pytest.raises(ValueError, match="indexes"):
@@ -145,6 +190,7 @@ def test_an_estimator_is_not_scored_against_other_rows():
     ("positions", "n"),
     [
         (lambda x, y: hdda.sample(range(80), 50), 80),
+        (lambda x, y: hdda.sample(list(range(80)), 50), 80),
         (lambda x, y: hdda.sample(np.arange(80), 80, replace=True), 80),
         (lambda x, y: hdda.svm(x, y, kernel="linear", fitted=False).index, 80),
         (lambda x, y: hdda.discriminant(x, y, select=5).selected, 300),

@@ -75,8 +75,8 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Array
     Returns
     -------
     ndarray
-        Or a Series, Index or Categorical, if ``x`` is one. Up to n draws from ``range(n)`` or
-        ``np.arange(n)`` are positions, as from `sample_rows`.
+        Or a Series, Index or Categorical, if ``x`` is one. Up to n draws from 0, ..., n - 1, such as
+        ``range(n)``, are positions, as from `sample_rows`.
 
     See Also
     --------
@@ -224,6 +224,8 @@ def _positions(n: int, size: float | None, replace: bool, prob: ArrayLike | None
 def _counts_from_zero(x: Any) -> bool:
     if isinstance(x, range):
         return x.start == 0 and x.step == 1
+    if isinstance(x, list):
+        return bool(x) and all(type(item) is int and item == place for place, item in enumerate(x))
     is_vector = type(x) is np.ndarray and x.ndim == 1 and x.dtype == np.intp and len(x) > 0
     return bool(is_vector and x[-1] == len(x) - 1 and np.array_equal(x, np.arange(len(x))))
 

@@ -143,6 +143,13 @@ def trainControl(
     training, tests = _read_index(index, "index"), _read_index(indexOut, "indexOut")
     if tests is not None and len(tests) != len(training or ()):
         raise ValueError("indexOut must go with an index of the same length")
+    if training is not None and tests is not None:
+        for (name, rows), test in zip(training.items(), tests.values(), strict=True):
+            # Testing on exactly the training rows is deliberate: it gives the apparent error.
+            if len(shared := np.intersect1d(rows, test)) and len(np.setxor1d(rows, test)):
+                raise ValueError(
+                    f"index and indexOut share {len(shared):,} rows in {name}: test on other rows"
+                )
     return TrainControl(
         method=method,
         number=check_count(number, "number", 2 if has_folds and training is None else 1),

@@ -12,7 +12,7 @@ from hdda.frames.tables import is_table
 from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.blueprint import FormulaBlueprint
 from hdda.inputs.labels import Labels
-from hdda.inputs.leakage import check_response_unused
+from hdda.inputs.leakage import check_no_class_lost, check_response_unused
 from hdda.inputs.model_data import ModelData, Takes, model_data
 from hdda.inputs.subjects import REPEATED_MEASURES, subjects_in
 from hdda.inputs.workers import read_workers
@@ -200,6 +200,8 @@ def _draw_by_subject(control: TrainControl, sample: Sample, read: ModelData, x: 
     y = sample.response if sample.classes is None else read.labels.factor
     if control.method != "none" and read.frame is not None:
         check_response_unused(read.frame.encoding.terms)
+        if sample.classes is not None:
+            check_no_class_lost(read.frame)
     if control.method == "none" or control.index is not None:
         return draw_resamples(control, y)
     labels = None if sample.classes is None else read.labels.codes

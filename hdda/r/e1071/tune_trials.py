@@ -19,7 +19,7 @@ from hdda.frames.rows import RowPositions
 from hdda.frames.tables import as_frame, as_vector, index_of, is_table, snapshot
 from hdda.inputs.features import check_paired, is_sparse
 from hdda.inputs.labels import read_labels
-from hdda.inputs.leakage import check_response_unused
+from hdda.inputs.leakage import check_no_class_lost, check_response_unused
 from hdda.metrics import mean_squared_error, mistakes
 
 
@@ -42,8 +42,10 @@ class Sample:
         if frame.response is None or getattr(frame.response, "ndim", 1) > 1:
             raise ValueError(f"the formula {formula} needs one response to the left of ~")
         check_response_unused(frame.encoding.terms)
-        complete, rows = np.zeros(frame.n_rows, dtype=bool), build_frame(formula, data).rows
-        complete[slice(None) if rows is None else rows] = True
+        complete, used = np.zeros(frame.n_rows, dtype=bool), build_frame(formula, data)
+        if isinstance(frame.response, Factor):
+            check_no_class_lost(used)
+        complete[slice(None) if used.rows is None else used.rows] = True
         return cls(formula, frame.data, None, frame.response, complete)
 
     @classmethod

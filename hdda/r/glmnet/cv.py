@@ -13,7 +13,7 @@ from hdda.conditions import quoted, warn
 from hdda.folds import Folds, folds_from_ids, shuffled_fold_ids, training_rows
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.features import check_paired
-from hdda.inputs.leakage import check_response_unused
+from hdda.inputs.leakage import check_no_class_lost, check_response_unused
 from hdda.inputs.subjects import REPEATED_MEASURES, subjects_in
 from hdda.inputs.vectors import read_numbers
 from hdda.model import ON_RESPONSE_SCALE, Call, Model
@@ -224,6 +224,8 @@ def cv_glmnet(
     by_step = _aligns_by_step(alignment, lambda_)
     if sample.data.frame is not None:
         check_response_unused(sample.data.frame.encoding.terms)
+    if sample.has_labels:
+        check_no_class_lost(sample.data.frame)
     ids = _draw_folds(sample, x, nfolds) if foldid is None else _read_folds(sample, foldid)
     folds = folds_from_ids(ids)
     _check_folds(sample, ids, folds)
@@ -265,8 +267,7 @@ def _aligns_by_step(alignment: Any, lambdas: Any) -> bool:
 def _draw_folds(sample: Sample, x: Any, nfolds: Any) -> Positions:
     """R's folds, of the original rows if some are copies."""
     data, count = sample.data, check_count(nfolds, "nfolds", 3)
-    has_classes = sample.classes is not None and not isinstance(data.response, pd.DataFrame)
-    labels = data.labels.codes if has_classes else None
+    labels = data.labels.codes if sample.has_labels else None
     copies = subjects_in(data, x, labels, _ASK_FOR_FOLDS, REPEATED_MEASURES)
     if copies is None:
         return shuffled_fold_ids(len(sample.y), count)

@@ -32,6 +32,11 @@ class Sample:
     classes: Classes | None
     intercept: bool
 
+    @property
+    def has_labels(self) -> bool:
+        """Whether each row has one class, and not a number or counts."""
+        return self.classes is not None and not isinstance(self.data.response, pd.DataFrame)
+
     def problem(self) -> LassoProblem:
         """A standardised copy."""
         problem = make_problem(self.data.x, self.y, self.weights, self.offset, self.intercept)

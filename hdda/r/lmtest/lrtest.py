@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from hdda.conditions import quoted, warn
+from hdda.formulas.frame import ModelFrame
 from hdda.formulas.terms import Terms, expand_formula, update_formula
 from hdda.formulas.wrapping import wrap_formula
+from hdda.frames.columns import Factor
 from hdda.frames.rows import RowPositions
 from hdda.model import NOT_KEPT, Call
 from hdda.r.car.submodels import Submodels
@@ -139,4 +141,17 @@ def _on_rows_of(first: Any, other: Any) -> Any:
             other = other.update(data=theirs.table, subset=RowPositions(rows, len(own.data)))
     if other.nobs() != first.nobs():
         raise ValueError("models were not all fitted to the same size of dataset")
+    if own is not None and theirs is not None and not _may_share_rows(own, other._training.frame):
+        raise ValueError("models were not all fitted to the same rows: their responses differ")
     return other
+
+
+def _may_share_rows(first: ModelFrame, second: ModelFrame) -> bool:
+    """Whether two responses of one name and length hold the same values, in any order."""
+    if first.response_name != second.response_name or first.n_rows != second.n_rows:
+        return True
+    values = [frame.response for frame in (first, second)]
+    if isinstance(values[0], Factor) and isinstance(values[1], Factor):
+        return sorted(values[0].drop_unused().counts) == sorted(values[1].drop_unused().counts)
+    arrays = [np.sort(each, axis=0) for each in values if isinstance(each, np.ndarray)]
+    return len(arrays) < 2 or np.array_equal(arrays[0], arrays[1])

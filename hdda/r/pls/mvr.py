@@ -12,6 +12,7 @@ from hdda._typing import Matrix
 from hdda.conditions import quoted, warn
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.features import read_features
+from hdda.inputs.leakage import check_response_unused
 from hdda.inputs.model_data import ModelData, Takes, model_data
 from hdda.model import Call
 from hdda.r.base.scale import read_column_setting
@@ -131,6 +132,8 @@ def _fit(door: Callable[..., Any], given: dict[str, Any], methods: list[str]) ->
     ncomp = most if given["ncomp"] is None else check_count(given["ncomp"], "ncomp", 1, most)
     found, words = None, ""
     if validation != "none":
+        if read.frame is not None:
+            check_response_unused(read.frame.encoding.terms)
         folds, kind = read_segments(
             n, validation, *(given[k] for k in ("segments", "segment_type", "length_seg"))
         )
