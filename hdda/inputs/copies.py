@@ -10,6 +10,7 @@ import pandas as pd
 from hdda._typing import Matrix, Positions
 from hdda.folds import Folds
 
+MIN_BALANCE = 0.7  # the smallest class over the largest
 MIN_COPIES = 5
 MIN_COPIED_SHARE = 0.05
 FALSE_ALARM_RATE = 1e-3
@@ -19,7 +20,7 @@ def find_copies(x: Any, index: pd.Index | None, labels: Positions | None) -> Pos
     """Number the rows from 0 so that a row and its copies agree; None if there are no copies.
 
     Equal rows of coarse features can be different samples. They count as copies if they have the same index
-    label, as in a bootstrap draw, or if they fill up the classes to one size, as after upsampling.
+    label, as in a bootstrap draw, or if they fill up the smaller classes, as after upsampling.
     """
     if not isinstance(x, np.ndarray | pd.DataFrame) or x.ndim != 2:
         return None
@@ -59,6 +60,8 @@ def _count_leaked(x: Any, labels: Positions, n_training: int) -> int:
     counts = np.bincount(codes[:n_training], minlength=len(codes))
     leaked, n_test = np.count_nonzero(counts[codes[n_training:]]), len(codes) - n_training
     repeated = counts[counts > 1].sum()
+    if leaked and _upsampled(x, labels) is not None:
+        return int(leaked)
     if leaked / n_test <= 2 * repeated / n_training:
         return 0
     measurements = (column for column in _columns(x[:n_training]) if len(pd.unique(column)) == n_training)
@@ -72,16 +75,30 @@ def _count_leaked(x: Any, labels: Positions, n_training: int) -> int:
 
 
 def _upsampled(x: Any, labels: Positions) -> Positions | None:
-    """The copies, if the classes have one size and some class has many more equal rows than another."""
-    sizes = np.bincount(labels)
-    present = sizes > 0
-    if np.ptp(sizes[present]) > 0:
+    """The copies, if the classes are of about one size and some has many more equal rows than another.
+
+    Upsampling makes the sizes equal, but a later split does not keep them so. Unequal sizes are weaker
+    evidence, so then several rows must repeat, and some feature must be too fine for that to be chance.
+    """
+    present = np.bincount(labels) > 0
+    sizes = np.bincount(labels)[present]
+    if sizes.min() < MIN_BALANCE * sizes.max():
         return None
     codes = _equal_rows(labels, _columns(x))
-    originals = np.bincount(labels[np.unique(codes, return_index=True)[1]])[present]
-    copies = sizes[present] - originals
+    if len(codes) - (codes.max() + 1) < MIN_COPIES:
+        return None
+    originals = np.unique(codes, return_index=True)[1]
+    distinct = np.bincount(labels[originals])[present]
+    copies = sizes - distinct
     enough = max(MIN_COPIES, MIN_COPIED_SHARE * sizes.max(), 5 * copies.min())
-    return codes if copies.max() >= enough and originals.min() >= MIN_COPIES else None
+    if copies.max() < enough or distinct.min() < MIN_COPIES:
+        return None
+    if np.ptp(sizes) == 0:
+        return codes
+    if np.count_nonzero(np.bincount(codes) > 1) < MIN_COPIES:
+        return None
+    is_fine = any(2 * len(pd.unique(column.take(originals))) > len(originals) for column in _columns(x))
+    return codes if is_fine else None
 
 
 def _equal_rows(first: Positions, columns: Iterable[Any]) -> Positions:

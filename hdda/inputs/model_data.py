@@ -1,5 +1,6 @@
 """The one way in: ``(formula, data)`` or ``(x, y)`` to checked rows, with a blueprint for new ones."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -82,9 +83,13 @@ class ModelData(Rows):
         """The response as two or more classes. A level with no rows is dropped with a warning."""
         factor = self.as_factor()
         labels = read_labels(factor, self.response_name)
-        if lost := [level for level in lost_classes(self.frame) if level not in factor.levels]:
-            warn(f"every row of the class {quoted(lost)} has a missing value, so the fit lacks that class")
+        self.warn_of_lost_classes(factor.levels)
         return labels
+
+    def warn_of_lost_classes(self, known: Collection[str] = ()) -> None:
+        """Name the classes whose rows were all incomplete, but for those ``known`` to be empty."""
+        if lost := [level for level in lost_classes(self.frame) if level not in known]:
+            warn(f"every row of the class {quoted(lost)} has a missing value, so the fit lacks that class")
 
     def as_factor(self) -> Factor:
         """The response as a factor, unchecked."""

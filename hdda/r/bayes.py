@@ -32,7 +32,9 @@ def read_bayes_data(x: Any, y: Any, takes: Takes = MIXED, **options: Any) -> tup
     encoding = given.blueprint.encoding
     if encoding is not None and (compound := compound_terms(encoding)):
         raise ValueError(f"naive Bayes cannot handle interaction terms or a matrix: {quoted(compound)}")
-    return given, read_labels(given.as_factor(), given.response_name, allow_missing=True)
+    factor = given.as_factor()
+    given.warn_of_lost_classes(factor.levels)
+    return given, read_labels(factor, given.response_name, allow_missing=True)
 
 
 def read_floors(threshold: Any, eps: Any) -> Floors:

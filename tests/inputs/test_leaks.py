@@ -38,6 +38,15 @@ def test_upsampled_copies_are_held_out_together():
     assert hdda.tune(hdda.svm, x, y, gamma=5).best_performance > 0.35
 
 
+def test_copies_are_found_after_a_split():
+    x, y = upsampled()
+    train = np.arange(120) % 11 < 8
+    assert y[train].value_counts().nunique() == 2
+    assert hdda.compare(x[train], y[train], ["knn"], seed=1).table.loc["knn", "error"] > 0.4
+    with pytest.raises(ValueError, match="are training rows too"):
+        hdda.compare(x[train], y[train], ["knn"], test=(x[~train], y[~train]))
+
+
 def test_default_folds_keep_copies_together():
     x, y = upsampled(p=20)
     ids = hdda.cv_glmnet(x, y, family="binomial").foldid

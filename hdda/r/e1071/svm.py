@@ -164,6 +164,7 @@ def _read_classes(given: ModelData) -> Labels:
     """As in R, a level without rows stays a level of the predictions."""
     factor = given.as_factor()
     read_labels(factor.drop_unused(), given.response_name)
+    given.warn_of_lost_classes()
     return Labels(factor)
 
 

@@ -121,6 +121,7 @@ def polr(
 def _ordered_labels(given: ModelData) -> Labels:
     """The classes. Text is refused, for its alphabetical order is seldom the intended one."""
     factor, name = given.as_factor(), given.response_name
+    given.warn_of_lost_classes(factor.levels)
     is_text = factor.kind == "text" and all(isinstance(value, str) for value in factor.dtype.categories)
     if is_text or (given.frame is not None and not isinstance(given.response, Factor)):
         raise TypeError(f"{name} must be a factor: give its order with factor(..., levels=...)")
