@@ -36,6 +36,7 @@ CALLS: dict[str, Call] = {
 JOBS = [
     *(beside(code, call, n, 10) for code, call in CALLS.items() for n in (100, 100_000)),
     beside("summary(d)", CALLS["summary(d)"], 100, 2000),
+    beside("factor(k)", CALLS["factor(k)"], 2_000_000, 1),
     beside("lm(y ~ X + d$g)", CALLS["lm(y ~ X + d$g)"], 2000, 300),
     *(
         Job(
