@@ -8,6 +8,7 @@ from hdda._core.twister cimport Twister, next_uniform
 
 cdef enum:
     RUN = 64  # rows tested at once for any that could be a neighbour
+    GROUP = 4  # distances summed side by side, since each addition must wait for the one before
 
 # Squared distances within this relative distance of the k-th count as tied with it, as in R.
 cdef double TIED = 1e-4
@@ -121,16 +122,26 @@ cdef struct Search:
     double* distances  # of each candidate; negative until it is measured
 
 
-cdef inline double distance(Search* search, Py_ssize_t c) noexcept nogil:
-    """Squares are added from the left, since the rounding decides which distances R finds equal."""
-    cdef const double* row = search.train + search.candidates[c * search.step] * search.p
-    cdef double total = 0
-    cdef Py_ssize_t j
-    if search.distances[c] < 0:
-        for j in range(search.p):
-            total += (search.query[j] - row[j]) * (search.query[j] - row[j])
-        search.distances[c] = total
-    return search.distances[c]
+cdef void measure_from(Search* search, Py_ssize_t first, float limit) noexcept nogil:
+    """Measure candidate ``first``, and the next few that are up to ``limit`` and not yet measured.
+
+    Squares are added from the left, since the rounding decides which distances R finds equal.
+    """
+    cdef Py_ssize_t chosen[GROUP]
+    cdef const double* rows[GROUP]
+    cdef double totals[GROUP]
+    cdef Py_ssize_t member, j, c = first
+    for member in range(GROUP):
+        while c < search.count and (search.bounds[c * search.step] > limit or search.distances[c] >= 0):
+            c += 1
+        chosen[member], totals[member] = c if c < search.count else first, 0
+        rows[member] = search.train + search.candidates[chosen[member] * search.step] * search.p
+        c += 1
+    for j in range(search.p):
+        for member in range(GROUP):
+            totals[member] += (search.query[j] - rows[member][j]) * (search.query[j] - rows[member][j])
+    for member in range(GROUP):
+        search.distances[chosen[member]] = totals[member]
 
 
 cdef Py_ssize_t rank(
@@ -146,7 +157,9 @@ cdef Py_ssize_t rank(
     for c in range(search.count):
         if search.bounds[c * search.step] > limit:
             continue
-        value = distance(search, c)
+        if search.distances[c] < 0:
+            measure_from(search, c, limit)
+        value = search.distances[c]
         if length >= k and value > nearest[k - 1] * (1 + TIED):
             continue
         at = length

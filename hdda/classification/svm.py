@@ -27,6 +27,7 @@ _MAX_PRECOMPUTED_ROWS = 2500
 # In multiply-adds: a kernel value costs one for each feature, and a fixed amount besides.
 _KERNEL_VALUE_OVERHEAD = 60
 _WORK_FOR_SUBPROCESS = 5e10
+_SEEDS = np.random.RandomState(0)  # shared, since seeding one takes as long as a small fit
 
 
 @dataclass(frozen=True)
@@ -214,7 +215,7 @@ def _estimator(
     )
     # No fit here is random, but without a seed each draws from NumPy's global stream. The regressions and
     # the one-class machine take none as an argument.
-    model.random_state = 0
+    model.random_state = _SEEDS
     return model
 
 

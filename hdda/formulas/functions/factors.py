@@ -74,7 +74,7 @@ class Relabelling:
 
 def look_up(table: Factor, positions: Codes | Positions) -> Factor:
     """Take rows of a factor, with -1 for a missing one."""
-    return replace(table, codes=np.append(table.codes, np.int32(-1))[positions])
+    return replace(table, codes=np.append(table.codes, np.int32(-1)).take(positions))
 
 
 def label_table(labels: Factor) -> Factor:

@@ -76,6 +76,9 @@ def factor(
     """
     given = factorize(_as_vector(x), "x")
     ordered = None if ordered is None else check_flag(ordered, "ordered")
+    is_plain = levels is None and labels is None and exclude is np.nan and ordered is None
+    if is_plain and isinstance(x, np.ndarray | pd.Series) and x.dtype.kind in "iuf":
+        return _like(x, given)  # numbers have no unused level to drop
     relabel = factors.learn_factor(
         given,
         _optional_factor(levels, "levels"),

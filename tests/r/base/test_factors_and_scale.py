@@ -60,3 +60,19 @@ def test_scale_is_accurate_far_from_zero():
 def test_a_mistake_is_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        np.array([3, 0, 3, 1]),
+        np.array([-5, 10**16, 100_000]),
+        np.array([0.1 + 0.2, 0.3, np.nan, 10, np.inf]),
+        np.array([0.3, 2], dtype=np.float32),
+        np.array([], dtype=int),
+        pd.Series([2, None, 1], dtype="Int64", index=list("abc"), name="dose"),
+    ],
+    ids=str,
+)
+def test_the_factor_of_plain_numbers_is_the_one_that_relabelling_gives(x):
+    pd.testing.assert_series_equal(pd.Series(factor(x)), pd.Series(factor(x, ordered=False)))
