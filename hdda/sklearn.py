@@ -28,6 +28,7 @@ from hdda.frames.foreign import unmasked
 from hdda.frames.rows import RowPositions
 from hdda.frames.tables import check_same_index, index_of
 from hdda.inputs.arguments import check_count, check_number, match_arg
+from hdda.inputs.copies import find_copies
 from hdda.inputs.features import check_paired, check_values, read_numeric_rows
 from hdda.inputs.labels import Labels, read_prior
 from hdda.inputs.model_data import check_not_a_feature, read_subjects
@@ -78,6 +79,7 @@ def _read_training(estimator: Any, x: Any, y: Any, groups: Any = None) -> tuple[
     classes, labels = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise ValueError(f"y needs at least two classes, but has one class, '{classes[0]}'")
+    groups = find_copies(x, index, labels) if groups is None else groups
     return ClassStatistics(x, labels, len(classes), groups), classes
 
 

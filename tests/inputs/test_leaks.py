@@ -38,6 +38,13 @@ def test_upsampled_copies_are_held_out_together():
     assert hdda.tune(hdda.svm, x, y, gamma=5).best_performance > 0.35
 
 
+def test_an_estimator_tunes_on_whole_copies():
+    x, y = upsampled(p=30)
+    new = pd.DataFrame(np.random.default_rng(1).normal(size=(50, 30)), columns=x.columns)
+    by_copy = Discriminant().fit(x, y, groups=pd.factorize(x["g0"])[0])
+    np.testing.assert_allclose(Discriminant().fit(x, y).predict_proba(new), by_copy.predict_proba(new))
+
+
 def test_copies_are_found_after_a_split():
     x, y = upsampled()
     train = np.arange(120) % 11 < 8
