@@ -4,6 +4,7 @@ A module in ``benchmarks/jobs`` defines ``JOBS``, a list of `Job`.
 """
 
 import gc
+import importlib
 import math
 import multiprocessing
 import os
@@ -42,8 +43,9 @@ class R:
 
 @dataclass(frozen=True)
 class OwnProcess:
-    """A Python call to time in a new process, for a peer whose import changes the process that it runs in."""
+    """A Python call to time in a new process, because importing its ``module`` changes the process."""
 
+    module: str
     call: Call
 
 
@@ -99,7 +101,12 @@ def peer_cost(peer: R | OwnProcess | Call, data: Data) -> Cost:
     if not isinstance(peer, OwnProcess):
         return python_cost(peer, data, SLOW_SECONDS)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(python_cost, peer.call, data, SLOW_SECONDS).result()
+        return process.submit(_cost_after_import, peer, data).result()
+
+
+def _cost_after_import(peer: OwnProcess, data: Data) -> Cost:
+    importlib.import_module(peer.module)
+    return python_cost(peer.call, data, SLOW_SECONDS)
 
 
 def python_cost(call: Call, data: Data, slow: float = math.inf) -> Cost:

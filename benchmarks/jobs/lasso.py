@@ -86,7 +86,7 @@ def adelie_path(function: str, family: str, options: dict[str, Any], d: Data) ->
 
 def adelie(function: str, family: str = "binomial", **options: Any) -> OwnProcess:
     """Importing adelie pins the process, and every child, to one core."""
-    return OwnProcess(partial(adelie_path, function, family, options))
+    return OwnProcess("adelie", partial(adelie_path, function, family, options))
 
 
 def path(

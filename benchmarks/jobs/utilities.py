@@ -42,6 +42,33 @@ def trained(n: int, p: int) -> Data:
     return {**data, "_fit": hdda.pamr_train(data["x"], data["y"])}
 
 
+def cross_validated_pls(n: int, p: int) -> Data:
+    d = features(n, p)["d"]
+    return {"d": d, "_fit": hdda.plsr("x0 ~ .", ncomp=8, data=d, validation="CV")}
+
+
+def of_pls(name: str, n: int, p: int) -> Job:
+    return Job(
+        f"{name}, {n:,} x {p}",
+        functools.partial(cross_validated_pls, n, p),
+        lambda v: getattr(hdda, name)(v["_fit"]),
+        {
+            "pls": R(
+                f"{name}(fit)", "library(pls); fit <- plsr(x0 ~ ., ncomp = 8, data = d, validation = 'CV')"
+            )
+        },
+    )
+
+
+def grouped_folds(n: int) -> Job:
+    return Job(
+        f"groupKFold, {n:,} rows",
+        lambda: {"g": np.arange(n) // 4},
+        lambda v: hdda.groupKFold(v["g"], 10),
+        {"caret": R("caret::groupKFold(g, 10)")},
+    )
+
+
 def measure(name: str) -> tuple[str, Call]:
     return f"caret::{name}(pred, obs)", lambda v: getattr(hdda, name)(v["pred"], v["obs"])
 
@@ -108,6 +135,18 @@ JOBS = [
         Job(f"{code}, {n:,} rows", functools.partial(saved, n, sep, dec), call, {"R": R(code)})
         for code, call, sep, dec in READERS
         for n in (200, 100_000)
+    ),
+    *(
+        of_pls(name, *shape)
+        for name in ("RMSEP", "MSEP", "R2", "explvar")
+        for shape in ((150, 10), (3000, 80))
+    ),
+    *map(grouped_folds, (200, 100_000)),
+    Job(
+        "tune_svm, 400 x 20, three costs",
+        functools.partial(normal, 400, 20, 2),
+        lambda v: hdda.tune_svm(v["x"], v["y"], cost=[0.1, 1, 10]),
+        {"e1071": R("tune.svm(x, y, cost = c(0.1, 1, 10))", "library(e1071)")},
     ),
     *map(contrast, ("treatment", "sum", "helmert", "poly")),
     Job(
