@@ -176,7 +176,11 @@ def check_not_a_feature(x: Any, y: Any, x_name: str) -> None:
     name = getattr(y, "name", None)
     if name is None or not is_table(x) or name not in (table := as_frame(x, x_name)).columns:
         return
-    if np.array_equal(np.asarray(table[name]).astype(str), np.asarray(y).astype(str)):
+    column, response = np.asarray(table[name]).ravel(), np.asarray(y).ravel()
+    codes, distinct = pd.factorize(response)
+    # Classes may have been relabelled since, but any two measurements match one to one.
+    is_relabelled = 1 < len(distinct) <= len(codes) / 4 and np.array_equal(codes, pd.factorize(column)[0])
+    if is_relabelled or np.array_equal(column.astype(str), response.astype(str)):
         raise ValueError(f"{x_name} holds the response itself, in column '{name}': drop it")
 
 

@@ -149,6 +149,8 @@ def test_the_response_is_refused_among_the_features(fit):
     d = x.assign(ill=y.cat.codes)
     with pytest.raises(ValueError, match="response itself, in column 'ill'"):
         fit(d, d["ill"])
+    with pytest.raises(ValueError, match="response itself, in column 'ill'"):
+        fit(d, d["ill"].map({0: "well", 1: "ill"}))
 
 
 def test_cross_validated_components_refuse_the_response_inside_a_term():
