@@ -18,6 +18,7 @@ from hdda.inputs.vectors import read_numbers
 from hdda.printing.tables import NamedVector
 from hdda.r.base.table import Table, make_table
 from hdda.r.htest import HTest, NamedNumber
+from hdda.selection.order_statistics import sorted_quantiles
 
 _NOT_FOR_THE_NULL = ("start", "contrasts", "trace")
 
@@ -56,7 +57,7 @@ def hoslem_test(x: Any, y: Any, g: int = 10) -> HosmerLemeshowTest:
     check_paired(x, y, ("x", "y"))
     events, fitted = _read_events(x), read_numbers(read_scores(y, "y"), "y, the fitted probabilities,", 0, 1)
     g = check_count(g, "g", 3, 10**6)
-    breaks = np.unique(_quantiles(fitted, g))
+    breaks = np.unique(sorted_quantiles(np.sort(fitted), np.linspace(0, 1, g + 1)))
     if len(breaks) < 4:
         raise ValueError(
             f"the test needs 3 groups, but the fitted probabilities fall into {max(len(breaks) - 1, 1)}"
@@ -134,12 +135,3 @@ def _read_events(x: Any) -> Vector:
     if ((events > 0) & (events < 1)).any():
         raise ValueError("x must be the outcomes, 0 or 1; the fitted probabilities come second")
     return events
-
-
-def _quantiles(values: Vector, g: int) -> Vector:
-    """Linear interpolation, rounded as R's is, so that a row on a break falls on the same side of it."""
-    ordered = np.sort(values)
-    places = 1 + (len(values) - 1) * np.append(np.arange(g) * (1 / g), 1)
-    share, lower = np.modf(places)
-    below, above = ordered[lower.astype(np.intp) - 1], ordered[np.ceil(places).astype(np.intp) - 1]
-    return np.where(below == above, below, (1 - share) * below + share * above)

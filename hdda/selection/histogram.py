@@ -11,7 +11,7 @@ from hdda.regression.families import POISSON
 from hdda.regression.irls import fit_glm
 from hdda.regression.problem import GlmProblem
 from hdda.selection.empirical_null import NullFitError
-from hdda.selection.order_statistics import sorted_quantile
+from hdda.selection.order_statistics import sorted_quantiles
 
 N_BREAKS = 120
 
@@ -92,6 +92,6 @@ def fit_histogram(
 
 def _natural_splines(x: Vector, df: int) -> Matrix:
     """Return 1, x and the truncated cubics that are linear beyond df + 1 knots at quantiles of x."""
-    knots = np.array([sorted_quantile(x, k / df) for k in range(df)])
+    knots = sorted_quantiles(x, np.arange(df) / df)
     cubics = np.maximum(x[:, None] - knots, 0) ** 3 / (x[-1] - knots)
     return np.column_stack((np.ones_like(x), x, cubics[:, :-1] - cubics[:, -1:]))

@@ -8,12 +8,22 @@ NORMAL_IQR = 1.3489795003921634
 """The interquartile range of N(0, 1)."""
 
 
+def sorted_quantiles(ascending: Vector, probabilities: Vector | float) -> Vector:
+    """Interpolate quantiles (Hyndman and Fan's type 7) of values that are already sorted.
+
+    Places count from 1 and the two neighbours are weighted, which gives R's last digit, so that a value on
+    a break falls on the same side of it. Weights, unlike NumPy's differences, also carry an infinity through.
+    """
+    share, place = np.modf(1 + (len(ascending) - 1) * probabilities)
+    below = place.astype(np.intp) - 1
+    lower, upper = ascending[below], ascending[below + (share > 0)]
+    with np.errstate(invalid="ignore", over="ignore"):
+        return np.where(lower == upper, lower, (1 - share) * lower + share * upper)
+
+
 def sorted_quantile(ascending: Vector, probability: float) -> float:
-    """Interpolate a quantile (Hyndman and Fan's type 7) of values that are already sorted."""
-    place = probability * (len(ascending) - 1)
-    below = int(place)
-    lower, upper = ascending[below], ascending[min(below + 1, len(ascending) - 1)]
-    return float(lower + (place - below) * (upper - lower))
+    """One of `sorted_quantiles`."""
+    return float(sorted_quantiles(ascending, probability))
 
 
 def sorted_iqr(ascending: Vector) -> float:
@@ -47,7 +57,7 @@ def unsort(values: Vector, order: Positions) -> Vector:
     return restored
 
 
-class Ranks:
+class StreamedRanks:
     """The ranks of some sorted values within a streamed sample that is too large to keep."""
 
     def __init__(self, ascending: Vector) -> None:

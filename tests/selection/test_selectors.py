@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, strategies as st
 from hypothesis.extra.numpy import arrays
 
-from hdda.selection.order_statistics import Ranks, sorted_quantile, stable_order
+from hdda.selection.order_statistics import StreamedRanks, sorted_quantile, stable_order
 from hdda.selection.selectors import rank_features
 from hdda.selection.thresholds import benjamini_hochberg_count, higher_criticism, higher_criticism_count
 
@@ -98,7 +98,7 @@ def test_benjamini_hochberg_takes_all_ties():
 )
 def test_ranks_place_values_as_the_whole_sample_would(parts, probability):
     values = np.arange(-28, 29) / 4
-    ranks = Ranks(values)
+    ranks = StreamedRanks(values)
     for part in parts:
         ranks.add(np.sort(part))
     np.testing.assert_array_equal(

@@ -11,6 +11,7 @@ import pandas as pd
 from hdda._typing import Vector
 from hdda.formulas.values import Value, Variable, as_factor, flag, numbers, scalar, text, vector
 from hdda.frames.columns import Factor, codes_as_numbers
+from hdda.selection.order_statistics import sorted_quantiles
 
 _MAD_TO_SD = 1.4826
 
@@ -45,7 +46,9 @@ def _quantile(x: Value, probs: Value = None, na_rm: Value | bool = False) -> Vec
     if np.isnan(values).any():
         raise ValueError("missing values and NaN's not allowed if 'na.rm' is FALSE")
     probabilities = np.linspace(0, 1, 5) if probs is None else vector(probs)
-    return _summarise(lambda v: np.quantile(v, probabilities), values)
+    if not ((probabilities >= 0) & (probabilities <= 1)).all():
+        raise ValueError("'probs' must be from 0 to 1")
+    return _summarise(lambda v: sorted_quantiles(np.sort(v), probabilities), values)
 
 
 def _weighted_mean(x: Value, w: Value, *, na_rm: Value | bool = False) -> Vector:

@@ -19,6 +19,7 @@ from hdda.printing.numbers import as_character, format_numbers, signif, zapsmall
 from hdda.printing.tables import NamedVector, PrintedFrame, PrintedTable
 from hdda.printing.text import display_width, justify, widest
 from hdda.r.base.table import OneWayTable, Table
+from hdda.selection.order_statistics import sorted_quantiles
 
 _STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.")
 _QUARTILES = np.linspace(0, 1, 5)
@@ -143,10 +144,7 @@ def _six_numbers(ordered: Vector, method: Any) -> list[float]:
         return [np.nan] * len(_STATISTICS)
     with np.errstate(invalid="ignore", over="ignore"):
         if method == "linear":
-            # Interpolating by weights, unlike NumPy's differences, carries an infinity through.
-            share, below = np.modf(_QUARTILES * (len(ordered) - 1))
-            low, high = ordered[below.astype(np.intp)], ordered[below.astype(np.intp) + (share > 0)]
-            quartiles = np.where(low == high, low, (1 - share) * low + share * high).tolist()
+            quartiles = sorted_quantiles(ordered, _QUARTILES).tolist()
         else:
             quartiles = np.quantile(ordered, _QUARTILES, method=method).tolist()
         mean = float(ordered.sum(dtype=np.longdouble) / len(ordered))

@@ -15,7 +15,7 @@ from hdda.printing.printable import Printable
 from hdda.r.pamr.fit import PamrFit, check_fit
 from hdda.r.pamr.settings import distances_from
 from hdda.rng import sample_positions
-from hdda.selection.order_statistics import Ranks
+from hdda.selection.order_statistics import StreamedRanks
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -68,7 +68,7 @@ def pamr_fdr(trained_obj: PamrFit, x: Any = None, y: Any = None, nperms: int = 1
     nperms = check_count(nperms, "nperms")
     check_fits(nperms, len(fit.threshold), "the permuted counts", "lower nperms")
     contrasts = np.sort(fit._rule.contrasts, axis=None)
-    from_below, from_above = Ranks(contrasts), Ranks(-contrasts[::-1])
+    from_below, from_above = StreamedRanks(contrasts), StreamedRanks(-contrasts[::-1])
     null_sizes = np.empty((nperms, len(fit.threshold)))
     for row in range(nperms):
         codes = labels.codes[sample_positions(len(values))]
