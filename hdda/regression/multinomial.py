@@ -7,20 +7,21 @@ Class 0 scores 0 and class k scores x'b_k. The fit minimises
 in an orthonormal basis of the design's columns, so their units, offsets and dependence do not matter.
 """
 
+import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, qr, svd
+from scipy.linalg import qr, svd
 
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Matrix, Vector
+from hdda.regression.newton import descend, solve_descending
 
 MAX_PARAMETERS = 5000
 _RANK_TOLERANCE = 1e-7  # a singular value of the standardised design this small, relatively, is zero
 _JITTER = 1e-13
 _BLOCK_ENTRIES = 1 << 18
-_MAX_HALVINGS = 40
 # From these sizes on, conjugate gradients find a step sooner than the Hessian can be formed.
 _MANY_CLASSES, _MANY_PARAMETERS = 8, 200
 
@@ -45,6 +46,12 @@ class MultinomialFit:
         return covariance
 
 
+class _Point(NamedTuple):
+    theta: Matrix
+    p: Matrix
+    value: float
+
+
 @single_blas_thread()
 def fit_multinomial(
     x: Matrix,
@@ -67,33 +74,35 @@ def fit_multinomial(
     counts = np.ascontiguousarray(y.T * weights)
     ridge = 2 * decay * basis.T @ basis if decay else np.zeros((len(z), len(z)))
 
-    def evaluate(theta: Matrix) -> tuple[Matrix, float]:
-        log_p = _log_probabilities(theta @ z + offset)
-        return np.exp(log_p), float(np.sum(theta @ ridge * theta) / 2 - np.vdot(counts, log_p))
+    shape = len(counts) - 1, len(z)
+    iterative = shape[0] >= _MANY_CLASSES and math.prod(shape) >= _MANY_PARAMETERS
+    perfect = absolute_tolerance * weights.mean()
 
-    theta = np.zeros((len(counts) - 1, len(z)))
-    p, objective = evaluate(theta)
-    iterations, converged, step = 0, False, theta
-    iterative = len(theta) >= _MANY_CLASSES and theta.size >= _MANY_PARAMETERS
-    while iterations < max_iterations and not converged:
-        iterations += 1
-        gradient = (counts[1:] - weights * p[1:]) @ z.T - theta @ ridge
-        found = _conjugate_gradient_step(z, p, weights, ridge, gradient) if iterative else None
-        iterative = found is not None
-        if found is None:
-            hessian = _information(z, p, weights) + (np.kron(np.eye(len(theta)), ridge) if decay else 0.0)
-            found = _solve(hessian, gradient.ravel()).reshape(theta.shape)
-        step = found
-        converged = bool(np.vdot(gradient, step) <= max(relative_tolerance, 1e-15) * objective)
-        for _ in range(_MAX_HALVINGS):
-            p, value = evaluate(theta + step)
-            if value <= objective * (1 + 1e-13):
-                break
-            step /= 2
-        theta, objective = theta + step, value
-        converged |= bool(objective < absolute_tolerance * weights.mean())
+    def evaluate(flat: Vector) -> _Point:
+        theta = flat.reshape(shape)
+        log_p = _log_probabilities(theta @ z + offset)
+        return _Point(theta, np.exp(log_p), float(np.sum(theta @ ridge * theta) / 2 - np.vdot(counts, log_p)))
+
+    def newton_step(point: _Point) -> tuple[Vector, float]:
+        nonlocal iterative
+        gradient = (counts[1:] - weights * point.p[1:]) @ z.T - point.theta @ ridge
+        step = _conjugate_gradient_step(z, point.p, weights, ridge, gradient) if iterative else None
+        if step is None:
+            iterative = False
+            hessian = _information(z, point.p, weights) + (np.kron(np.eye(shape[0]), ridge) if decay else 0.0)
+            step = _solve(hessian, gradient.ravel())
+        return step.ravel(), float(np.vdot(gradient, step)) / 2
+
+    def is_close(value: float, fall: float) -> bool:
+        return bool(2 * fall <= max(relative_tolerance, 1e-15) * value or value < perfect)
+
+    found = descend(evaluate, newton_step, np.zeros(math.prod(shape)), is_close, max_iterations)
+    (theta, p, objective), iterations = found.point, len(found.values) - 1
+    converged = found.converged and (objective < perfect or iterations < max_iterations)
+    if converged and objective >= perfect:
+        (theta, p, objective), iterations = evaluate(found.minimiser), iterations + 1
     # At an optimum the last step is negligible; under separation it moves scores by about 1.
-    separated = converged and bool(np.abs(step @ z)[:, weights > 0].max() > 0.1)
+    separated = converged and bool(np.abs(found.step.reshape(shape) @ z)[:, weights > 0].max() > 0.1)
     information = _information(z, p, weights)
     return MultinomialFit(
         coefficients=basis @ theta.T,
@@ -215,6 +224,4 @@ def _solve(hessian: Matrix, right: Matrix) -> Matrix:
     """Separation leaves the Hessian singular to rounding, so a tiny ridge is added to its diagonal."""
     jittered = hessian.copy()
     jittered.flat[:: len(jittered) + 1] += _JITTER * hessian.trace() + 1e-100
-    factor = cho_factor(jittered.T, overwrite_a=True, check_finite=False)
-    solution: Matrix = cho_solve(factor, right, check_finite=False)
-    return solution
+    return solve_descending(jittered.T, right)

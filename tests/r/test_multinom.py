@@ -92,3 +92,12 @@ def test_many_classes_give_the_same_fit_by_either_solver(monkeypatch, decay):
     iterative = multinom(x, y, weights, decay=decay).coef()
     monkeypatch.setattr("hdda.regression.multinomial._MANY_CLASSES", 100)
     np.testing.assert_allclose(iterative, multinom(x, y, weights, decay=decay).coef(), atol=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore:multinom did not converge", "ignore:.*separated classes")
+def test_separated_classes_are_fitted_with_no_absolute_tolerance():
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=(30, 6))
+        y = (x @ rng.normal(size=(6, 4))).argmax(axis=1)
+        assert multinom(x, y, abstol=0).deviance() < 1e-8
