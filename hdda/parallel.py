@@ -14,7 +14,6 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, TypeVar
 
 from hdda._core.threads import mark_pool_thread, single_blas_thread
@@ -56,12 +55,6 @@ class Workers:
     scheduler: Any = None
     progress: bool | None = None
     threads: int = 1
-
-    def __post_init__(self) -> None:
-        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
-            raise ValueError(
-                f"n_jobs must be a number of processes, or -1 for all cores, not {self.n_jobs!r}"
-            )
 
 
 def run_tasks(

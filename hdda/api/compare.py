@@ -13,9 +13,9 @@ from hdda.evaluation.estimators import EstimatorRule
 from hdda.evaluation.measures import METRICS
 from hdda.evaluation.rules import NamedRule, default_rules, parse_rule
 from hdda.evaluation.study import run_study
-from hdda.inputs.arguments import check_count, check_flag, match_arg
+from hdda.inputs.arguments import check_count, match_arg
 from hdda.inputs.model_data import ModelData
-from hdda.parallel import Workers
+from hdda.inputs.workers import read_workers
 from hdda.rng import uniform
 
 
@@ -95,7 +95,7 @@ def compare(
     'sda+cat+hc'
     """
     metric, named = match_arg(metric, METRICS, "metric"), None if rules is None else _read_rules(rules)
-    workers = Workers(n_jobs, scheduler, None if progress is None else check_flag(progress, "progress"))
+    workers = read_workers(n_jobs, scheduler, progress)
     if test is not None and folds != DEFAULT_FOLDS:
         raise ValueError("give either folds or test")
     read = read_for_rules(x, y, data, groups)

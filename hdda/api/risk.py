@@ -8,10 +8,11 @@ import numpy as np
 from hdda._typing import Mask, Vector
 from hdda.conditions import quoted, warn
 from hdda.evaluation.intervals import normal_interval, wilson_interval
-from hdda.frames.columns import Factor, codes_as_numbers, factorize, read_column
+from hdda.frames.columns import Factor, factorize, read_column
 from hdda.frames.tables import index_of
 from hdda.inputs.arguments import match_arg
 from hdda.inputs.features import check_paired
+from hdda.inputs.vectors import read_reals
 from hdda.printing.printable import Printable
 
 NAMES = ("y_true", "y_pred")
@@ -90,11 +91,7 @@ def risk(y_true: Any, y_pred: Any, loss: str = "zero_one", method: str | None = 
 
 
 def _numbers(values: Any, name: str) -> Vector:
-    column = read_column(values, name)
-    if isinstance(column, Factor):
-        if column.kind != "logical":
-            raise TypeError(f"squared loss needs numbers, but {name} holds {quoted(column.levels)}")
-        column = codes_as_numbers(column.codes)
+    column = read_reals(values, name, "numbers for squared loss")
     if not np.isfinite(column).all():
         raise ValueError(f"{name} has missing or infinite values")
     return column

@@ -1,7 +1,7 @@
 """Checks of single arguments. Each returns the clean value or raises an error naming the argument."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -50,3 +50,10 @@ def check_flag(value: Any, name: str) -> bool:
     if not isinstance(value, (*_NUMBERS, np.bool_)) or value not in (0, 1):
         raise TypeError(f"{name} must be True or False, not {value!r}")
     return bool(value)
+
+
+def refuse_arguments(function: str, names: Iterable[str], advice: Mapping[str, str]) -> None:
+    """Refuse arguments that R has, would complete or would swallow unread, with any ``advice`` by name."""
+    for name in names:
+        instead = f": {advice[name]}" if name in advice else ""
+        raise TypeError(f"{function}() has no argument {name}{instead}")

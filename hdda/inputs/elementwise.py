@@ -9,9 +9,9 @@ import pandas as pd
 
 from hdda._typing import Array, Vector
 from hdda.conditions import quoted, warn
-from hdda.frames.columns import Factor, codes_as_numbers, read_column
 from hdda.frames.foreign import unmasked
 from hdda.frames.tables import check_same_index
+from hdda.inputs.vectors import read_reals
 from hdda.printing.tables import NamedMatrix, NamedVector
 
 
@@ -86,7 +86,4 @@ def read_array(value: Any, name: str) -> Array:
     if value is None:
         raise TypeError(f"{name} must be numbers, not None")
     array = value if isinstance(value, pd.Series | pd.Categorical) else np.asarray(unmasked(value))
-    column = read_column(array if array.ndim == 1 else array.ravel(), name)
-    if isinstance(column, Factor) and column.kind != "logical":
-        raise TypeError(f"{name} must be numbers, not {column.kind} values")
-    return (codes_as_numbers(column.codes) if isinstance(column, Factor) else column).reshape(array.shape)
+    return read_reals(array if array.ndim == 1 else array.ravel(), name).reshape(array.shape)

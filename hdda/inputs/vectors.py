@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Positions, Vector
+from hdda.conditions import quoted
 from hdda.frames.columns import Factor, codes_as_numbers, read_column
 from hdda.inputs.features import LARGEST_VALUE
 
@@ -27,13 +28,19 @@ def read_numbers(values: Any, name: str, low: float = -np.inf, high: float = np.
     return numbers.copy()
 
 
-def read_finite(values: Any, name: str) -> Vector:
-    """A copy of a vector of numbers that can be squared. Logical values count as 0 and 1."""
+def read_reals(values: Any, name: str, noun: str = "numbers") -> Vector:
+    """Numbers, NaN where missing; perhaps a view. Logical values count as 0 and 1."""
     column = values if isinstance(values, Factor) else read_column(values, name)
     if isinstance(column, Factor) and column.kind != "logical":
-        raise TypeError(f"{name} must be numbers, not {column.kind} values")
-    numbers = codes_as_numbers(column.codes) if isinstance(column, Factor) else column
-    return read_numbers(numbers, name, -LARGEST_VALUE, LARGEST_VALUE)
+        raise TypeError(
+            f"{name} must be {noun}, not {column.kind} values such as {quoted(column.levels, most=3)}"
+        )
+    return codes_as_numbers(column.codes) if isinstance(column, Factor) else column
+
+
+def read_finite(values: Any, name: str) -> Vector:
+    """A copy of a vector of numbers that can be squared. Logical values count as 0 and 1."""
+    return read_numbers(read_reals(values, name), name, -LARGEST_VALUE, LARGEST_VALUE)
 
 
 def labelled(values: Vector, index: pd.Index | None) -> Vector | pd.Series:
@@ -56,3 +63,11 @@ def read_folds(folds: Any, n: int) -> list[Positions]:
     if not listed or any(np.ndim(fold) != 1 for fold in listed):
         raise TypeError("folds must be a list of arrays, each holding the positions that one fold tests")
     return [read_positions(fold, f"fold {number} of folds", n) for number, fold in enumerate(listed, 1)]
+
+
+def read_partition(folds: Any, n: int, name: str) -> list[Positions]:
+    """Two or more folds, which test every row once."""
+    tested = read_folds(folds, n)
+    if len(tested) < 2 or not np.array_equal(np.sort(np.concatenate(tested)), np.arange(n)):
+        raise ValueError(f"{name} must be two or more arrays that hold each position from 0 to {n - 1} once")
+    return tested

@@ -17,7 +17,7 @@ from hdda.evaluation.user_tasks import Failure, run_user_tasks
 from hdda.frames.columns import factorize
 from hdda.frames.rows import RowPositions
 from hdda.frames.tables import as_frame, index_of, snapshot
-from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
+from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg, refuse_arguments
 from hdda.inputs.features import check_paired
 from hdda.inputs.memory import free_bytes_if_short
 from hdda.inputs.workers import read_workers
@@ -223,8 +223,7 @@ def boot(
     >>> boot([3, 1, 4, 15, 9], lambda x, rows: x[rows].mean(), R=3).t.ravel()
     array([1.8, 7.6, 4.6])
     """
-    for name in options.keys() & _UNSUPPORTED.keys():
-        raise TypeError(f"boot() has no argument {name}: {_UNSUPPORTED[name]}")
+    refuse_arguments("boot", options.keys() & _UNSUPPORTED.keys(), _UNSUPPORTED)
     if not callable(statistic):
         raise TypeError(f"statistic must be a function, not {type(statistic).__name__}")
     sim, stype = match_arg(sim, list(_TITLES), "sim"), match_arg(stype, ("i", "f", "w"), "stype")

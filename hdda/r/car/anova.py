@@ -10,12 +10,12 @@ import numpy as np
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Vector
 from hdda.conditions import warn
-from hdda.inputs.arguments import check_flag, match_arg
+from hdda.inputs.arguments import check_flag, match_arg, refuse_arguments
 from hdda.r.car.estimates import INTERCEPT, TermEstimates, is_aliased
 from hdda.r.car.submodels import Submodels
 from hdda.r.sandwich import vcovHC
 from hdda.r.stats.anova_table import AnovaTable, anova_table, chi_square_tail, f_tail
-from hdda.r.stats.coefficient_sets import TermColumns, refuse_arguments
+from hdda.r.stats.coefficient_sets import SHORTENED, TermColumns
 from hdda.r.stats.glm_fit import GlmFit
 from hdda.r.stats.lm_fit import LmFit
 from hdda.r.stats.regression_fit import AnyFit, RegressionFit
@@ -122,7 +122,7 @@ def Anova(
     >>> Anova(fit)["Sum Sq"].round(2).to_dict()
     {'x': 8.1, 'z': 5.63, 'Residuals': 1.07}
     """
-    refuse_arguments("Anova", unsupported)
+    refuse_arguments("Anova", unsupported, SHORTENED)
     if not isinstance(mod, LikelihoodFit):
         raise TypeError(
             f"Anova() takes a fit from lm, glm, glm_nb, multinom or polr, not {mod.__class__.__name__}"

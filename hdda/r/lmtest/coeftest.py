@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from hdda.inputs.arguments import check_flag, check_number
+from hdda.inputs.arguments import check_flag, check_number, refuse_arguments
 from hdda.printing.coefficients import format_coefficients
 from hdda.printing.tables import NamedMatrix, NamedVector
 from hdda.r.stats import intervals
-from hdda.r.stats.coefficient_sets import flat_coefficients, read_covariance, refuse_arguments
+from hdda.r.stats.coefficient_sets import SHORTENED, flat_coefficients, read_covariance
 from hdda.r.stats.glm_fit import GlmFit
 from hdda.r.stats.mlm import MlmFit
 from hdda.r.stats.term_fit import FormulaFit
@@ -92,7 +92,7 @@ def coeftest(
     {'(Intercept)': 0.692, 'x': 0.296}
     """
     if not callable(vcov_):
-        refuse_arguments("coeftest", options)
+        refuse_arguments("coeftest", options, SHORTENED)
     if not isinstance(x, FormulaFit | MlmFit) or not hasattr(x, "vcov"):
         raise TypeError(f"coeftest() takes a regression with a covariance, not {type(x).__name__}")
     if df is None:

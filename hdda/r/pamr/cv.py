@@ -17,7 +17,7 @@ from hdda.frames.rows import RowPositions
 from hdda.inputs.arguments import check_count, check_flag
 from hdda.inputs.copies import folds_of_originals
 from hdda.inputs.labels import Labels
-from hdda.inputs.vectors import read_folds
+from hdda.inputs.vectors import read_partition
 from hdda.printing.calls import format_call
 from hdda.r.pamr.fit import PamrFit, check_fit
 from hdda.r.pamr.path import PathPredictions, PathResult, ScoreBlocks, predict_path
@@ -177,9 +177,7 @@ def fold_fits(
 
 
 def _read_folds(folds: Any, n: int, nfold: int | None) -> Folds:
-    tested = read_folds(folds, n)
-    if len(tested) < 2 or not np.array_equal(np.sort(np.concatenate(tested)), np.arange(n)):
-        raise ValueError(f"folds must be two or more arrays that hold each position from 0 to {n - 1} once")
+    tested = read_partition(folds, n, "folds")
     if nfold not in (None, len(tested)):
         raise ValueError(f"nfold is {nfold}, but there are {len(tested)} folds")
     return tested

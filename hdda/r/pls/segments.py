@@ -9,7 +9,7 @@ from hdda._core.threads import single_blas_thread
 from hdda._typing import Array, Matrix, Positions, Vector
 from hdda.folds import Folds, dealt_folds
 from hdda.inputs.arguments import check_count, match_arg
-from hdda.inputs.vectors import read_folds
+from hdda.inputs.vectors import read_partition
 from hdda.metrics import squared_errors
 from hdda.regression.components import fold_predictions
 
@@ -40,10 +40,7 @@ def read_segments(n: int, method: str, segments: Any, kind: str, length: int | N
     if method == "LOO":
         return list(np.arange(n)[:, None]), "leave-one-out"
     if np.iterable(segments):
-        folds = read_folds(segments, n)
-        if len(folds) < 2 or not np.array_equal(np.sort(np.concatenate(folds)), np.arange(n)):
-            raise ValueError(f"segments must be two or more, and hold each position from 0 to {n - 1} once")
-        return folds, "user supplied"
+        return read_partition(segments, n, "segments"), "user supplied"
     kind = match_arg(kind, ("random", "consecutive", "interleaved"), "segment_type")
     if length is not None:
         segments = -(-n // check_count(length, "length_seg", 1, n - 1))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,8 +12,8 @@ from hdda._typing import Matrix, Positions
 from hdda.conditions import quoted
 from hdda.inputs.blueprint import Blueprint
 
-# What R's scripts write for these arguments, since R lets them be shortened.
-_IN_FULL = {"vcov": "vcov_", "test": "test_statistic", "white": "white_adjust"}
+# R lets these arguments be shortened, and its scripts do.
+SHORTENED = {"vcov": "write vcov_=", "test": "write test_statistic=", "white": "write white_adjust="}
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +81,3 @@ def read_covariance(fit: Any, given: Any, estimates: pd.Series, **options: Any) 
     if len(values) not in (size, size + len(getattr(fit, "zeta", ()))):
         raise ValueError(f"vcov_ has {len(values)} rows, but the fit has {size} coefficients")
     return np.arange(size), values[:size, :size]
-
-
-def refuse_arguments(function: str, options: Mapping[str, Any]) -> None:
-    """Refuse arguments that R would complete, or swallow unread."""
-    for name in options:
-        advice = f": write {_IN_FULL[name]}=" if name in _IN_FULL else ""
-        raise TypeError(f"{function}() has no argument {name}{advice}")

@@ -10,10 +10,11 @@ from hdda._typing import Vector
 from hdda.conditions import quoted
 from hdda.formulas.frame import build_frame
 from hdda.formulas.values import Variable, vector
-from hdda.frames.columns import Factor, codes_as_numbers, factorize, read_column
+from hdda.frames.columns import Factor, factorize
 from hdda.inputs.arguments import match_arg
 from hdda.inputs.features import LARGEST_VALUE
 from hdda.inputs.predictions import check_paired, name_of
+from hdda.inputs.vectors import read_reals
 from hdda.r.htest import ALTERNATIVES
 
 
@@ -50,10 +51,7 @@ def read_sample(values: Any, name: str) -> Vector:
     """Numbers, NaN where missing. Logical values count as 0 and 1, and an array's cells as one sample."""
     if np.isscalar(values) or isinstance(values, np.ndarray):
         values = np.ravel(values, order="F")
-    column = values if isinstance(values, Factor) else read_column(values, name)
-    if isinstance(column, Factor) and column.kind != "logical":
-        raise TypeError(f"{name} must be numeric, but holds the classes {quoted(column.levels)}")
-    return codes_as_numbers(column.codes) if isinstance(column, Factor) else column
+    return read_reals(values, name, "numeric")
 
 
 def without_missing(values: Vector) -> Vector:
