@@ -109,6 +109,10 @@ class Blueprint(ABC):
         """The columns' names; for a bare array, the ``prefix`` with a number from 1."""
         return [f"{prefix}{j + 1}" for j in range(self.width)] if self.names is None else self.names
 
+    def coefficient_names(self) -> list[str]:
+        """The columns' names in a regression, after the intercept's if it has one."""
+        return ["(Intercept)", *self.names_or("x")] if self.intercept else self.names_or("x")
+
     @property
     def intercept(self) -> bool:
         """False if a formula removed the intercept."""

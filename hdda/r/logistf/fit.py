@@ -26,12 +26,6 @@ from hdda.r.stats.term_fit import FormulaFit, design_of
 from hdda.regression.firth import FirthEstimate, FirthProblem, fit_firth
 
 
-def coefficient_names(blueprint: Blueprint) -> list[str]:
-    """The names of the columns, with the intercept's."""
-    names = blueprint.names_or("x")
-    return ["(Intercept)", *names] if blueprint.intercept else names
-
-
 @dataclass(frozen=True, eq=False)
 class LogistfRows:
     """The training rows of a Firth regression."""
@@ -95,7 +89,7 @@ class LogistfFit(FormulaFit[LogistfRows]):
 
     @property
     def _names(self) -> list[str]:
-        return coefficient_names(self._blueprint)
+        return self._blueprint.coefficient_names()
 
     @property
     def _standard_errors(self) -> Vector:

@@ -13,7 +13,7 @@ from hdda.conditions import quoted, warn
 from hdda.inputs.arguments import check_flag, check_number, match_arg
 from hdda.inputs.model_data import ModelData, Takes, model_data
 from hdda.model import Call
-from hdda.r.logistf.fit import LogistfFit, LogistfRows, coefficient_names
+from hdda.r.logistf.fit import LogistfFit, LogistfRows
 from hdda.r.stats.intervals import choose
 from hdda.r.stats.term_fit import design_of
 from hdda.regression.firth import FirthProblem, fit_firth
@@ -148,7 +148,7 @@ def logistf(
     given = model_data(
         formula, data, weights=weights, subset=subset, offset=offset, na_action=na_action, takes=_TAKES
     )
-    names = coefficient_names(given.blueprint)
+    names = given.blueprint.coefficient_names()
     if not names:
         raise ValueError("the formula has no terms")
     if init is not None and np.size(init) != len(names):

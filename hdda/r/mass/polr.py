@@ -15,7 +15,7 @@ from hdda.inputs.labels import Labels
 from hdda.inputs.model_data import ModelData, Takes, model_data
 from hdda.model import Call
 from hdda.r.mass.polr_fit import PolrFit, PolrRows
-from hdda.r.stats.term_fit import design_of
+from hdda.r.stats.term_fit import design_of, warn_of_separation
 from hdda.regression.latent import LATENT
 from hdda.regression.newton import MAX_ITERATIONS
 from hdda.regression.ordinal import OrdinalProblem, fit_ordinal
@@ -101,10 +101,7 @@ def polr(
     first = None if start is None else _read_start(start, kept, len(names), labels.n_classes - 1)
     estimate = fit_ordinal(problem, first, max_iterations)
     if estimate.separated:
-        warn(
-            f"{given.response_name} has separated classes: "
-            "some coefficients are infinite, and their size here is arbitrary"
-        )
+        warn_of_separation(given.response_name)
     elif not estimate.converged:
         warn(f"polr did not converge in {estimate.iterations} iterations")
     return PolrFit(

@@ -13,7 +13,7 @@ from scipy import special
 from hdda._typing import Matrix, Vector
 from hdda.formulas.frame import ModelFrame
 from hdda.frames.rows import RowLabels
-from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
+from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.blueprint import Rows
 from hdda.model import Classifier
 from hdda.printing.layout import format_matrix, format_vector
@@ -182,11 +182,6 @@ class PolrFit(Classifier[PolrRows, OrdinalFit], LikelihoodFit[PolrRows], StepMet
     def logLik(self) -> LogLik:
         """The log-likelihood."""
         return LogLik(-self.deviance() / 2, self.edf, self.n)
-
-    def extractAIC(self, scale: float = 0, k: float = 2) -> Vector:
-        """The degrees of freedom and the AIC. As in R, ``scale`` plays no part."""
-        check_number(scale, "scale", 0)
-        return np.array([self.edf, self.AIC(k=k)])
 
     def anova(self, *others: PolrFit, test: str = "Chisq") -> pd.DataFrame:
         """Likelihood-ratio tests between nested fits, from the smallest to the largest."""

@@ -14,13 +14,14 @@ from hdda._typing import Matrix, Vector
 from hdda.classification.posterior import best_class, softmax
 from hdda.formulas.frame import ModelFrame
 from hdda.frames.rows import RowLabels
-from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
+from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.blueprint import Rows
 from hdda.model import Classifier
 from hdda.printing.numbers import format_number
 from hdda.printing.tables import NamedMatrix, NamedVector, PrintedFrame
 from hdda.r.nnet.summary import MultinomSummary, format_fit
 from hdda.r.prediction import pass_tie_draws
+from hdda.r.stats.intervals import tail_probabilities
 from hdda.r.stats.likelihood import LogLik
 from hdda.r.stats.nested_fits import likelihood_ratio_table
 from hdda.r.stats.term_fit import LikelihoodFit
@@ -87,8 +88,7 @@ class Multinom(Classifier[MultinomRows, MultinomialFit], LikelihoodFit[MultinomR
 
     @cached_property
     def coefnames(self) -> list[str]:
-        names = self._blueprint.names_or("x")
-        return ["(Intercept)", *names] if self._blueprint.intercept else names
+        return self._blueprint.coefficient_names()
 
     @property
     def rank(self) -> int:
@@ -129,8 +129,7 @@ class Multinom(Classifier[MultinomRows, MultinomialFit], LikelihoodFit[MultinomR
 
     def confint(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
         """Wald intervals for all terms or those named in ``parm``; by class and term, beyond two classes."""
-        tail = (1 - check_number(level, "level", 0, 1, strict=True)) / 2
-        tails, errors = np.array([tail, 1 - tail]), np.sqrt(self._rule.covariance().diagonal())
+        tails, errors = tail_probabilities(level), np.sqrt(self._rule.covariance().diagonal())
         limits = self._rule.coefficients.T.reshape(-1, 1) + np.outer(errors, ndtri(tails))
         index = pd.MultiIndex.from_product([self._classes.headings[1:], self.coefnames])
         table = NamedMatrix(limits, index, [f"{format_number(round(100 * tail, 1))} %" for tail in tails])
@@ -193,11 +192,6 @@ class Multinom(Classifier[MultinomRows, MultinomialFit], LikelihoodFit[MultinomR
     @cached_property
     def _total_weight(self) -> Any:
         return self._kept.weights.sum().item()
-
-    def extractAIC(self, scale: float = 0, k: float = 2) -> Vector:
-        """The degrees of freedom and the AIC. As in R, ``scale`` plays no part."""
-        check_number(scale, "scale", 0)
-        return np.array([self.edf, self.AIC(k=k)])
 
     def anova(self, *others: Multinom, test: str = "Chisq") -> pd.DataFrame:
         """Likelihood-ratio tests between nested fits, from the smallest to the largest."""

@@ -15,6 +15,7 @@ from hdda.inputs.labels import Labels
 from hdda.inputs.model_data import ModelData, Takes, model_data
 from hdda.model import Call
 from hdda.r.nnet.fit import Multinom, MultinomRows
+from hdda.r.stats.term_fit import warn_of_separation
 from hdda.regression.multinomial import fit_multinomial
 
 _TAKES = Takes(offset=True, no_features=True, unused_levels=True)
@@ -98,10 +99,7 @@ def multinom(
     if not estimate.converged:
         warn(f"multinom did not converge in maxit={maxit} iterations")
     elif estimate.separated:
-        warn(
-            f"{given.response_name} has separated classes: "
-            "some coefficients are infinite, and their size here is arbitrary"
-        )
+        warn_of_separation(given.response_name)
     if check_flag(trace, "trace"):
         ending = "converged" if estimate.converged else f"stopped after {maxit} iterations"
         print(f"final  value {estimate.objective:f} \n{ending}")

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hdda._typing import Vector
+from hdda.conditions import warn
 from hdda.formulas.encoding import Encoding
 from hdda.formulas.frame import ModelFrame
 from hdda.formulas.terms import Terms
@@ -129,9 +130,10 @@ class LikelihoodFit(FormulaFit[Kept], ABC):
     def nobs(self) -> float:
         """The number of observations."""
 
-    @abstractmethod
     def extractAIC(self, scale: float = 0, k: float = 2) -> Vector:
-        """The degrees of freedom, and the AIC that `step` compares."""
+        """The degrees of freedom, and the AIC that `step` compares. As in R, ``scale`` plays no part."""
+        check_number(scale, "scale", 0)
+        return np.array([self.logLik().df, self.AIC(k=k)])
 
     def AIC(self, *others: Any, k: float = 2) -> Any:
         """``-2 logLik + k df``; for several fits, a table."""
@@ -140,3 +142,10 @@ class LikelihoodFit(FormulaFit[Kept], ABC):
     def BIC(self, *others: Any) -> Any:
         """``-2 logLik + log(n) df``; for several fits, a table."""
         return information_criterion((self, *others), None)
+
+
+def warn_of_separation(response: str) -> None:
+    """The warning for a fit whose likelihood has no finite maximum."""
+    warn(
+        f"{response} has separated classes: some coefficients are infinite, and their size here is arbitrary"
+    )
