@@ -16,7 +16,7 @@ from hdda.evaluation.split import Predictions
 from hdda.evaluation.study import Outcome
 from hdda.inputs.arguments import match_arg
 from hdda.inputs.labels import Classes
-from hdda.metrics import log_losses
+from hdda.metrics import error_rate, log_losses
 from hdda.printing.printable import Printable
 
 HEADINGS = {"error": "error", "balanced_error": "balanced error", "auc": "AUC", "log_loss": "log loss"}
@@ -97,7 +97,8 @@ class Comparison(Printable):
 
     @property
     def baseline(self) -> float:
-        return float(np.mean(self._tests.truth != self._classes.counts.argmax()))
+        truth = self._tests.truth
+        return float(error_rate(truth, np.full_like(truth, self._classes.counts.argmax())))
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import numpy as np
 from hdda._typing import Array, Matrix, Positions, Vector
 from hdda.classification.auto.view import NEGLIGIBLE
 from hdda.classification.posterior import best_class, softmax
+from hdda.metrics import error_rate
 
 # Tempered (generalised Bayes) weights: members whose losses differ by chance share the weight. The
 # temperature is 3 + 100 / n, because the winner among many rules is the less certain the fewer the samples.
@@ -80,7 +81,7 @@ def weigh(
     def assess(stack: Array) -> tuple[Vector, Vector, Vector]:
         slopes, losses = calibrate(stack, labels, log_prior, row_weight)
         classes = best_class(slopes[:, None, None] * stack + log_prior)
-        return slopes, np.mean(classes != labels, axis=1), losses
+        return slopes, error_rate(labels, classes.T), losses
 
     slopes, errors, losses = assess(scores)
     shares = softmax(np.log(prior_weights) - losses / (_TEMPERATURE + _SMALL_SAMPLE / size))

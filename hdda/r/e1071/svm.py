@@ -26,6 +26,7 @@ from hdda.frames.columns import Factor, level_name, read_column
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.labels import Labels, read_by_class, read_labels
 from hdda.inputs.model_data import ModelData, Takes, model_data
+from hdda.metrics import squared_correlation
 from hdda.model import Call
 from hdda.r.e1071.svm_fit import CrossValidation, Scaling, Svm, SvmRows
 from hdda.rng import uniform
@@ -240,8 +241,5 @@ def _cross_validate(
             uniform(len(left) * (len(np.unique(left)) - 1))
     predicted = held_out_predictions(x, y, settings, folds)
     scores = 100.0 * (predicted == y) if settings.has_classes else (scaling.y_scale * (predicted - y)) ** 2
-    with np.errstate(invalid="ignore"):
-        squared_correlation = None if settings.has_classes else float(np.corrcoef(predicted, y)[0, 1] ** 2)
-    return CrossValidation(
-        np.array([scores[fold].mean() for fold in folds]), float(scores.mean()), squared_correlation
-    )
+    r_squared = None if settings.has_classes else float(squared_correlation(np.asarray(y, float), predicted))
+    return CrossValidation(np.array([scores[fold].mean() for fold in folds]), float(scores.mean()), r_squared)
