@@ -18,6 +18,7 @@ from hdda.inputs.arguments import match_arg
 from hdda.inputs.labels import Classes
 from hdda.metrics import error_rate, log_losses
 from hdda.printing.printable import Printable
+from hdda.printing.text import justify
 
 HEADINGS = {"error": "error", "balanced_error": "balanced error", "auc": "AUC", "log_loss": "log loss"}
 _AXIS_LABELS = {
@@ -330,10 +331,8 @@ class Comparison(Printable):
 
 def aligned(rows: list[list[str]]) -> list[str]:
     """Lines of a report's table: the first column flush left, the others flush right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
-    ]
+    columns = (justify(cells, right=j > 0) for j, cells in enumerate(zip(*rows, strict=True)))
+    return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
 
 
 def _figure(value: float) -> str:

@@ -46,7 +46,6 @@ class Method:
     fit_path : ``fit_path(training, settings)`` fits a list of dicts of parameters at once, more quickly.
     fit_mixed : ``fit_mixed(features, labels, n_classes)``, if the method takes factors as such and missing
         values. Its result has ``scores_of_parts(numbers, codes)``.
-    takes_sparse : ``fit_mixed`` takes a sparse matrix of numbers too.
     gives_posteriors : the softmax of its scores estimates the classes' probabilities.
     selects_itself : it ranks features against its own covariance, so ``fit`` gets ``score`` and ``select``.
     numbered_by : the parameter that digits after its name set, as in ``factor2``.
@@ -57,7 +56,6 @@ class Method:
     grids: Mapping[str, Grid] = field(default_factory=dict)
     fit_path: Callable[..., Scorer] | None = None
     fit_mixed: Callable[..., Any] | None = None
-    takes_sparse: bool = False
     gives_posteriors: bool = True
     selects_itself: bool = False
     numbered_by: str | None = None

@@ -66,15 +66,12 @@ def column_names(frame: pd.DataFrame) -> list[str]:
     return [str(name) for name in frame.columns.tolist()]
 
 
-def column_values(frame: pd.DataFrame, position: int) -> Any:
-    """One column's NumPy or extension array, not to be written to."""
-    return column_arrays(frame, [position])[0]
-
-
 def column_arrays(
     frame: pd.DataFrame, positions: Sequence[int], labels: list[Any] | None = None
 ) -> list[Any]:
-    """`column_values` for several columns; ``labels`` are those of all the columns, if the caller has them.
+    """Some columns' NumPy or extension arrays, not to be written to.
+
+    ``labels`` are those of all the columns, if the caller has them.
 
     pandas builds a Series for each column that it hands out, which takes longer than copying a short one.
     So short numeric columns of one type are copied out together.

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from hdda._typing import Matrix, Positions, Vector
+from hdda.regression.principal import qr_triangle
 
 # A coefficient whose error keeps less than this share, given those of others, is determined by them.
 _DEPENDENT = 1e-13
@@ -22,11 +23,6 @@ def covariance_root(covariance: Matrix) -> Matrix:
     return root
 
 
-def _triangle(columns: Matrix) -> Matrix:
-    """The R of a QR decomposition."""
-    return np.asarray(np.linalg.qr(columns, mode="r"))
-
-
 def _standardised(root: Matrix) -> tuple[Matrix, Vector]:
     """A root of the correlations, and the standard errors."""
     errors = np.hypot.reduce(np.abs(root), axis=1)
@@ -41,7 +37,7 @@ def wald_statistic(estimates: Vector, root: Matrix, tested: Positions, given: Po
     """
     both = np.concatenate([given, tested])
     rows, errors = _standardised(root[both])
-    triangle = _triangle(rows.T)
+    triangle = qr_triangle(rows.T)
     if len(triangle) < len(both) or (np.abs(triangle.diagonal()) < _DEPENDENT).any():
         return np.nan
     whitened = solve_triangular(triangle, estimates[both] / errors, trans="T", check_finite=False)
@@ -53,10 +49,10 @@ def inflation_factors(root: Matrix, groups: list[Positions]) -> Vector:
 
     For their correlations C it is ``det C_gg det C_rest / det C``, which is ``det C_gg det (C^-1)_gg``.
     """
-    triangle = _triangle(_standardised(root)[0].T)
+    triangle = qr_triangle(_standardised(root)[0].T)
     inverse = solve_triangular(triangle, np.eye(len(triangle)), check_finite=False)
 
     def log_volume(columns: Matrix) -> float:
-        return float(np.log(np.abs(_triangle(columns).diagonal())).sum())
+        return float(np.log(np.abs(qr_triangle(columns).diagonal())).sum())
 
     return np.exp([2 * (log_volume(triangle[:, group]) + log_volume(inverse[group].T)) for group in groups])

@@ -57,7 +57,7 @@ def in_row_space(x: Matrix) -> Matrix:
     root = _cholesky_root(x.T)
     if len(root) >= n - 1 and _is_well_conditioned(np.linalg.norm(root[: n - 1], axis=1), False):
         return root[: n - 1].T
-    return _triangle(x.T).T
+    return qr_triangle(x.T).T
 
 
 def gram_root(x: Matrix) -> Matrix:
@@ -66,7 +66,7 @@ def gram_root(x: Matrix) -> Matrix:
         root = _cholesky_root(x)
         if len(root) == x.shape[1] and _is_well_conditioned(np.linalg.norm(root, axis=1), False):
             return root
-    return _triangle(x)
+    return qr_triangle(x)
 
 
 def _shortened(x: Matrix, centred: bool) -> Matrix | None:
@@ -79,11 +79,12 @@ def _shortened(x: Matrix, centred: bool) -> Matrix | None:
     length, width = tall.shape
     if length < _MIN_GRAM_ASPECT * width or x.size < _MIN_GRAM_ENTRIES or width <= centred:
         return None
-    triangle = _triangle(np.vstack([tall[:width], _cholesky_root(tall[width:])]))
+    triangle = qr_triangle(np.vstack([tall[:width], _cholesky_root(tall[width:])]))
     return triangle if tall is x else triangle.T
 
 
-def _triangle(tall: Matrix) -> Matrix:
+def qr_triangle(tall: Matrix) -> Matrix:
+    """The R of a QR decomposition."""
     return np.asarray(np.linalg.qr(tall, mode="r"))
 
 

@@ -13,7 +13,7 @@ import scipy.linalg
 from hdda._core.best_subsets import search_subsets
 from hdda._typing import Matrix, Positions, Vector
 from hdda.regression.components import root_mean_squares
-from hdda.regression.principal import gram_root
+from hdda.regression.principal import gram_root, qr_triangle
 
 # A column this close to the span of others, for its length, is aliased.
 ALIASED = 1e-7
@@ -102,7 +102,7 @@ class Leaders:
 
 def independent_columns(z: Matrix) -> list[int]:
     """The candidates that are not aliased with earlier ones."""
-    pivots = np.abs(np.diag(np.linalg.qr(z[:, :-1], mode="r")))
+    pivots = np.abs(np.diag(qr_triangle(z[:, :-1])))
     if len(pivots) == z.shape[1] - 1 and (pivots > ALIASED).all():
         return list(range(len(pivots)))
     basis, kept = np.empty((len(z), len(z))), list[int]()
@@ -227,5 +227,5 @@ def _rss_with_each(residuals: Matrix) -> Vector:
 def _square_triangle(z: Matrix) -> Matrix:
     """The R of the QR decomposition, with rows of zeros if ``z`` is wide."""
     triangle = np.zeros((z.shape[1], z.shape[1]))
-    triangle[: len(z)] = np.linalg.qr(z, mode="r")
+    triangle[: len(z)] = qr_triangle(z)
     return triangle

@@ -8,7 +8,7 @@ import pytest
 
 from hdda.frames.collation import sort_text
 from hdda.frames.columns import factorize, read_column
-from hdda.frames.tables import as_frame, column_values, snapshot
+from hdda.frames.tables import as_frame, column_arrays, snapshot
 
 
 def test_text_sorts_as_in_an_english_locale():
@@ -97,6 +97,6 @@ def test_a_dict_of_series_is_never_aligned_silently():
 def test_a_snapshot_survives_edits():
     frame = pd.DataFrame({"a": [1.0, 2.0]})
     kept = snapshot(frame)
-    view = column_values(kept, 0)
+    (view,) = column_arrays(kept, [0])
     frame.iloc[0, 0] = 9
     assert view.tolist() == [1, 2]

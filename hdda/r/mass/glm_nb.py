@@ -11,7 +11,8 @@ import pandas as pd
 from hdda.conditions import warn
 from hdda.inputs.arguments import check_flag, check_number
 from hdda.inputs.blueprint import FormulaBlueprint
-from hdda.inputs.model_data import ModelData, Takes, is_formula, model_data
+from hdda.inputs.model_data import Takes, is_formula, model_data
+from hdda.io.names import make_unique
 from hdda.model import Call
 from hdda.r.mass.glm_nb_fit import ArrayBlueprint, NegbinFit
 from hdda.r.stats.families import GlmFamily, poisson, shaped_family
@@ -110,7 +111,7 @@ def glm_nb(
         blueprint = FormulaBlueprint(frame.encoding)
     else:
         given = model_data(formula, data, takes=Takes(), **options)
-        names = _column_names(given)
+        names = make_unique(["y", *given.blueprint.names_or("x")])[1:]
         table = pd.DataFrame(given.x, given.index, names, copy=True).assign(y=given.numbers())
         frame = regression_data("y ~ .", table, weights=given.weights)[1]
         blueprint = ArrayBlueprint(frame.encoding, source=given.blueprint, labels=tuple(names))
@@ -131,14 +132,3 @@ def glm_nb(
     if shape.unbounded:
         warn(f"{fit.th_warn}: '{frame.response_name}' is not overdispersed, and this is the Poisson fit")
     return fit
-
-
-def _column_names(given: ModelData) -> list[str]:
-    """The features' names, made to differ from each other and from the response's."""
-    taken = {"y": None}
-    for name in given.blueprint.names_or("x"):
-        unique = name
-        while unique in taken:
-            unique += ".1"
-        taken[unique] = None
-    return list(taken)[1:]
