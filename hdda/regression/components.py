@@ -154,7 +154,7 @@ def prepared(x: Matrix, scale: bool | Vector, center: bool) -> tuple[Matrix, Vec
         z[:] = x
     if inverse_scale is not None:
         z *= inverse_scale
-    return z, (x[0] + shift) * center, inverse_scale
+    return z, x[0] + shift if center else np.zeros(len(shift)), inverse_scale
 
 
 @dataclass(frozen=True, eq=False)
