@@ -110,13 +110,13 @@ def read_by_class(values: Any, labels: Classes, name: str) -> Vector:
     return numbers
 
 
-def read_prior(prior: Any, labels: Classes, name: str = "prior") -> Vector:
-    """Class probabilities, read as by `read_by_class`. None gives the class proportions."""
+def read_prior(prior: Any, labels: Classes, default: Vector | None = None) -> Vector:
+    """Class probabilities, read as by `read_by_class`. None gives the ``default``, or the proportions."""
     if prior is None:
-        return labels.counts / labels.counts.sum()
-    numbers = read_by_class(prior, labels, name)
+        return labels.counts / labels.counts.sum() if default is None else default
+    numbers = read_by_class(prior, labels, "prior")
     if (numbers < 0).any() or abs(numbers.sum() - 1) > 1e-5:
-        raise ValueError(f"{name} must be probabilities that sum to 1, not {numbers.tolist()}")
+        raise ValueError(f"prior must be probabilities that sum to 1, not {numbers.tolist()}")
     return numbers
 
 

@@ -70,9 +70,9 @@ def plot_binned_rates(
     return axes
 
 
-def plot_higher_criticism(ascending: Vector, scores: Vector, ax: Axes | None = None) -> Axes:
+def plot_higher_criticism(ascending: Vector, scores: Vector) -> Axes:
     """Draw the scores of sorted p-values against their ranks, and mark the greatest."""
-    ax = one_axes(ax)
+    ax = one_axes(None)
     best = int(scores.argmax())
     ax.plot(np.arange(1, len(scores) + 1), scores, linewidth=1.2)
     label = f"Greatest at rank {best + 1}, p = {ascending[best]:.3g}"

@@ -46,8 +46,6 @@ def format_coefficients(
     *,
     digits: int = 5,
     signif_stars: bool = True,
-    signif_legend: bool = True,
-    eps: float = sys.float_info.epsilon,
 ) -> str:
     """Lay out estimates, standard errors, statistics and p-values as R's ``printCoefmat`` does.
 
@@ -61,9 +59,7 @@ def format_coefficients(
         What each column holds. By default an estimate, its standard error, a statistic and a p-value.
     digits : int
         The summaries of ``lm`` and ``glm`` use 4.
-    signif_stars, signif_legend : bool
-    eps : float
-        P-values below it are shown as a bound.
+    signif_stars : bool
 
     Returns
     -------
@@ -79,9 +75,9 @@ def format_coefficients(
     """
     table = np.asarray(values, dtype=float)
     missing = np.where(np.isnan(table[:, :1]), "NA", "NaN")
-    cells = _cells(table, kinds, missing, digits, eps)
+    cells = _cells(table, kinds, missing, digits)
     p_values = _p_values(table, kinds) if signif_stars else None
-    return _with_stars(cells, row_names, column_names, p_values, signif_legend)
+    return _with_stars(cells, row_names, column_names, p_values)
 
 
 def format_anova(
@@ -92,7 +88,6 @@ def format_anova(
     *,
     heading: Sequence[str] = (),
     digits: int = 5,
-    signif_stars: bool = True,
     undefined: Mask | None = None,
 ) -> str:
     """Lay out a table of sums of squares or deviances as R's ``print.anova`` does.
@@ -108,7 +103,6 @@ def format_anova(
     heading : sequence of str
         R's ``attr(x, "heading")``: each is followed by a newline.
     digits : int
-    signif_stars : bool
     undefined : ndarray of bool, optional
         The missing entries that are R's NaN, and shown so.
 
@@ -127,13 +121,12 @@ def format_anova(
     """
     table = np.asarray(values, dtype=float)
     missing = np.where(False if undefined is None else undefined, "NaN", "")
-    cells = _cells(table, kinds, missing, digits, sys.float_info.epsilon)
-    p_values = _p_values(table, kinds) if signif_stars else None
-    return "\n".join([*heading, _with_stars(cells, row_names, column_names, p_values, legend=True)])
+    cells = _cells(table, kinds, missing, digits)
+    return "\n".join([*heading, _with_stars(cells, row_names, column_names, _p_values(table, kinds))])
 
 
 def _cells(
-    table: Matrix, kinds: Sequence[ColumnKind], missing: NDArray[np.str_], digits: int, eps: float
+    table: Matrix, kinds: Sequence[ColumnKind], missing: NDArray[np.str_], digits: int
 ) -> NDArray[Any]:
     """The text of each entry; ``missing`` is broadcast to give that of the NaNs."""
     if len(kinds) != table.shape[1]:
@@ -142,17 +135,17 @@ def _cells(
     estimates = [j for j, kind in enumerate(kinds) if kind == "estimate"]
     groups = [[j] for j, kind in enumerate(kinds) if kind != "estimate"]
     for group in [estimates, *groups] if estimates else groups:
-        texts = _write(table[:, group].ravel(), kinds[group[0]], digits, eps)
+        texts = _write(table[:, group].ravel(), kinds[group[0]], digits)
         cells[:, group] = np.array(texts, dtype=object).reshape(-1, len(group))
     np.copyto(cells, missing, where=np.isnan(table))
     return cells
 
 
-def _write(values: Vector, kind: ColumnKind, digits: int, eps: float) -> list[str]:
+def _write(values: Vector, kind: ColumnKind, digits: int) -> list[str]:
     test_digits = min(max(digits - 1, 1), 5)
     match kind:
         case "p-value":
-            return format_pvalues(values, test_digits, eps=eps)
+            return format_pvalues(values, test_digits, eps=sys.float_info.epsilon)
         case "estimate":
             sizes = np.abs(values[np.isfinite(values) & (values != 0)])
             leading = math.floor(math.log10(sizes.min())) if sizes.size else 0
@@ -173,11 +166,11 @@ def _p_values(table: Matrix, kinds: Sequence[ColumnKind]) -> Vector | None:
 
 
 def _with_stars(
-    cells: NDArray[Any], row_names: Names, column_names: Sequence[str], p_values: Vector | None, legend: bool
+    cells: NDArray[Any], row_names: Names, column_names: Sequence[str], p_values: Vector | None
 ) -> str:
     if p_values is None or not (p_values < _STAR_LIMITS[-1]).any():
         return format_matrix(cells, row_names, column_names)
     # NaN sorts last, and so gets no star.
     stars = justify([_STARS[rank] for rank in np.searchsorted(_STAR_LIMITS, p_values).tolist()])
     text = format_matrix(np.column_stack([cells, stars]), row_names, [*column_names, ""])
-    return f"{text}\n{_LEGEND}" if legend else text
+    return f"{text}\n{_LEGEND}"

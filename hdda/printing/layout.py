@@ -136,13 +136,7 @@ def format_matrix(
     return "\n".join(lines + _omitted(n_rows - shown, n_columns - shown_columns))
 
 
-def format_table(
-    values: ArrayLike,
-    levels: Sequence[Names],
-    titles: Sequence[str] | None = None,
-    *,
-    digits: int = 7,
-) -> str:
+def format_table(values: ArrayLike, levels: Sequence[Names], titles: Sequence[str] | None = None) -> str:
     """Lay out an array of any dimension as R's ``print.table`` does, all in one format.
 
     Parameters
@@ -152,7 +146,6 @@ def format_table(
         R's ``dimnames``; ``None`` is the level of missing values.
     titles : sequence of str, optional
         R's ``names(dimnames(x))``. By default empty, as ``table`` leaves them.
-    digits : int
 
     Returns
     -------
@@ -170,7 +163,7 @@ def format_table(
     if array.size == 0:
         return f"< table of extent {' x '.join(map(str, array.shape))} >"
     titles = [""] * array.ndim if titles is None else titles
-    cells = np.array(format_numbers(array, digits), dtype=object).reshape(array.shape)
+    cells = np.array(format_numbers(array), dtype=object).reshape(array.shape)
     cells[np.isnan(array)] = ""
     if array.ndim == 1:
         return f"{titles[0]}\n{format_vector(cells, levels[0])}"
@@ -179,7 +172,7 @@ def format_table(
     return "\n".join(_slices(cells, [list(names) for names in levels], titles))
 
 
-def format_frame(frame: pd.DataFrame, *, digits: int = 7, row_names: bool = True, right: bool = True) -> str:
+def format_frame(frame: pd.DataFrame, *, row_names: bool = True) -> str:
     """Lay out a data frame as R's ``print.data.frame`` does.
 
     A ``RangeIndex`` stands for R's automatic row names, and so is shown counting from 1.
@@ -187,11 +180,8 @@ def format_frame(frame: pd.DataFrame, *, digits: int = 7, row_names: bool = True
     Parameters
     ----------
     frame : DataFrame
-    digits : int
     row_names : bool
         Show the index.
-    right : bool
-        Align on the right.
 
     Returns
     -------
@@ -212,8 +202,8 @@ def format_frame(frame: pd.DataFrame, *, digits: int = 7, row_names: bool = True
     shown = min(n_rows, max(MAX_PRINT // n_columns, 1))
     index = frame.index + 1 if isinstance(frame.index, pd.RangeIndex) else frame.index
     stub = _labels(index, shown) if row_names else [""] * shown
-    columns = [_frame_cells(column.iloc[:shown], digits) for _, column in frame.items()]
-    lines = _grid(columns, stub, _labels(frame, n_columns), None, right, 1)
+    columns = [_frame_cells(column.iloc[:shown], digits=7) for _, column in frame.items()]
+    lines = _grid(columns, stub, _labels(frame, n_columns), None, True, 1)
     return "\n".join(lines + _omitted(n_rows - shown, 0))
 
 

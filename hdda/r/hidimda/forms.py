@@ -131,9 +131,6 @@ class HiDimFit(Classifier[None, LinearRule]):
         counts = self._classes.counts
         return self._rule.scores(rows.x) + log_prior(self._prior) - log_prior(counts / counts.sum())
 
-    def _read_prior(self, prior: Any) -> Vector:
-        return self._prior if prior is None else read_prior(prior, self._classes)
-
     def _decode(self, scores: Matrix, grpcodes: Any, index: pd.Index | None) -> pd.Series:
         if grpcodes is None:
             return self._classes.decode(best_class(scores), index)
@@ -196,7 +193,7 @@ class ClassificationFit(HiDimFit):
         new = self._blueprint.encode(newdata)
         scores = np.zeros((len(new), self._classes.n_classes))
         scores[:, 1:] = self._against_first.scores(new.x)
-        scores += log_prior(self._read_prior(prior))
+        scores += log_prior(read_prior(prior, self._classes, self._prior))
         with np.errstate(invalid="ignore"):
             odds = pd.DataFrame(scores[:, 1:] - scores[:, :1], new.index, self._functions, copy=False)
         return ClassificationPrediction(self._decode(scores, grpcodes, new.index), odds)
@@ -263,7 +260,7 @@ class CanonicalFit(HiDimFit):
         -------
         CanonicalPrediction
         """
-        rule, labels, weights = self._axes[1], self._classes, self._read_prior(prior)
+        rule, labels, weights = self._axes[1], self._classes, read_prior(prior, self._classes, self._prior)
         used = slice(None if nbvrs is None else check_count(nbvrs, "nbvrs", 1, len(self._variates)))
         new = self._blueprint.encode(newdata)
         z, means = rule.scores(new.x)[:, used], self._centroids[:, used]

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import pandas as pd
 
 from hdda._typing import Matrix, Vector
 from hdda.inputs.arguments import match_arg
-from hdda.inputs.labels import read_prior
 from hdda.model import Classifier, Rule, TrainingRows
 from hdda.printing.layout import format_matrix, format_vector
 from hdda.r.prediction import ClassPrediction
@@ -79,9 +77,6 @@ class GroupFit(Classifier[TrainingRows, Rule]):
         names = self._blueprint.names or range(1, self._blueprint.width + 1)
         prior, means = format_vector(self._prior, self.lev), format_matrix(self._means, self.lev, names)
         return f"Call:\n{self.call}\n\nPrior probabilities of groups:\n{prior}\n\nGroup means:\n{means}"
-
-    def _read_prior(self, prior: Any) -> Vector:
-        return self._prior if prior is None else read_prior(prior, self._classes)
 
 
 def discriminant_names(count: int) -> list[str]:

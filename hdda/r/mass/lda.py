@@ -77,7 +77,7 @@ class LdaFit(GroupFit[Discriminants]):
         Prediction
         """
         method = match_arg(method, ("plug-in", "predictive", "debiased"), "method")
-        weights, found = self._read_prior(prior), self._rule
+        weights, found = read_prior(prior, self._classes, self._prior), self._rule
         kept = slice(None if dimen is None else check_count(dimen, "dimen"))
         if newdata is None:
             points, index = self._kept.values, self._kept.rows.index

@@ -62,7 +62,7 @@ class QdaFit(GroupFit[Quadratic]):
         Prediction
         """
         method = match_arg(method, ("plug-in", "predictive", "debiased", "looCV"), "method")
-        weights, rule = self._read_prior(prior), self._rule
+        weights, rule = read_prior(prior, self._classes, self._prior), self._rule
         if method == "looCV":
             if newdata is not None:
                 raise ValueError('method="looCV" is for the training rows, and takes no newdata')

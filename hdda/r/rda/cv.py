@@ -17,7 +17,7 @@ from hdda.frames.rows import RowPositions
 from hdda.frames.tables import index_of
 from hdda.inputs.arguments import check_count, check_flag, match_arg
 from hdda.inputs.copies import folds_of_originals
-from hdda.inputs.labels import Classes
+from hdda.inputs.labels import Classes, read_prior
 from hdda.inputs.vectors import read_folds
 from hdda.printing.calls import format_call
 from hdda.printing.printable import Printable
@@ -154,7 +154,8 @@ def rda_cv(
     """
     if not isinstance(fit, Rda):
         raise TypeError(f"fit must be the result of rda(), not {type(fit).__name__}")
-    grid, weights, labels = fit._grid.changed(alpha, delta), fit._read_prior(prior), fit._classes
+    grid, labels = fit._grid.changed(alpha, delta), fit._classes
+    weights = read_prior(prior, labels, fit._prior)
     training = fit._reread(x, y)
     n = training.n_samples
     if folds is None:

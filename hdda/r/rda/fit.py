@@ -153,7 +153,7 @@ class Rda(Classifier[RdaRows, RdaGrid]):
         if xnew is None and y is None and kind != "nonzero":
             x, xnew = None, x
         grid = self._grid.changed(alpha, delta)
-        weights = self._read_prior(prior)
+        weights = read_prior(prior, self._classes, self._prior)
         rules = self._rules_on(grid) if x is None else self._refit(self._reread(x, y), grid, weights)
         single = tuple(0 if len(values) == 1 else slice(None) for values in (grid.alpha, grid.delta))
         if kind == "nonzero":
@@ -169,10 +169,6 @@ class Rda(Classifier[RdaRows, RdaGrid]):
         return (
             self._classes.decode(codes, new.index) if codes.ndim == 1 else decode_array(codes, self._classes)
         )
-
-    def _read_prior(self, prior: Any) -> Vector:
-        """Check a user's class probabilities; None gives the fit's."""
-        return self._prior if prior is None else read_prior(prior, self._classes)
 
     def _reread(self, x: Any, y: Any) -> ClassStatistics:
         """Check training data that are passed again, and put their columns and classes in the fit's order."""
