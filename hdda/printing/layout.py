@@ -172,7 +172,7 @@ def format_table(values: ArrayLike, levels: Sequence[Names], titles: Sequence[st
     return "\n".join(_slices(cells, [list(names) for names in levels], titles))
 
 
-def format_frame(frame: pd.DataFrame, *, row_names: bool = True) -> str:
+def format_frame(frame: pd.DataFrame, *, digits: int = 7, row_names: bool = True) -> str:
     """Lay out a data frame as R's ``print.data.frame`` does.
 
     A ``RangeIndex`` stands for R's automatic row names, and so is shown counting from 1.
@@ -180,6 +180,7 @@ def format_frame(frame: pd.DataFrame, *, row_names: bool = True) -> str:
     Parameters
     ----------
     frame : DataFrame
+    digits : int
     row_names : bool
         Show the index.
 
@@ -202,7 +203,7 @@ def format_frame(frame: pd.DataFrame, *, row_names: bool = True) -> str:
     shown = min(n_rows, max(MAX_PRINT // n_columns, 1))
     index = frame.index + 1 if isinstance(frame.index, pd.RangeIndex) else frame.index
     stub = _labels(index, shown) if row_names else [""] * shown
-    columns = [_frame_cells(column.iloc[:shown], digits=7) for _, column in frame.items()]
+    columns = [_frame_cells(column.iloc[:shown], digits) for _, column in frame.items()]
     lines = _grid(columns, stub, _labels(frame, n_columns), None, True, 1)
     return "\n".join(lines + _omitted(n_rows - shown, 0))
 
