@@ -42,14 +42,19 @@ def predict(options: argparse.Namespace) -> None:
         if given := [f"--{name}" for name in ("target", "rule", "group", "prior") if getattr(options, name)]:
             raise ValueError(f"{options.file} is already trained, so it takes no {' or '.join(given)}")
         model = load_model(options.file)
-        new = read_new(options.new, _roles(model, options.id), reading, scored=False)
+        roles = _roles(model, options.id)
+        new = read_new(options.new, roles, reading, scored=False)
     else:
         parse_rule(options.rule or "auto")
         training = read_training(options.file, reading)
-        new = read_new(options.new, Roles.of(training), reading, scored=False)
+        roles = Roles.of(training)
+        new = read_new(options.new, roles, reading, scored=False)
         model = _trained_rule(training, options)
     x = new.x.reset_index(drop=True)
-    predictions = model._prediction_table(x if model._blueprint.columns is not None else x.to_numpy())
+    by_name = model._blueprint.columns is not None
+    predictions = model._prediction_table(
+        x.set_axis(roles.features or x.columns, axis=1) if by_name else x.to_numpy()
+    )
     if lacking := predictions.iloc[:, 0].isna().sum():
         gaps = x.columns[x.isna().any()]
         cause = f"lack {quoted(gaps)}" if len(gaps) else "have categories that no training row has"

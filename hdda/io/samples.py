@@ -1,6 +1,7 @@
 """A file's table split by role: the classes, the features, and the columns that name the rows."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from hdda.conditions import quoted
 from hdda.io.files import read_source
 from hdda.io.identifiers import find_counters, find_identifiers
-from hdda.io.names import find_columns, match_names
+from hdda.io.names import find_columns, make_unique, match_names
 from hdda.io.options import ReadOptions
 from hdda.io.source import Source, as_labels, with_types
 from hdda.io.text.spelling import comparable
@@ -83,6 +84,10 @@ def read_new(name: str, roles: Roles, options: ReadOptions, scored: bool) -> Sam
         x, named = split_features(source, options, [])
         return Samples(x, None, source.frame[named])
     names = source.frame.columns.tolist()
+    if not options.transpose and _names_rows(source.frame, features):
+        raise ValueError(f"{name} has the features in rows: pass {options.spell('transpose')}")
+    if not all(features) or len(set(features)) < len(features):
+        features = _block_of(features, names, name)
     x = source.frame[find_columns(features, names, name)].set_axis(features, axis=1)
     found = match_names([target], names)
     y = _classes(source, find_columns([target], names, name)[0], options) if scored else None
@@ -95,6 +100,32 @@ def read_new(name: str, roles: Roles, options: ReadOptions, scored: bool) -> Sam
         with_types(x, source, text, options, settled=True),
         y,
         others[[name for name in others if name in ids]],
+    )
+
+
+def _names_rows(frame: pd.DataFrame, features: Sequence[str]) -> bool:
+    """Whether most features are found down the row names or the first column, and none across the header."""
+    wanted = set(features)
+    if match_names(wanted, frame.columns):
+        return False
+    # Ids that are whole numbers are read as floats if one is blank.
+    columns = ({str(v).removesuffix(".0") for v in labels} for labels in (frame.index, frame.iloc[:, 0]))
+    return any(2 * len(wanted & labels) > len(wanted) for labels in columns)
+
+
+def _block_of(features: Sequence[str], names: list[str], file: str) -> list[str]:
+    """The columns for features of which some lack a name or share one, and so are known only by position."""
+    numbered = make_unique(features)
+    named = [j for j, feature in enumerate(features) if feature]
+    if named and numbered[named[0]] in names:
+        start = names.index(numbered[named[0]]) - named[0]
+        block = names[max(start, 0) : start + len(features)]
+        if len(block) == len(features) and all(block[j] == numbered[j] for j in named):
+            return block
+    unclear = [feature for feature, count in Counter(features).items() if count > 1 or not feature]
+    raise ValueError(
+        f"the model's features {quoted(unclear)} are unnamed or share a name, so {file} must hold all the "
+        "features side by side, in the model's order. Or give each its own name, and fit again"
     )
 
 

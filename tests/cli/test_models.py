@@ -82,3 +82,27 @@ def test_mistakes_are_named(run, table):
     }.items():
         failed = run(*command.split())
         assert failed.code == 1 and words in failed.err, command
+
+
+@pytest.mark.parametrize("penalty", [None, 0.05])
+def test_a_multinomial_lasso_on_probes_with_awkward_ids(run, penalty):
+    rng = np.random.default_rng(0)
+    y = np.resize(["a", "b", "c"], 60)
+    ids = ["101", "", "205", "101", "333", "404", "570", "618"]
+    x = pd.DataFrame(rng.normal(size=(60, 8)) + 2 * np.eye(8)[np.arange(60) % 3], columns=ids)
+    x.index = [f"s{i}" for i in range(60)]
+    if penalty:
+        fit = hdda.glmnet(x, y, family="multinomial", lambda_=penalty)
+    else:
+        fit = hdda.cv_glmnet(x, y, family="multinomial", nlambda=10)
+    hdda.save_model(fit, "model.hdda")
+    x.to_csv("new.csv")
+    found = pd.read_csv(io.StringIO(run("predict", "model.hdda", "new.csv").out), index_col=0)
+    assert found["predicted"].to_dict() == fit.predict(x, type="class").to_dict()
+    np.testing.assert_allclose(found[["p_a", "p_b", "p_c"]], fit.predict(x, type="response"))
+
+    x.T.to_csv("turned.csv")
+    assert "--transpose" in run("predict", "model.hdda", "turned.csv").err
+    assert run("predict", "model.hdda", "turned.csv", "--transpose").out.count("\n") == 61
+    x.iloc[:, ::-1].to_csv("reversed.csv")
+    assert "in the model's order" in run("predict", "model.hdda", "reversed.csv").err

@@ -25,6 +25,7 @@ _SEPARATORS = {"\t": "sep='\\t'", ";": "read_csv2 or sep=';'", "|": "sep='|'", "
 _MAX_ROWS, _MAX_FIELDS = 200, 50_000
 _SAMPLE_CHARACTERS = 40_000_000  # A few of the widest rows.
 _SAMPLE_CELLS = 2000
+_FILLED_SHARE = 0.75  # No title fills this share of the columns.
 _NO_UNIT = re.compile(r"(?i)units?:?|-")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
 
@@ -193,8 +194,10 @@ def _find_header(rows: list[Record]) -> int:
 
 
 def _is_header_with_gaps(fields: list[str], below: list[str], width: int) -> bool:
-    """Whether a row lacks only a heading for the row names, or is words for most columns above numbers."""
+    """Whether a row lacks only the row names' heading, or a few of many; or is mostly words above numbers."""
     if len(fields) == len(below) - 1 and len(fields) > 1 and all(fields):
+        return True
+    if width > 4 and sum(map(bool, fields)) >= _FILLED_SHARE * (width - 1):  # Gene ids may be numbers.
         return True
     mostly_filled = width > 2 and 2 * sum(map(bool, fields)) >= width
     return mostly_filled and not any(map(looks_numeric, fields)) and any(map(looks_numeric, below))

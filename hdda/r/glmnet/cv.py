@@ -126,6 +126,11 @@ class CvGlmnet(Model[_HeldOutRows]):
         """Predict at ``"lambda.1se"``, ``"lambda.min"`` or given penalties; see `GlmnetFit.predict`."""
         return self.glmnet_fit.predict(newx, self._penalties(s), *arguments, **options)
 
+    def _prediction_table(self, newdata: Any) -> pd.DataFrame:
+        if isinstance(self.glmnet_fit._family, Multinomial):
+            return self.glmnet_fit._class_table(newdata, self.lambda_1se)
+        return super()._prediction_table(newdata)
+
     def _penalties(self, s: Any) -> Any:
         if not isinstance(s, str):
             return s

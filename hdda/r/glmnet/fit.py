@@ -239,6 +239,17 @@ class GlmnetFit(Model[None]):
             raise ValueError('type="class" needs family="binomial" or "multinomial"')
         return class_table(link, self._family, self._classes, index, names)
 
+    def _prediction_table(self, newdata: Any) -> pd.DataFrame:
+        if self._responses is not None and len(self.lambda_) == 1:
+            return self._class_table(newdata, None)
+        return super()._prediction_table(newdata)
+
+    def _class_table(self, newx: Any, s: Any) -> pd.DataFrame:
+        """What the command writes for several classes at one penalty, as for any other classifier."""
+        classes = self.predict(newx, s, "class").astype(object).to_frame("predicted")
+        table: pd.DataFrame = classes.join(self.predict(newx, s, "response").add_prefix("p_"))
+        return table
+
     def _solutions_at(self, s: Any, exact: Any = False, **data: Any) -> tuple[Solutions, pd.Index]:
         refit = check_flag(exact, "exact")
         if not refit and any(given is not None for given in data.values()):
