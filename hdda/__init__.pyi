@@ -16,7 +16,7 @@ from .r.base.random import (
     set_seed as set_seed,
 )
 from .r.base.scale import scale as scale
-from .r.base.table import prop_table as prop_table, table as table
+from .r.base.table import addmargins as addmargins, prop_table as prop_table, table as table
 from .r.boot.boot import boot as boot
 from .r.boot.cv_glm import cv_glm as cv_glm
 from .r.boot.intervals import boot_ci as boot_ci

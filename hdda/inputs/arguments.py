@@ -25,8 +25,8 @@ def check_number(
     value: Any, name: str, low: float = -math.inf, high: float = math.inf, *, strict: bool = False
 ) -> float:
     """A number from ``low`` to ``high``; with ``strict``, the ends are excluded."""
-    if isinstance(value, np.ndarray) and value.size == 1:
-        value = value.item()
+    if not isinstance(value, _NUMBERS) and getattr(value, "size", None) == 1 and hasattr(value, "__array__"):
+        value = np.asarray(value).item()  # R has no scalars, so `fit$bestTune$k` is a column of one row.
     if isinstance(value, bool) or not isinstance(value, _NUMBERS):
         raise TypeError(f"{name} must be a number, not {value!r}")
     number = float(value)

@@ -49,6 +49,17 @@ class PrintedNumbers(PrintedTable):
     def _fits_layout(self: Any) -> bool:
         return super()._fits_layout() and self.to_numpy().dtype.kind in "biuf"
 
+    def __getitem__(self, key: Any) -> Any:
+        try:
+            return super().__getitem__(key)  # type: ignore[misc]
+        except KeyError:
+            parts = key if isinstance(key, tuple) else (key,)
+            if all(isinstance(part, int | np.integer) for part in parts):
+                raise KeyError(
+                    f"{key} is not a label. For a position write .iloc[...], which counts from 0"
+                ) from None
+            raise
+
 
 class PrintedFrame(PrintedTable, pd.DataFrame):
     """A DataFrame that prints as R's ``data.frame`` does. What is derived from it is a plain DataFrame.
@@ -63,6 +74,14 @@ class PrintedFrame(PrintedTable, pd.DataFrame):
 
     def _layout(self) -> str:
         return format_frame(self)
+
+    def __getattr__(self, name: str) -> Any:
+        """A column under the Python spelling of its R name: ``lambda_`` or ``p_value``."""
+        if not name.startswith("_"):
+            for label in (name.removesuffix("_"), name.replace("_", ".")):
+                if label != name and name not in self.columns and label in self.columns:
+                    return self[label]
+        return super().__getattr__(name)
 
 
 class NamedVector(PrintedNumbers, pd.Series):

@@ -10,6 +10,8 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _DOCSTRING = """{purpose}
@@ -107,12 +109,58 @@ def _summarise_data(object: Any, *args: Any, **options: Any) -> Any:
 summary: Any = functools.update_wrapper(_dispatcher("summary", "object", _summarise_data), _summarise_data)
 summary.__name__ = summary.__qualname__ = "summary"
 
+_draw = _dispatcher("plot", "x")
+_AXES_SETTINGS = {"main": "title", "xlab": "xlabel", "ylab": "ylabel", "xlim": "xlim", "ylim": "ylim"}
+
+
+def _plot(x: Any, *args: Any, **options: Any) -> Any:
+    """Draw a result with matplotlib, without showing it.
+
+    Parameters
+    ----------
+    x : object
+        A result of hdda.
+    *args, **options
+        R's arguments for that kind of result, which ``help(x.plot)`` lists. Every plot also takes ``main``,
+        ``xlab``, ``ylab``, ``xlim`` and ``ylim``.
+
+    Returns
+    -------
+    Axes or array of Axes
+        Change colours, symbols and fonts on these.
+    """
+    method = getattr(x, "plot", None)
+    parameters = inspect.signature(method).parameters if inspect.ismethod(method) else None
+    if parameters is None or any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+        return _draw(x, *args, **options)
+    settings = {
+        setting: options.pop(name)
+        for name, setting in _AXES_SETTINGS.items()
+        if name in options and name not in parameters
+    }
+    if unknown := [name for name in options if name not in parameters]:
+        raise TypeError(
+            f"this plot has no argument {', '.join(unknown)}: it takes "
+            f"{', '.join({**parameters, **_AXES_SETTINGS})}. Set any style on the axes it returns"
+        )
+    drawn = _draw(x, *args, **options)
+    panels = np.ravel(drawn)
+    if len(panels) > 1 and "title" in settings:
+        panels[0].figure.suptitle(settings.pop("title"))
+    for ax in panels if settings else ():
+        ax.set(**settings)
+    return drawn
+
+
+plot: Any = _plot
+plot.__name__ = plot.__qualname__ = "plot"
+plot.register = _draw.register
+
 _BY_ROW = "Series, indexed as the data"
 _CRITERION = "float, or a DataFrame if several fits are given"
 _INTERVALS = "DataFrame, with a row for each coefficient in ``parm``"
 
 predict = generic("predict", "Predict new rows, or the training rows.", "one result for each row")
-plot = generic("plot", "Draw a result with matplotlib, without showing it.", "Axes or array of Axes", "x")
 update = generic("update", 'Refit with a changed formula (``". ~ . + z"``) or arguments.', "a new fit")
 coef = generic("coef", "The coefficients, NaN where aliased; or a summary's table.", "Series or DataFrame")
 vcov = generic("vcov", "The covariance matrix of the coefficients.", "DataFrame")

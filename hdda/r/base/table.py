@@ -165,8 +165,7 @@ def prop_table(x: Any, margin: int | str | Sequence[int | str] | None = None) ->
     """
     values = np.asarray(unmasked(x), dtype=float)
     titles = [axis.name for axis in getattr(x, "axes", [])]
-    margins = [] if margin is None else [margin] if isinstance(margin, str) else np.ravel(margin).tolist()
-    kept = {_margin_axis(value, titles, values.ndim) for value in margins}
+    kept = set() if margin is None else set(_margin_axes(margin, titles, values.ndim))
     totals = values.sum(axis=tuple(set(range(values.ndim)) - kept), keepdims=True)
     with np.errstate(invalid="ignore", divide="ignore"):
         shares = values / totals
@@ -177,6 +176,38 @@ def prop_table(x: Any, margin: int | str | Sequence[int | str] | None = None) ->
     if isinstance(x, pd.Series):
         return pd.Series(shares, x.index)
     return pd.DataFrame(shares, *x.axes) if isinstance(x, pd.DataFrame) else shares
+
+
+def addmargins(A: Any, margin: int | str | Sequence[int | str] | None = None) -> Any:
+    """Add the totals to a table, as R's ``addmargins`` does.
+
+    Parameters
+    ----------
+    A : table, data frame or Series
+    margin : int, str or list, optional
+        The dimensions that gain a level ``Sum``, counted from 1 or given by title: 1 adds a row, and 2 a
+        column. By default all do.
+
+    Returns
+    -------
+    Series, DataFrame or ManyWayTable
+
+    Examples
+    --------
+    >>> addmargins(table(said=["no", "yes", "yes"], was=["no", "no", "yes"]))
+         was
+    said  no yes Sum
+      no   1   0   1
+      yes  1   1   2
+      Sum  2   1   3
+    """
+    if not hasattr(A, "axes") or (values := np.asarray(A)).dtype.kind not in "iuf":
+        raise TypeError("A must be a table of numbers with labels, such as table() gives")
+    titles, levels = axis_titles(A), [list(axis) for axis in A.axes]
+    for axis in range(values.ndim) if margin is None else _margin_axes(margin, titles, values.ndim):
+        values = np.concatenate([values, values.sum(axis=axis, keepdims=True)], axis=axis)
+        levels[axis].append("Sum")
+    return make_table(values, levels, titles)
 
 
 def _read_vectors(vectors: tuple[Any, ...], titled: dict[str, Any]) -> tuple[list[str], list[Factor]]:
@@ -227,6 +258,10 @@ def _count_cells(codes: Sequence[Codes], shape: list[int]) -> NDArray[np.intp]:
     counts = np.zeros(shape, np.intp)
     np.add.at(counts.ravel(), cell if counted.all() else cell[counted], 1)
     return counts
+
+
+def _margin_axes(margin: Any, titles: list[Any], ndim: int) -> list[int]:
+    return [_margin_axis(value, titles, ndim) for value in np.ravel(margin).tolist()]
 
 
 def _margin_axis(margin: Any, titles: list[Any], ndim: int) -> int:

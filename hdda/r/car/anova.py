@@ -15,7 +15,7 @@ from hdda.r.car.estimates import INTERCEPT, TermEstimates, is_aliased
 from hdda.r.car.submodels import Submodels
 from hdda.r.sandwich import vcovHC
 from hdda.r.stats.anova_table import AnovaTable, anova_table, chi_square_tail, f_tail
-from hdda.r.stats.coefficient_sets import SHORTENED, TermColumns
+from hdda.r.stats.coefficient_sets import SHORTENED, TermColumns, either_vcov
 from hdda.r.stats.glm_fit import GlmFit
 from hdda.r.stats.lm_fit import LmFit
 from hdda.r.stats.regression_fit import AnyFit, RegressionFit
@@ -87,6 +87,7 @@ def Anova(
     error_estimate: str | None = None,
     white_adjust: bool | str = False,
     vcov_: Any = None,
+    vcov: Any = None,
     singular_ok: bool | None = None,
     **unsupported: Any,
 ) -> AnovaTable:
@@ -106,7 +107,7 @@ def Anova(
         For F tests of a ``glm``, how the dispersion is estimated; by default from the Pearson residuals.
     white_adjust : bool or {"hc3", "hc0", "hc1", "hc2", "hc4"}
         For ``lm``, use that covariance of `vcovHC`. True is ``"hc3"``.
-    vcov_ : matrix or callable, optional
+    vcov_, vcov : matrix or callable, optional
         The coefficients' covariance, or a function of the fit that gives it, for ``lm`` and Wald tests.
     singular_ok : bool, optional
         Whether to allow aliased coefficients. By default type II does, and type III does not.
@@ -123,6 +124,7 @@ def Anova(
     {'x': 8.1, 'z': 5.63, 'Residuals': 1.07}
     """
     refuse_arguments("Anova", unsupported, SHORTENED)
+    vcov_ = either_vcov(vcov_, vcov)
     if not isinstance(mod, LikelihoodFit):
         raise TypeError(
             f"Anova() takes a fit from lm, glm, glm_nb, multinom or polr, not {mod.__class__.__name__}"

@@ -14,7 +14,7 @@ from hdda.inputs.arguments import check_flag, check_number, refuse_arguments
 from hdda.printing.coefficients import format_coefficients
 from hdda.printing.tables import NamedMatrix, NamedVector
 from hdda.r.stats import intervals
-from hdda.r.stats.coefficient_sets import SHORTENED, flat_coefficients, read_covariance
+from hdda.r.stats.coefficient_sets import SHORTENED, either_vcov, flat_coefficients, read_covariance
 from hdda.r.stats.glm_fit import GlmFit
 from hdda.r.stats.mlm import MlmFit
 from hdda.r.stats.term_fit import FormulaFit
@@ -61,14 +61,20 @@ class CoefTest(NamedMatrix):
 
 
 def coeftest(
-    x: Any, vcov_: Any = None, df: float | None = None, *, save: bool = False, **options: Any
+    x: Any,
+    vcov_: Any = None,
+    df: float | None = None,
+    *,
+    save: bool = False,
+    vcov: Any = None,
+    **options: Any,
 ) -> CoefTest:
     """Test each coefficient by Wald's statistic, with any covariance.
 
     Parameters
     ----------
     x : a fit from lm, glm, glm_nb, polr, multinom or logistf
-    vcov_ : matrix or callable, optional
+    vcov_, vcov : matrix or callable, optional
         The covariance, or a function of the fit that gives it, such as `vcovHC`. By default the fit's own.
         A labelled matrix is matched by name, and the coefficients that it lacks are left out.
     df : float, optional
@@ -91,6 +97,7 @@ def coeftest(
     >>> coeftest(fit, vcovHC, type="HC0")["Std. Error"].round(3).to_dict()
     {'(Intercept)': 0.692, 'x': 0.296}
     """
+    vcov_ = either_vcov(vcov_, vcov)
     if not callable(vcov_):
         refuse_arguments("coeftest", options, SHORTENED)
     if not isinstance(x, FormulaFit | MlmFit) or not hasattr(x, "vcov"):

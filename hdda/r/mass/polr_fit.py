@@ -22,7 +22,7 @@ from hdda.printing.printable import Printable
 from hdda.printing.tables import NamedMatrix, NamedVector
 from hdda.r.prediction import pass_tie_draws
 from hdda.r.stats import intervals
-from hdda.r.stats.likelihood import LogLik
+from hdda.r.stats.likelihood import Deviance, LogLik
 from hdda.r.stats.nested_fits import likelihood_ratio_table
 from hdda.r.stats.printouts import omitted_lines
 from hdda.r.stats.term_fit import LikelihoodFit, design_of
@@ -171,9 +171,10 @@ class PolrFit(Classifier[PolrRows, OrdinalFit], LikelihoodFit[PolrRows], StepMet
         """The probabilities of the training rows."""
         return self._predict(None, "posterior")
 
-    def deviance(self) -> float:
+    @property
+    def deviance(self) -> Deviance:
         """Minus twice the log-likelihood."""
-        return self._rule.deviance
+        return Deviance(self._rule.deviance)
 
     def nobs(self) -> float:
         """The number of cases: the sum of the weights."""

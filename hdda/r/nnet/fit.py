@@ -22,7 +22,7 @@ from hdda.printing.tables import NamedMatrix, NamedVector, PrintedFrame
 from hdda.r.nnet.summary import MultinomSummary, format_fit
 from hdda.r.prediction import pass_tie_draws
 from hdda.r.stats.intervals import tail_probabilities
-from hdda.r.stats.likelihood import LogLik
+from hdda.r.stats.likelihood import Deviance, LogLik
 from hdda.r.stats.nested_fits import likelihood_ratio_table
 from hdda.r.stats.term_fit import LikelihoodFit
 from hdda.r.stats.term_methods import StepMethods
@@ -177,9 +177,10 @@ class Multinom(Classifier[MultinomRows, MultinomialFit], LikelihoodFit[MultinomR
             else self._classes.columns_by_class(values, index)
         )
 
-    def deviance(self) -> float:
+    @property
+    def deviance(self) -> Deviance:
         """Twice ``value``."""
-        return 2 * self.value
+        return Deviance(2 * self.value)
 
     def nobs(self) -> int:
         """The number of rows with weight."""

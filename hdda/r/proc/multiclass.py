@@ -119,7 +119,7 @@ def multiclass_roc(
         check_paired(
             response, table if isinstance(predictor, pd.DataFrame) else table.index, ("response", "predictor")
         )
-        truth, names = read_response(response), (name_of(response, "x"), "y")
+        truth, names = read_response(response), (name_of(response, "x"), "scores")
         scores = _class_scores(table, truth, _choose_classes(truth, levels))
         classes = list(scores)
         rocs = {

@@ -13,7 +13,7 @@ from hdda.conditions import quoted
 from hdda.inputs.blueprint import Blueprint
 
 # R lets these arguments be shortened, and its scripts do.
-SHORTENED = {"vcov": "write vcov_=", "test": "write test_statistic=", "white": "write white_adjust="}
+SHORTENED = {"test": "write test_statistic=", "white": "write white_adjust="}
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,3 +81,10 @@ def read_covariance(fit: Any, given: Any, estimates: pd.Series, **options: Any) 
     if len(values) not in (size, size + len(getattr(fit, "zeta", ()))):
         raise ValueError(f"vcov_ has {len(values)} rows, but the fit has {size} coefficients")
     return np.arange(size), values[:size, :size]
+
+
+def either_vcov(vcov_: Any, vcov: Any) -> Any:
+    """R's ``vcov.``, which nearly every script writes without its dot."""
+    if vcov_ is not None and vcov is not None:
+        raise TypeError("vcov and vcov_ are one argument: give only one")
+    return vcov if vcov_ is None else vcov_

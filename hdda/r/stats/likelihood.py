@@ -12,6 +12,13 @@ from hdda.conditions import warn
 from hdda.printing.numbers import format_number
 
 
+class Deviance(float):
+    """A number that serves as R's field, ``fit.deviance``, and as the method, ``fit.deviance()``."""
+
+    def __call__(self) -> float:
+        return float(self)
+
+
 class LogLik(float):
     """A log-likelihood: a float that prints as in R.
 

@@ -146,6 +146,7 @@ def prcomp(
     scale: Any = None,
     tol: float | None = None,
     rank_: int | None = None,
+    rank: int | None = None,
     subset: Any = None,
     na_action: str = "na.omit",
 ) -> PrincipalComponentsFit:
@@ -167,7 +168,7 @@ def prcomp(
         Two names for one argument: divide by the columns' standard deviations, or by these numbers.
     tol : float, optional
         Keep the components whose standard deviation is above this fraction of the first's.
-    rank_ : int, optional
+    rank_, rank : int, optional
         Keep this many components at most.
     subset, na_action : as in `lm`
 
@@ -187,6 +188,7 @@ def prcomp(
     takes = Takes(no_response=True)
     read = model_data(x, formula=formula, data=data, subset=subset, na_action=na_action, takes=takes)
     _check_numeric(read)
+    rank_ = rank if rank_ is None else rank_
     count = None if rank_ is None else check_count(rank_, "rank_")
     z, centre, divisors = _standardized(read, center, scale_ if scale is None else scale)
     found = principal_components(z, count, centred=center is True)

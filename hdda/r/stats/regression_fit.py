@@ -22,6 +22,7 @@ from hdda.inputs.model_data import ModelData, Takes, model_data
 from hdda.printing.tables import NamedMatrix, NamedVector
 from hdda.r.stats import intervals
 from hdda.r.stats.families import GlmFamily
+from hdda.r.stats.likelihood import Deviance
 from hdda.r.stats.prediction import PredictionRows, new_rows
 from hdda.r.stats.term_fit import LikelihoodFit
 from hdda.regression.design import Design
@@ -207,9 +208,10 @@ class RegressionFit(LikelihoodFit[FittedRows[Estimate]], Generic[Estimate]):
         """The fitted means."""
         return self._kept.padded(self._kept.estimate.fitted)
 
-    def deviance(self) -> float:
+    @property
+    def deviance(self) -> Deviance:
         """The residual deviance; for ``lm``, the residual sum of squares."""
-        return self._linear.deviance
+        return Deviance(self._linear.deviance)
 
     def nobs(self) -> int:
         """The number of rows with a positive weight."""

@@ -18,7 +18,7 @@ from hdda.inputs.arguments import check_number
 from hdda.inputs.blueprint import Rows
 from hdda.model import Kept, Model
 from hdda.printing.printable import Printable
-from hdda.r.stats.likelihood import LogLik, information_criterion
+from hdda.r.stats.likelihood import Deviance, LogLik, information_criterion
 from hdda.regression.design import Design
 
 
@@ -122,8 +122,9 @@ class LikelihoodFit(FormulaFit[Kept], ABC):
     def logLik(self) -> LogLik:
         """The log-likelihood."""
 
+    @property
     @abstractmethod
-    def deviance(self) -> float:
+    def deviance(self) -> Deviance:
         """The residual deviance."""
 
     @abstractmethod
