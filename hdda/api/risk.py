@@ -9,7 +9,7 @@ from hdda._typing import Mask, Vector
 from hdda.conditions import quoted, warn
 from hdda.evaluation.intervals import normal_interval, wilson_interval
 from hdda.frames.columns import Factor, factorize, read_column
-from hdda.frames.tables import index_of
+from hdda.frames.tables import check_same_rows
 from hdda.inputs.arguments import match_arg
 from hdda.inputs.features import check_paired
 from hdda.inputs.vectors import read_reals
@@ -80,7 +80,8 @@ def risk(y_true: Any, y_pred: Any, loss: str = "zero_one", method: str | None = 
     truth = read_column(y_true, NAMES[0])
     if len(truth) == 0:
         raise ValueError("y_true is empty")
-    check_paired((len(truth),), index_of(y_true), y_pred, NAMES)
+    check_paired((len(truth),), None, y_pred, NAMES)
+    check_same_rows(y_true, y_pred, NAMES)
     if loss == "squared":
         losses = (_numbers(y_true, NAMES[0]) - _numbers(y_pred, NAMES[1])) ** 2
     else:

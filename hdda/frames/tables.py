@@ -120,6 +120,22 @@ def check_same_index(index: pd.Index | None, other: Any, owner: str, name: str) 
         )
 
 
+def check_same_rows(first: Any, second: Any, names: Sequence[str]) -> None:
+    """Refuse two vectors whose labels contradict a pairing by position.
+
+    Predictions for a bare matrix are numbered from 0, which says nothing about another vector's labels,
+    unless those are the same numbers in another order.
+    """
+    ours, theirs = index_of(first), index_of(second)
+    if ours is None or theirs is None:
+        return
+    for numbers, labels in ((ours, theirs), (theirs, ours)):
+        is_default = isinstance(numbers, pd.RangeIndex) and numbers.equals(pd.RangeIndex(len(numbers)))
+        if is_default and not (labels.is_unique and labels.to_flat_index().isin(numbers).all()):
+            return
+    check_same_index(ours, second, *names)
+
+
 def set_contrasts(frame: pd.DataFrame, name: str, contrast: Any) -> None:
     """Give a factor its own contrasts, a name or a matrix, as R's ``contrasts<-`` does.
 

@@ -35,7 +35,7 @@ class Means:
 def compare_means(samples: list[Vector], pooled: bool) -> Means:
     """One sample or two. Unless their variance is ``pooled``, the degrees of freedom are Satterthwaite's."""
     sizes = np.array([len(sample) for sample in samples])
-    means = [float(sample.mean()) for sample in samples]
+    means = [_mean(sample) for sample in samples]
     squares = np.array([_sum_of_squares(*pair) for pair in zip(samples, means, strict=True)])
     if pooled or len(samples) == 1 or not squares.any():
         df = float(np.sum(sizes - 1))
@@ -43,6 +43,11 @@ def compare_means(samples: list[Vector], pooled: bool) -> Means:
     variances = squares / (sizes - 1) / sizes
     shares = variances / variances.sum()
     return Means(means, math.sqrt(variances.sum()), float(1 / np.sum(shares**2 / (sizes - 1))))
+
+
+def _mean(sample: Vector) -> float:
+    """Short rounded data can have a mean halfway between two printed values, which its last bit decides."""
+    return float(sample.mean(dtype=np.longdouble if len(sample) <= _BLOCK else None))
 
 
 def _sum_of_squares(sample: Vector, mean: float) -> float:

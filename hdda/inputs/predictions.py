@@ -10,7 +10,7 @@ import pandas as pd
 from hdda._typing import Vector
 from hdda.conditions import quoted
 from hdda.frames.columns import Column, Factor, codes_as_numbers, factorize, level_name, read_column
-from hdda.frames.tables import check_same_index, index_of, is_table
+from hdda.frames.tables import check_same_rows, is_table
 
 _SYNONYMS = {"FALSE": "0", "TRUE": "1", "0": "FALSE", "1": "TRUE", "False": "FALSE", "True": "TRUE"}
 _ROWS_TO_INSPECT = 1000
@@ -42,7 +42,7 @@ def check_paired(first: Any, second: Any, names: Sequence[str]) -> None:
         )
     if len(first) == 0:
         raise ValueError(f"{names[0]} and {names[1]} are empty")
-    check_same_index(index_of(first), second, *names)
+    check_same_rows(first, second, names)
 
 
 def read_scores(values: Any, name: str) -> Vector:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 import textwrap
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -32,13 +33,17 @@ class Tibble(PrintedFrame):
     2 age    -12.3
     """
 
+    _metadata = ["_shown_types"]  # noqa: RUF012 (pandas' hook for a subclass's fields)
+    _shown_types: Mapping[str, str] = {}
+
     def _layout(self) -> str:
+        types = [self._shown_types.get(name) or _type(values) for name, values in self.iloc[:0].items()]
         n_rows, n_columns = self.shape
         shown = n_rows if n_rows <= _MAX_ROWS else _ROWS_IF_MORE
         stub = [text.rjust(len(str(shown))) for text in ["", "", *map(str, range(1, shown + 1))]]
         room, columns = _WIDTH - len(stub[0]), []
-        for name, values in self.iloc[:shown].items() if shown else ():
-            column = _Column.of(name, values)
+        for (name, values), kind in zip(self.iloc[:shown].items(), types, strict=True) if shown else ():
+            column = _Column.of(name, values, kind)
             if column.least >= room:
                 break
             columns.append(column)
@@ -51,7 +56,14 @@ class Tibble(PrintedFrame):
         lines += [" ".join(cells).rstrip() for cells in zip(*blocks, strict=True)] if columns else []
         if shown < n_rows:
             lines.append(f"# ℹ {n_rows - shown:,} more rows")
-        return "\n".join(lines + _footer(self.iloc[:0, len(columns) :], "more " if columns else ""))
+        hidden = list(zip(self.columns, types, strict=True))[len(columns) :]
+        return "\n".join(lines + _footer(hidden, "more " if columns else ""))
+
+
+def shown_as(table: Tibble, kind: str, *names: str) -> Tibble:
+    """Print these columns as R's type ``kind``, where another dtype serves better in Python."""
+    table._shown_types = {**table._shown_types, **dict.fromkeys(names, kind)}
+    return table
 
 
 @dataclass(frozen=True)
@@ -63,11 +75,10 @@ class _Column:
     narrow: list[str] | None
 
     @classmethod
-    def of(cls, name: object, values: pd.Series) -> _Column:
-        kind = _type(values)
+    def of(cls, name: object, values: pd.Series, kind: str) -> _Column:
         headings, entries = [_title(name), f"<{kind}>"], values.tolist()
         if kind == "int":
-            cells = ["NA" if pd.isna(value) else str(value) for value in entries]
+            cells = ["NA" if pd.isna(value) else str(int(value)) for value in entries]
             return cls(headings, cells, cells)
         if kind == "dbl":
             numbers = [math.nan if pd.isna(value) else value for value in entries]
@@ -144,15 +155,12 @@ def _scientific(values: list[float]) -> list[str]:
     return [cell + ends.get(row, blank) for row, cell in enumerate(_aligned(mantissas))]
 
 
-def _footer(hidden: pd.DataFrame, more: str) -> list[str]:
+def _footer(hidden: list[tuple[str, str]], more: str) -> list[str]:
     """The names and types of the columns that are not shown."""
-    if not (count := hidden.shape[1]):
+    if not (count := len(hidden)):
         return []
     # A space that does not break keeps each name with its type.
-    listed = [
-        f"{_title(name)} <{_type(values)}>".replace(" ", "\xa0")
-        for name, values in hidden.iloc[:, :100].items()
-    ]
+    listed = [f"{_title(name)} <{kind}>".replace(" ", "\xa0") for name, kind in hidden[:100]]
     lines = textwrap.wrap(
         f"{count:,} {more}variable{'s' if count > 1 else ''}: {', '.join(listed)}",
         _WIDTH,

@@ -11,6 +11,7 @@ import pandas as pd
 from hdda.frames.columns import as_array
 from hdda.inputs.arguments import check_flag
 from hdda.inputs.memory import check_fits
+from hdda.printing.tables import PrintedFrame
 
 
 def expand_grid(
@@ -36,11 +37,11 @@ def expand_grid(
     Examples
     --------
     >>> expand_grid(alpha=[0, 1], lambda_=[0.1, 0.5])
-       alpha  lambda
-    0      0     0.1
-    1      1     0.1
-    2      0     0.5
-    3      1     0.5
+      alpha lambda
+    1     0    0.1
+    2     1    0.1
+    3     0    0.5
+    4     1    0.5
     """
     check_flag(KEEP_OUT_ATTRS, "KEEP_OUT_ATTRS")
     as_factors = check_flag(stringsAsFactors, "stringsAsFactors")
@@ -57,7 +58,7 @@ def expand_grid(
     for name, values in columns.items():
         columns[name] = _cycled(values, run, n_rows)
         run *= len(values)
-    return pd.DataFrame(columns, copy=False)
+    return PrintedFrame(columns, copy=False)
 
 
 def _cycled(values: Any, run: int, n_rows: int) -> Any:

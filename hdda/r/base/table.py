@@ -1,5 +1,6 @@
 """Contingency tables: counted, turned into proportions and printed as in R."""
 
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from pandas.api.types import is_list_like
 from hdda._typing import Codes
 from hdda.frames.columns import Factor, factorize
 from hdda.frames.foreign import unmasked
-from hdda.frames.tables import as_frame, check_same_index, index_of, is_table
+from hdda.frames.tables import as_frame, check_same_rows, index_of, is_table
 from hdda.inputs.arguments import check_count, match_arg
 from hdda.printing.layout import format_table
 from hdda.printing.numbers import as_character, round_decimals
@@ -223,8 +224,8 @@ def _read_vectors(vectors: tuple[Any, ...], titled: dict[str, Any]) -> tuple[lis
         raise ValueError(
             f"all arguments must have the same length, not {[len(factor) for factor in factors]}"
         )
-    for name, vector in indexed[1:]:
-        check_same_index(indexed[0][1].index, vector, indexed[0][0], name)
+    for (owner, first), (name, second) in itertools.combinations(indexed, 2):
+        check_same_rows(first, second, (owner, name))
     return [title for title, _ in pairs], factors
 
 

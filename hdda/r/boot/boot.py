@@ -164,7 +164,8 @@ class Boot(Printable):
         if known.any():
             t0, t = np.asarray(self.t0)[known], pd.DataFrame(self.t[:, known].astype(np.longdouble))
             with np.errstate(invalid="ignore"):
-                table = np.column_stack([t0, t.mean().astype(float) - t0, t.std().astype(float)])
+                spread = (t - t.min()).std()  # exactly 0 for equal replicates
+                table = np.column_stack([t0, t.mean().astype(float) - t0, spread.astype(float)])
             lines.append(format_matrix(table, list(names[known]), ["original", " bias  ", " std. error"]))
         return "\n".join([*lines, *(f"WARNING: All values of {name} are NA" for name in names[~known])])
 

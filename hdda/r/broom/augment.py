@@ -19,7 +19,7 @@ from hdda.formulas.table import Table
 from hdda.frames.rows import RowLabels
 from hdda.frames.tables import as_frame, check_same_index, is_table
 from hdda.inputs.arguments import check_flag, check_number, match_arg
-from hdda.printing.tibbles import Tibble
+from hdda.printing.tibbles import Tibble, shown_as
 from hdda.r.broom.dispatch import register
 from hdda.r.generics import generic_for
 from hdda.r.mass.polr_fit import PolrFit
@@ -59,7 +59,7 @@ def augment(
     Returns
     -------
     DataFrame
-        A new table with the same index, which is also its column ``.rownames`` unless it is the default one.
+        A new table with the same index, which is also its column ``.rownames`` unless it only counts the rows.
 
     Notes
     -----
@@ -240,10 +240,11 @@ def _values(column: Any) -> Any:
 def _joined(table: pd.DataFrame, columns: dict[str, Any], always_labelled: bool = False) -> pd.DataFrame:
     """A copy of a table with more columns, and first its row labels if they say anything."""
     result = Tibble(table.assign(**{name: _values(each) for name, each in columns.items()}))
-    labelled = always_labelled or not result.index.equals(pd.RangeIndex(len(result)))
+    numbered = (pd.RangeIndex(first, first + len(result)) for first in (0, 1))
+    labelled = always_labelled or not any(map(result.index.equals, numbered))
     if labelled and ".rownames" not in result.columns:
         result.insert(0, ".rownames", result.index.to_flat_index())
-    return result
+    return shown_as(result, "chr", ".rownames")
 
 
 _METHODS: dict[type, Callable[..., pd.DataFrame]] = {

@@ -11,7 +11,7 @@ from scipy import special
 
 from hdda._typing import Matrix
 from hdda.inputs.arguments import check_flag, check_number
-from hdda.printing.tibbles import Tibble
+from hdda.printing.tibbles import Tibble, shown_as
 from hdda.r.car.estimates import TermEstimates
 from hdda.r.car.submodels import Submodels
 from hdda.r.glmnet.fit import GlmnetFit
@@ -86,6 +86,8 @@ def tidy_multinom(
 ) -> pd.DataFrame:
     """Of multinom, class by class, with Wald's limits."""
     tests, classes = coeftest(x), x.lev[1:]
+    if len(classes) == 1 and str(x.lev[0]) != "1":
+        classes = ["1"]  # R's name for the second of two classes, unless it is the name of the first
     columns = {"y.level": [level for level in classes for _ in x.coefnames]}
     columns |= _columns(x.coefnames * len(classes), tests.to_numpy())
     columns |= limit_columns(conf_int, conf_level, lambda level: tests.confint(level=level))
@@ -141,4 +143,5 @@ def tidy_glmnet(x: GlmnetFit, return_zeros: bool = False) -> pd.DataFrame:
     responses, terms, steps, estimates = map(np.concatenate, zip(*parts, strict=True))
     columns = {} if x._responses is None else {"class": x._responses[responses]}
     columns |= {"term": x._terms[terms], "step": steps + 1, "estimate": estimates}
-    return Tibble(columns | {"lambda": x.lambda_[steps], "dev.ratio": x.dev_ratio[steps]})
+    columns |= {"lambda": x.lambda_[steps], "dev.ratio": x.dev_ratio[steps]}
+    return shown_as(Tibble(columns), "dbl", "step")

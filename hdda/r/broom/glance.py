@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from hdda.printing.tibbles import Tibble
+from hdda.printing.tibbles import Tibble, shown_as
 from hdda.r.broom.dispatch import register
 from hdda.r.broom.results import tidy_test
 from hdda.r.generics import generic_for
@@ -75,11 +75,12 @@ def _glance_glm(x: GlmFit) -> pd.DataFrame:
 
 
 def _glance_multinom(x: Multinom) -> pd.DataFrame:
-    return Tibble([{"edf": x.edf, "deviance": x.deviance(), "AIC": x.AIC(), "nobs": x.nobs()}])
+    row = {"edf": x.edf, "deviance": x.deviance(), "AIC": x.AIC(), "nobs": x.nobs()}
+    return shown_as(Tibble([row]), "dbl", "edf")
 
 
 def _glance_polr(x: PolrFit) -> pd.DataFrame:
-    return Tibble([{"edf": x.edf} | _criteria(x) | _residual(x)])
+    return shown_as(Tibble([{"edf": x.edf} | _criteria(x) | _residual(x)]), "dbl", "df.residual", "nobs")
 
 
 def _glance_glmnet(x: GlmnetFit) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hdda.inputs.arguments import check_flag, match_arg
-from hdda.printing.tibbles import Tibble
+from hdda.printing.tibbles import Tibble, shown_as
 from hdda.r.boot.boot import Boot
 from hdda.r.boot.intervals import boot_ci
 from hdda.r.broom.coefficients import exponentiated, limit_columns
@@ -49,7 +49,8 @@ def tidy_anova(x: AnovaTable) -> pd.DataFrame:
     for (name, values), kind in zip(x.items(), column_kinds(x.columns), strict=True):
         tidied = "p.value" if kind == "p-value" else _ANOVA_NAMES.get(name, name.replace(" ", "."))
         columns[tidied] = values.to_numpy(np.int64 if name == "Df" and "Mean Sq" in x.columns else None)
-    return Tibble(columns)
+    is_sequential = "Resid. Dev" in x.columns and x.index.dtype.kind != "i"
+    return shown_as(Tibble(columns), "int", "df", "df.residual") if is_sequential else Tibble(columns)
 
 
 def tidy_test(x: HTest) -> pd.DataFrame:
@@ -72,7 +73,8 @@ def tidy_test(x: HTest) -> pd.DataFrame:
     row["method"] = x.method
     if x.alternative is not None:
         row["alternative"] = x.alternative
-    return Tibble([row])
+    is_whole = x.method.startswith("Pearson's") and float(row.get("parameter", 0.5)).is_integer()
+    return shown_as(Tibble([row]), "int" if is_whole else "dbl", "parameter")
 
 
 def tidy_confusion(x: ConfusionMatrix, by_class: bool = True) -> pd.DataFrame:
@@ -122,8 +124,8 @@ def tidy_boot(
         return [(np.nan, np.nan) if table is None else np.ravel(table)[-2:] for table in tables]
 
     columns = {"term": list(x.t0.index)} if isinstance(x.t0, pd.Series) else {}
-    replicates = pd.DataFrame(x.t)
-    spread = {"bias": replicates.mean().to_numpy() - values, "std.error": replicates.std().to_numpy()}
+    replicates = pd.DataFrame(x.t - values)
+    spread = {"bias": replicates.mean().to_numpy(), "std.error": replicates.std().to_numpy()}
     table = {**columns, "statistic": values, **spread, **limit_columns(conf_int, conf_level, limits)}
     return Tibble(exponentiated(table, exponentiate, "statistic"))
 
@@ -133,12 +135,12 @@ def tidy_components(x: PrincipalComponentsFit, matrix: str = "u") -> pd.DataFram
     matrix = match_arg(matrix, _SCORES + _LOADINGS + _VARIANCES, "matrix")
     if matrix in _VARIANCES:
         importance = zip(("std.dev", "percent", "cumulative"), x.summary().importance.to_numpy(), strict=True)
-        return Tibble({"PC": np.arange(1, len(x.sdev) + 1), **dict(importance)})
+        return shown_as(Tibble({"PC": np.arange(1, len(x.sdev) + 1), **dict(importance)}), "dbl", "PC")
     name, table = ("row", x.predict()) if matrix in _SCORES else ("column", x.rotation)
     count = table.shape[1]
     components = np.tile(np.arange(1, count + 1), len(table))
     labels = table.index.to_flat_index().repeat(count)
-    return Tibble({name: labels, "PC": components, "value": table.to_numpy().ravel()})
+    return shown_as(Tibble({name: labels, "PC": components, "value": table.to_numpy().ravel()}), "dbl", "PC")
 
 
 def tidy_subsets(x: Subsets) -> pd.DataFrame:

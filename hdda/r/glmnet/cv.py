@@ -57,7 +57,8 @@ class CvGlmnet(Model[_HeldOutRows]):
         The path of all the data.
     lambda_, cvm, cvsd, cvup, cvlo, nzero : array
         Each penalty; the measure, its standard error, their sum and difference; the features in use,
-        which for the ungrouped multinomial family is the median over the classes.
+        which for the multinomial family is the median over the classes or, if grouped, includes the
+        intercept, as in R.
     lambda_min, lambda_1se : float
         The best penalty, and the largest within one standard error of it.
     index : Series
@@ -93,8 +94,10 @@ class CvGlmnet(Model[_HeldOutRows]):
     @property
     def nzero(self) -> Positions:
         by_class = self.glmnet_fit.dfmat
-        if by_class is None or self.glmnet_fit.grouped:
+        if by_class is None:
             return self.glmnet_fit.df
+        if self.glmnet_fit.grouped:
+            return self.glmnet_fit.df + 1  # as in R, the intercepts count as a group
         sizes: Positions = np.ceil(np.median(by_class, axis=0)).astype(np.intp)
         return sizes
 

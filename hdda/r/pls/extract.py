@@ -110,6 +110,10 @@ def R2(
     >>> float(R2(fit).val[0, 0, 0])
     0.0
     """
+    if pd.api.types.is_list_like(object):
+        raise TypeError(
+            "R2() needs a fit from plsr or pcr; for caret's, write postResample(pred, obs)['Rsquared']"
+        )
     return _regression(object, "R2")._errors("R2", estimate, newdata, ncomp, intercept, newy)
 
 

@@ -44,6 +44,7 @@ class ComponentRows:
     y: Matrix
     scores: Matrix
     validation: Validation | None
+    n_omitted: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -231,7 +232,8 @@ class ComponentRegression(Model[ComponentRows]):
         percentages = 100 * np.vstack([np.cumsum(self._explained) / self.Xtotvar, shares])
         table = NamedMatrix(percentages, ["X", *self._responses], model_names(self._counts(None)))
         errors = self._errors("RMSEP") if self._segments and what != "training" else None
-        return ComponentSummary(heading, self._segments, errors, None if what == "validation" else table)
+        explained = None if what == "validation" else table
+        return ComponentSummary(heading, self._segments, self._kept.n_omitted, errors, explained)
 
     def plot(
         self,

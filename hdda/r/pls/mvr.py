@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -116,6 +117,8 @@ def pcr(
 
 
 def _fit(door: Callable[..., Any], given: dict[str, Any], methods: list[str]) -> ComponentRegression:
+    if given["data"] is not None and given["ncomp"] is None and isinstance(given["y"], Integral):
+        given = given | {"y": None, "ncomp": given["y"]}  # R's plsr(y ~ x, 6, data = d)
     reading = {name: given[name] for name in ("x", "y", "formula", "data", "subset", "na_action")}
     read = model_data(**reading, takes=Takes(unused_levels=True))
     method = match_arg(given["method"], methods, "method")
@@ -148,7 +151,9 @@ def _fit(door: Callable[..., Any], given: dict[str, Any], methods: list[str]) ->
     return ComponentRegression(
         Call.of(door, given, read),
         read.blueprint,
-        ComponentRows(read.row_labels, y, fit.scores, found),
+        ComponentRows(
+            read.row_labels, y, fit.scores, found, 0 if read.frame is None else len(read.frame.omitted)
+        ),
         _model=fit.model,
         _loadings=fit.loadings,
         _weights=fit.weights,

@@ -12,6 +12,7 @@ from hdda.printing.layout import format_matrix, format_vector
 from hdda.printing.numbers import format_numbers, round_decimals
 from hdda.printing.printable import Printable
 from hdda.printing.tables import PrintedFrame
+from hdda.r.stats.printouts import omitted_lines
 
 
 def model_names(counts: Any) -> list[str]:
@@ -108,6 +109,7 @@ class ComponentSummary(Printable):
 
     _heading: str
     _segments: str
+    _n_omitted: int
     validation: ComponentErrors | None
     explained: pd.DataFrame | None
 
@@ -118,7 +120,7 @@ class ComponentSummary(Printable):
         if (table := self.explained) is not None:
             body = format_matrix(table.to_numpy(), table.index, table.columns, digits=4, gap=2)
             lines += ["TRAINING: % variance explained", body]
-        return "\n".join(lines)
+        return "\n".join([*lines, *map(str.strip, omitted_lines(self._n_omitted))])
 
 
 def without_single_axes(values: Array, rows: Any, responses: Sequence[str], models: Sequence[str]) -> Any:

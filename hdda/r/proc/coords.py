@@ -10,6 +10,7 @@ from hdda._typing import Positions, Vector
 from hdda.inputs.arguments import check_flag, check_number, match_arg
 from hdda.inputs.vectors import read_numbers
 from hdda.metrics import SAME_RATE, ConfusionCounts
+from hdda.printing.layout import format_frame
 from hdda.printing.tables import NamedMatrix, NamedVector, PrintedFrame
 from hdda.r.proc.results import Region, Roc
 
@@ -72,6 +73,13 @@ class _Points:
         }
         with np.errstate(divide="ignore", invalid="ignore"):
             return derived[name]()
+
+
+class _DerivedPoint(PrintedFrame):
+    """A lone point with more than its rates, whose row R prints under the name "threshold"."""
+
+    def _layout(self) -> str:
+        return format_frame(self.set_axis(["threshold"]) if len(self) == 1 else self)
 
 
 def coords(
@@ -142,7 +150,10 @@ def coords(
         return {name: float(values[0]) if is_single else values for name, values in columns.items()}
     if check_flag(transpose, "transpose"):
         return NamedVector(NamedMatrix(columns).iloc[0]).rename(None) if is_single else NamedMatrix(columns).T
-    return NamedMatrix(columns) if check_flag(as_matrix, "as_matrix") else PrintedFrame(columns)
+    if check_flag(as_matrix, "as_matrix"):
+        return NamedMatrix(columns)
+    at_hand = {"threshold", "specificity", "sensitivity", *([method] if isinstance(x, str) else [])}
+    return (_DerivedPoint if is_single and not at_hand.issuperset(names) else PrintedFrame)(columns)
 
 
 def _read_weight(best_weights: Any) -> float:

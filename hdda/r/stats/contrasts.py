@@ -50,7 +50,8 @@ def contrasts(x: Any, contrasts: bool = True) -> NamedMatrix:
     if chosen is None:
         chosen = "contr.poly" if factor.ordered else "contr.treatment"
     if isinstance(chosen, str):
-        return _as_matrix(contrast_coding(factor.levels, chosen), list(factor.levels))
+        rows = None if chosen == "contr.poly" else list(factor.levels)  # R leaves a polynomial's unnamed
+        return _as_matrix(contrast_coding(factor.levels, chosen), rows)
     return NamedMatrix(chosen.set_axis(list(factor.levels)))
 
 

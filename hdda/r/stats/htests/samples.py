@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from hdda._typing import Vector
 from hdda.conditions import quoted
@@ -77,11 +78,17 @@ def read_samples(x: Any, y: Any, paired: bool, data: Any, subset: Any, na_action
             raise TypeError("y is missing for a paired test")
         return Samples(without_missing(read_sample(x, "x")), None, name_of(x, "x"))
     if paired:
-        check_paired(x, y, ("x", "y"))
+        # Two groups of one table's rows, such as before and after, can only be paired by position.
+        are_groups = isinstance(x, pd.Series) and isinstance(y, pd.Series) and _are_disjoint(x.index, y.index)
+        check_paired(x, y.array if are_groups else y, ("x", "y"))
         return _complete_pairs(read_sample(x, "x"), read_sample(y, "y"), pair_name(x, y))
     return Samples(
         without_missing(read_sample(x, "x")), without_missing(read_sample(y, "y")), pair_name(x, y)
     )
+
+
+def _are_disjoint(first: pd.Index, second: pd.Index) -> bool:
+    return not first.equals(second) and not first.to_flat_index().isin(second).any()
 
 
 def read_pairs(x: Any, y: Any, data: Any, subset: Any, na_action: str) -> Samples:
