@@ -29,6 +29,7 @@ from .r.car.vif import vif as vif
 from .r.caret.confusion import confusionMatrix as confusionMatrix
 from .r.caret.control import trainControl as trainControl
 from .r.caret.filters import findCorrelation as findCorrelation, nearZeroVar as nearZeroVar
+from .r.caret.importance import varImp as varImp
 from .r.caret.measures import (
     RMSE as RMSE,
     F_meas as F_meas,
@@ -43,6 +44,7 @@ from .r.caret.measures import (
     twoClassSummary as twoClassSummary,
 )
 from .r.caret.preprocess import preProcess as preProcess
+from .r.caret.resamples import resamples as resamples
 from .r.caret.splits import (
     createDataPartition as createDataPartition,
     createFolds as createFolds,

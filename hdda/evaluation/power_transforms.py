@@ -7,8 +7,8 @@ from hdda._typing import Matrix, Vector
 
 _BOX_COX_POWERS = -2 + 0.1 * np.arange(41)
 _YEO_JOHNSON_LIMIT = 3.0
-# R's optimize() stops here, and so gives the same digits.
-_TOLERANCE = float(np.finfo(float).eps ** 0.25)
+# Brent's search gives caret's digits if it stops here.
+_TOLERANCE = 1e-4
 
 
 def box_cox_powers(x: Matrix, least_distinct: int) -> Vector:
@@ -34,7 +34,7 @@ def box_cox(x: Matrix, powers: Vector, fudge: float) -> Matrix:
 
 
 def yeo_johnson_powers(x: Matrix, least_distinct: int) -> Vector:
-    """Yeo and Johnson's (2000) power of each column, if it lies between -3 and 3, as in caret."""
+    """Yeo and Johnson's (2000) power of each column, if it lies between -3 and 3."""
     from scipy.optimize import fminbound
 
     powers = np.full(x.shape[1], np.nan)

@@ -34,12 +34,14 @@ class Recipe:
 
     Attributes
     ----------
+    implied : those of the steps that were added for the sake of others.
     variance_share, n_components : the components kept: enough for that share, unless their number is given.
     max_ratio, min_percent : as in `Variety.is_nearly_constant`.
     fudge, least_distinct : as in `power_transforms`.
     """
 
     steps: tuple[str, ...]
+    implied: tuple[str, ...]
     variance_share: float
     n_components: int | None
     n_neighbours: int

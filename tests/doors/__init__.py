@@ -64,6 +64,13 @@ def _cv_glmnet(*arguments, **options):
     return hdda.cv_glmnet(*arguments, family="binomial", nfolds=4, **options)
 
 
+def _train(*arguments, na_action="na.omit", **options):
+    control = hdda.trainControl("cv", 2)
+    return hdda.train(
+        *arguments, method="glm", trControl=control, na_action=na_action, epsilon=1e-12, **options
+    )
+
+
 _LASSO = {"takes_weights": True, "takes_sparse": True, "refuses_single_row_class": True}
 _REGRESSION = {"takes_arrays": False, "takes_weights": True, "training_rows": hdda.fitted}
 
@@ -140,6 +147,7 @@ DOORS = {
         )
         for covariance in ("auto", "sparse", "shrinkage", "factor", "ledoit_wolf")
     },
+    "train": Door(_train, partial(_typed, "prob"), takes_weights=True, refuses_single_row_class=True),
     "fit_rule": Door(partial(fit_rule, rule="sda+cat+3"), partial(_typed, "posterior"), takes_rows=False),
 }
 

@@ -62,9 +62,9 @@ class ConfusionMatrix(Printable):
         if isinstance(self.byClass, pd.Series):
             lines += [("", ""), *zip(shown, _class_cells(self.byClass, shown), strict=True)]
             lines += [("", ""), ("'Positive' Class", str(self.positive)), ("", "")]
-            return "\n".join([*parts, _labelled_lines(lines)])
+            return "\n".join([*parts, labelled_lines(lines)])
         cells = np.array([_class_cells(row, shown) for _, row in self.byClass.iterrows()], dtype=object)
-        parts += ["", "Overall Statistics", _labelled_lines(lines), "", "Statistics by Class:", ""]
+        parts += ["", "Overall Statistics", labelled_lines(lines), "", "Statistics by Class:", ""]
         return "\n".join([*parts, format_matrix(cells.T, shown, self.byClass.index)])
 
     def _overall_lines(self) -> list[tuple[str, str]]:
@@ -91,12 +91,14 @@ def confusionMatrix(
     dnn: Sequence[str] | None = None,
     prevalence: float | Mapping[Any, float] | pd.Series | None = None,
     mode: str = "sens_spec",
-) -> ConfusionMatrix:
+    *,
+    norm: str | None = None,
+) -> Any:
     """Cross-tabulate predicted and true classes, with the usual statistics, as caret does.
 
     Parameters
     ----------
-    data : vector, or two-way table
+    data : vector, two-way table, or result of `train`
         The predicted classes; or counts, with the predictions in rows and the truth in columns.
     reference : vector, optional
         The true classes, whose levels set the order. Incomplete pairs are left out.
@@ -108,11 +110,14 @@ def confusionMatrix(
         The share of the positive class, or of each class by name, for the predictive values.
     mode : {"sens_spec", "prec_recall", "everything"}
         Which statistics are printed.
+    norm : {"overall", "average", "none"}, optional
+        For a result of `train`, how its held-out rows are counted: as percentages, per resample, or in all.
 
     Returns
     -------
     ConfusionMatrix
-        With ``table``, ``overall``, ``byClass``, ``positive`` and ``mode``.
+        With ``table``, ``overall``, ``byClass``, ``positive`` and ``mode``; for a result of `train`, only
+        with ``table``.
 
     Examples
     --------
@@ -125,14 +130,22 @@ def confusionMatrix(
     >>> float(result.overall["Accuracy"]), float(result.byClass["Sensitivity"])
     (0.75, 1.0)
     """
+    if dnn is not None and (isinstance(dnn, str) or len(dnn) != 2):
+        raise ValueError(f"dnn must be two titles, not {dnn!r}")
+    if hasattr(type(data), "_confusion"):
+        if positive is not None or prevalence is not None or not isinstance(reference, str | None):
+            raise TypeError(
+                "confusionMatrix() of a fit takes only norm and dnn: for more, give it predictions"
+            )
+        return data._confusion(norm or reference or "overall", dnn)
+    if norm is not None:
+        raise TypeError("norm is for a result of train")
     mode = match_arg(mode, list(_MODES), "mode")
     if positive is None and np.isscalar(reference) and np.ndim(data) == 2:  # R's table method has it second
         reference, positive = None, reference
     crossed = cross_table(data, reference)
     check_several_classes(crossed)
     counts, levels = crossed.counts, crossed.levels
-    if dnn is not None and (isinstance(dnn, str) or len(dnn) != 2):
-        raise ValueError(f"dnn must be two titles, not {dnn!r}")
     table = make_table(counts.counts, [levels, levels], crossed.titles if dnn is None else dnn)
     chosen = 0 if positive is None else find_level(positive, levels, "positive")
     statistics = _class_statistics(counts, _read_prevalence(prevalence, levels, chosen))
@@ -189,7 +202,8 @@ def _class_cells(statistics: pd.Series, shown: list[str]) -> list[str]:
     return justify(np.where(is_nan, "NaN", cells).tolist(), right=True)
 
 
-def _labelled_lines(lines: list[tuple[str, str]]) -> str:
+def labelled_lines(lines: list[tuple[str, str]]) -> str:
+    """Lines of ``label : value``, aligned on the colon."""
     labels = justify([f"{label} :" if label else "" for label, _ in lines], right=True)
     cells = np.array([labels, [value for _, value in lines]], dtype=object).T
     return format_matrix(cells, [""] * len(lines), ["", ""], right=False)

@@ -290,8 +290,8 @@ def read_recipe(method: Any, options: Mapping[str, Any], name: str) -> Recipe:
         raise ValueError(f"{name} must hold a single imputation method")
     if "range" in steps and {"center", "scale", "BoxCox"} & set(steps):
         raise ValueError(f"{name} cannot hold range together with center, scale or BoxCox")
-    if "range" not in steps and {"pca", "knnImpute", "spatialSign"} & set(steps):
-        steps = list(dict.fromkeys([*steps, "center", "scale"]))
+    needs_scaling = "range" not in steps and {"pca", "knnImpute", "spatialSign"} & set(steps)
+    implied = tuple(step for step in ("center", "scale") if needs_scaling and step not in steps)
     if unknown := [option for option in options if option not in _OPTIONS]:
         raise ValueError(f"preProcOptions takes {', '.join(_OPTIONS)}, but not {quoted(unknown)}")
     given: dict[str, Any] = {**_OPTIONS, **options}
@@ -299,7 +299,8 @@ def read_recipe(method: Any, options: Mapping[str, Any], name: str) -> Recipe:
     if len(bounds) != 2 or bounds[0] >= bounds[1]:
         raise ValueError("rangeBounds must be a lower and a higher number")
     return Recipe(
-        steps=tuple(steps),
+        steps=(*steps, *implied),
+        implied=implied,
         variance_share=check_number(given["thresh"], "thresh", 0, 1),
         n_components=None if given["pcaComp"] is None else check_count(given["pcaComp"], "pcaComp"),
         n_neighbours=check_count(given["k"], "k"),

@@ -19,6 +19,7 @@ from hdda.inputs.features import find_columns
 from hdda.inputs.labels import Classes
 from hdda.inputs.model_data import ModelData
 from hdda.inputs.variables import Variables
+from hdda.io.names import make_unique
 from hdda.r.caret.preprocess import PreProcess, learn_steps, transformed_variables
 
 
@@ -83,16 +84,19 @@ class Features:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """The columns in their order, with factors as factors."""
+        """The columns in their order, with factors as factors, and no name repeated."""
         variables = self.variables
         if not variables.factors:
-            return self.matrix
+            matrix = self.matrix
+            return (
+                matrix if matrix.columns.is_unique else matrix.set_axis(make_unique(variables.names), axis=1)
+            )
         columns: dict[int, Any] = dict(
             zip(np.flatnonzero(variables.is_numeric), self.mixed.numbers.T, strict=True)
         )
         for (j, factor), codes in zip(variables.factors.items(), self.mixed.codes, strict=True):
             columns[j] = pd.Categorical.from_codes(codes, dtype=factor.dtype)
-        return pd.DataFrame(dict(sorted(columns.items()))).set_axis(variables.names, axis=1)
+        return pd.DataFrame(dict(sorted(columns.items()))).set_axis(make_unique(variables.names), axis=1)
 
     def predictors(self, with_table: bool = False) -> Predictors:
         """As the registry's rules, or ``with_table`` an estimator, take them."""

@@ -42,8 +42,11 @@ class Settings:
         rows = [row or UNTUNED for row in self.rows]
         return {name: _as_array([row[name] for row in rows])[positions] for name in rows[0]}
 
+    def n_values(self, name: str) -> int:
+        return len({repr(row[name]) for row in self.rows})
+
     def varies(self, name: str) -> bool:
-        return len({repr(row[name]) for row in self.rows}) > 1
+        return self.n_values(name) > 1
 
     def describe(self, position: int, digits: int = 7) -> list[str]:
         """``name = value`` for each parameter."""

@@ -228,7 +228,7 @@ def _skip_trial_summary(plan: Plan) -> None:
     """Make the draws with which R tries its summary function on ten made-up rows. Only "none" shows them."""
     sample, n = plan.sample, len(plan.sample.rows)
     for _ in range(2):
-        rng.sample_positions(n, min(n, 10))
+        rng.sample_positions(n if sample.classes is None else min(n, 10), min(n, 10))
     if sample.classes is not None and plan.control.classProbs:
         rng.uniform(min(n, 10) * sample.classes.n_classes)
     for _ in range(1 if sample.weights is None else 2):
@@ -277,6 +277,7 @@ def _outline(plan: Plan, read: ModelData, resamples: dict[str, Resample]) -> Out
     return Outline(
         label=plan.method.label,
         n_samples=len(read),
+        n_final=None if control.indexFinal is None else len(control.indexFinal),
         n_predictors=len(predictor_names(read)),
         resampling=describe_resampling(control, len(resamples)),
         sizes=tuple(len(resample.training_rows(len(read))) for resample in first),

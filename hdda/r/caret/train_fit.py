@@ -23,7 +23,8 @@ from hdda.r.caret.methods.base import Request, TrainMethod
 from hdda.r.caret.methods.lookup import find_method
 from hdda.r.caret.methods.regressions import OUTCOME
 from hdda.r.caret.performance import Performance, held_out_table
-from hdda.r.caret.preprocess import PreProcess
+from hdda.r.caret.preprocess import PreProcess, transformed_variables
+from hdda.r.caret.resampled_confusion import ResampledConfusion
 from hdda.r.caret.sample import Features, predictor_table
 from hdda.r.caret.settings import UNTUNED
 from hdda.r.caret.splits import numbered_names
@@ -149,6 +150,13 @@ class TrainFit(Model[TrainRows]):
         return table
 
     @property
+    def _feature_names(self) -> list[str]:
+        """Those of the final model's columns."""
+        if self.preProcess is None:
+            return self._blueprint.names_or("V")
+        return transformed_variables(self.preProcess).indicator_names
+
+    @property
     def _method(self) -> TrainMethod:
         return find_method(self.finalModel if isinstance(self._model, FittedEstimator) else self.method)
 
@@ -227,6 +235,33 @@ class TrainFit(Model[TrainRows]):
     def summary(self, **options: Any) -> Any:
         """The summary of the final model."""
         return summary(self.finalModel, **options)
+
+    def plot(self, metric: str | None = None, *, ax: Any = None) -> Any:
+        """Draw a measure, by default the one chosen by, against the parameters, and mark the choice.
+
+        The parameter with most values is on the x axis. The next has a line for each value, and any others
+        a panel for each combination.
+        """
+        from hdda.plots.profiles import Axis, plot_profiles
+
+        performance, settings = check_resampled(self, "the fit")._performance, self._performance.settings
+        name = match_arg(metric or self.metric, performance.names, "metric")
+        columns = settings.columns(slice(None))
+        varying = sorted(filter(settings.varies, settings.parameters), key=settings.n_values, reverse=True)
+        if not varying:
+            raise ValueError("no tuning parameter has more than one value, so there is no profile to draw")
+        axes = [Axis.of(each, columns[each], None) for each in varying]
+        label = f"{name} ({self._outline.resampling.partition(' (')[0]})"
+        drawn = plot_profiles(axes, self.results[name].to_numpy(), self._best, label, ax)
+        return drawn[0] if len(drawn) == 1 else drawn
+
+    def _confusion(self, norm: Any, dnn: Any) -> ResampledConfusion:
+        counts = check_resampled(self, "the fit")._performance.counts
+        if self.levels is None:
+            raise ValueError("a regression has no confusion matrix")
+        if counts is None:
+            raise ValueError('LOOCV pools its rows: use confusionMatrix(fit.pred["pred"], fit.pred["obs"])')
+        return ResampledConfusion._of(counts[:, self._best], self.levels, self._outline.resampling, norm, dnn)
 
     def print(self, showSD: bool = False, digits: int = 7) -> None:
         """Print the fit to fewer ``digits``, or with the standard deviations."""

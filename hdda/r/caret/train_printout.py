@@ -20,6 +20,7 @@ class Outline:
 
     label: str
     n_samples: int
+    n_final: int | None
     n_predictors: int
     resampling: str
     sizes: tuple[int, ...]
@@ -30,11 +31,12 @@ class Outline:
 def format_heading(outline: Outline, levels: list[str] | None, steps: PreProcess | None) -> list[str]:
     """The lines on the data, the preprocessing and the resampling."""
     n, p, k = format_numbers(np.array([outline.n_samples, outline.n_predictors, len(levels or ())]))
+    final = "" if outline.n_final is None else f", {outline.n_final} used for final model"
     # R's plural goes missing once the number is padded.
     lines = [
         f"{outline.label} ",
         "",
-        f"{n} samples",
+        f"{n} samples{final}",
         f"{p} predictor{'' if p[0] == ' ' or p == '1' else 's'}",
     ]
     if levels:
@@ -95,14 +97,16 @@ def _format_steps(steps: PreProcess | None) -> str:
     if steps is None:
         return "No pre-processing"
     titles = step_titles(steps._learnt.recipe)
-    parts = [f"{titles.get(step, step)} ({len(names)})" for step, names in steps.method.items() if names]
+    columns, last = steps.method, (*steps._learnt.recipe.implied, "remove")
+    order = sorted(columns, key=lambda step: step in last)
+    parts = [f"{titles.get(step, step)} ({len(columns[step])})" for step in order if columns[step]]
     return _wrap(f"Pre-processing: {', '.join(parts) or ' (None)'}") + " "
 
 
 def _wrap(text: str) -> str:
-    """Break text that is too long at spaces. A line that continues starts with one."""
+    """Break long text as R does: before the last space but one within the width."""
     lines = []
-    while len(text) > WIDTH and (end := text.rfind(" ", 1, WIDTH - 6)) > 0:
+    while len(text) > WIDTH and (end := text.rfind(" ", 1, text.rfind(" ", 0, WIDTH))) > 0:
         lines.append(text[:end])
         text = text[end:]
     return "\n".join([*lines, text])

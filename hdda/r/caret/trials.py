@@ -1,12 +1,13 @@
 """Try every setting on every resample."""
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from hdda import metrics, rng
+from hdda._core.threads import thread_count
 from hdda._typing import Matrix, Positions
 from hdda.evaluation.preprocessing import Recipe
 from hdda.evaluation.split import Predictions
@@ -74,6 +75,9 @@ def run_trials(
     tasks = [
         (name, resample, row.tolist()) for (name, resample), row in zip(resamples.items(), seeds, strict=True)
     ]
+    if plan.method.releases_gil and plan.judge.names and not plan.control.verboseIter:
+        work = len(tasks) * len(plan.fits) * plan.sample.features.mixed.numbers.size
+        workers = replace(workers, threads=thread_count(work))
     return run_tasks(_run_trial, plan, tasks, workers, "resample")
 
 

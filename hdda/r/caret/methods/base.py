@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,18 @@ class Request:
         return [setting[parameter] for setting in self.settings]
 
 
+def fixed_grid(**values: Any) -> Callable[[Sample, int], Grid]:
+    """A default grid that does not depend on the rows or on ``tuneLength``."""
+    return partial(_fixed_values, values)
+
+
+def _fixed_values(values: Grid, sample: Sample, length: int) -> Grid:
+    return values
+
+
+_NO_GRID = fixed_grid()
+
+
 @dataclass(frozen=True, eq=False)
 class TrainMethod:
     """A method of `train`.
@@ -55,6 +68,7 @@ class TrainMethod:
     elect : turns probabilities into classes by draws from R's stream. R then seeds each setting of a path.
     options : the other arguments that it takes.
     open_grid : a grid may have any of ``parameters``, not only all.
+    releases_gil : its time goes into kernels, so that resamples gain from running on threads.
     """
 
     label: str
@@ -62,12 +76,13 @@ class TrainMethod:
     predict: Callable[[Any, Features, Request], Predictions]
     shortcut: Callable[[Sample, Features, Request], Predictions | None] | None = None
     parameters: tuple[str, ...] = ()
-    grid: Callable[[Sample, int], Grid] = lambda sample, length: {}
+    grid: Callable[[Sample, int], Grid] = _NO_GRID
     simplest: tuple[str, ...] = ()
     path: str | None = None
     elect: Callable[[Matrix], Positions] | None = None
     options: Sequence[str] = ()
     open_grid: bool = False
+    releases_gil: bool = False
     classifies: bool = True
     regresses: bool = False
     gives_probabilities: bool = True

@@ -9,7 +9,7 @@ from hdda.classification.shrunken_centroids import PATH_LENGTH, fit_centroids
 from hdda.evaluation.rules import NamedRule
 from hdda.evaluation.split import Predictions
 from hdda.inputs.arguments import check_flag, check_number
-from hdda.r.caret.methods.base import Grid, Request, TrainMethod, from_scores, options_of
+from hdda.r.caret.methods.base import Grid, Request, TrainMethod, fixed_grid, from_scores, options_of
 from hdda.r.caret.sample import Features, Sample
 from hdda.r.mass.lda import lda
 from hdda.r.mass.qda import qda
@@ -42,6 +42,10 @@ def _sda_on_shared_statistics(sample: Sample, features: Features, request: Reque
     intensity = check_number(request["lambda"], "lambda", 0, 1)
     parameters = {"intensity": 1.0 if check_flag(request["diagonal"], "diagonal") else intensity}
     return _by_rule(NamedRule("sda", parameters=parameters), sample, features, request)
+
+
+def _intensities(sample: Sample, length: int) -> Grid:
+    return {"diagonal": [False], "lambda": np.linspace(0, 1, length)}
 
 
 def _predict_pam(model: Any, features: Features, request: Request) -> Predictions:
@@ -90,7 +94,7 @@ METHODS = {
         _predict_classes,
         _sda_on_shared_statistics,
         parameters=("diagonal", "lambda"),
-        grid=lambda sample, length: {"diagonal": [False], "lambda": np.linspace(0, 1, length)},
+        grid=_intensities,
         simplest=("diagonal", "lambda"),
         options=options_of(sda, "diagonal", "lambda_"),
     ),
@@ -110,7 +114,7 @@ METHODS = {
         _fit_bayes,
         _predict_bayes,
         parameters=("laplace", "usekernel", "adjust"),
-        grid=lambda sample, length: {"usekernel": [True, False], "laplace": [0], "adjust": [1]},
+        grid=fixed_grid(usekernel=[True, False], laplace=[0], adjust=[1]),
         simplest=("laplace",),
         options=options_of(naive_bayes, "laplace", "usekernel", "adjust", "usepoisson"),
         takes_missing=True,

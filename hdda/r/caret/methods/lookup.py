@@ -3,11 +3,13 @@
 from typing import Any
 
 from hdda.conditions import nearest_name
-from hdda.r.caret.methods import discriminants, machines, neighbours, regressions
+from hdda.r.caret.methods import components, discriminants, machines, neighbours, regressions
 from hdda.r.caret.methods.base import TrainMethod
 from hdda.r.caret.methods.rules import estimator_method, rule_method
 
-METHODS = regressions.METHODS | discriminants.METHODS | neighbours.METHODS | machines.METHODS
+METHODS = (
+    regressions.METHODS | discriminants.METHODS | neighbours.METHODS | components.METHODS | machines.METHODS
+)
 
 _IN_SCIKIT_LEARN = {
     "sklearn.ensemble.RandomForest": ("rf", "ranger", "cforest", "parRF", "Rborist", "RRF"),

@@ -9,7 +9,7 @@ from hdda import rng
 from hdda.classification.scaling import means_and_deviations
 from hdda.classification.svm_validation import class_probabilities
 from hdda.evaluation.split import Predictions
-from hdda.r.caret.methods.base import Grid, Request, TrainMethod, options_of
+from hdda.r.caret.methods.base import Grid, Request, TrainMethod, fixed_grid, options_of
 from hdda.r.caret.sample import Features, Sample
 from hdda.r.e1071.svm import svm
 from hdda.r.e1071.svm_fit import Svm
@@ -43,6 +43,10 @@ def _costs(length: int) -> np.ndarray:
     return np.exp2(np.arange(length) - 2.0)
 
 
+def _linear_grid(sample: Sample, length: int) -> Grid:
+    return {"cost": _costs(length)}
+
+
 def _radial_grid(sample: Sample, length: int) -> Grid:
     """Caputo and others' (2002) width: from the outer deciles of the squared distances of random pairs."""
     x = sample.features.x
@@ -63,7 +67,7 @@ METHODS = {
         _LINEAR,
         "linear",
         parameters=("C",),
-        grid=lambda sample, length: {"C": [1]},
+        grid=fixed_grid(C=[1]),
         simplest=("C",),
         options=_KERNLAB_OPTIONS,
     ),
@@ -71,7 +75,7 @@ METHODS = {
         _LINEAR,
         "linear",
         parameters=("cost",),
-        grid=lambda sample, length: {"cost": _costs(length)},
+        grid=_linear_grid,
         simplest=("cost",),
         options=options_of(svm, "cost", "kernel"),
     ),

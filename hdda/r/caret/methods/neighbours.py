@@ -15,7 +15,7 @@ from hdda.inputs.blueprint import ColumnBlueprint
 from hdda.inputs.labels import Classes
 from hdda.printing.layout import format_table
 from hdda.printing.printable import Printable
-from hdda.r.caret.methods.base import Request, TrainMethod
+from hdda.r.caret.methods.base import Grid, Request, TrainMethod
 from hdda.r.caret.sample import Features, Sample
 
 
@@ -67,6 +67,10 @@ def _predict(model: NeighbourModel, features: Features, request: Request) -> Pre
     return Predictions(found.argmax(axis=2), found) if request.has_classes else Predictions(found)
 
 
+def _odd_counts(sample: Sample, length: int) -> Grid:
+    return {"k": 5 + 2 * np.arange(length)}
+
+
 def _elect(shares: Matrix) -> Positions:
     """The class with most votes, and of several a random one, as R draws it."""
     # R's stream first moves on by one for each class that equals the best before it, or has no vote yet.
@@ -87,7 +91,7 @@ METHODS = {
         _fit,
         _predict,
         parameters=("k",),
-        grid=lambda sample, length: {"k": 5 + 2 * np.arange(length)},
+        grid=_odd_counts,
         simplest=("-k",),
         path="k",
         elect=_elect,

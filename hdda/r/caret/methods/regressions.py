@@ -9,7 +9,7 @@ from hdda._typing import Vector
 from hdda.conditions import quoted
 from hdda.evaluation.split import Predictions
 from hdda.inputs.arguments import check_flag
-from hdda.r.caret.methods.base import Grid, Request, TrainMethod, from_scores, options_of
+from hdda.r.caret.methods.base import Grid, Request, TrainMethod, fixed_grid, from_scores, options_of
 from hdda.r.caret.sample import Features, Sample
 from hdda.r.glmnet.fit import GlmnetFit
 from hdda.r.glmnet.options import read_lambdas
@@ -149,7 +149,7 @@ METHODS = {
         _predict_regression,
         _lm_on_arrays,
         parameters=("intercept",),
-        grid=lambda sample, length: {"intercept": [True]},
+        grid=fixed_grid(intercept=[True]),
         options=options_of(lm),
         classifies=False,
         regresses=True,
@@ -173,6 +173,7 @@ METHODS = {
         grid=_penalties,
         simplest=("-lambda", "alpha"),
         path="lambda",
+        releases_gil=True,
         options=options_of(glmnet, "alpha"),
         regresses=True,
         takes_weights=True,
