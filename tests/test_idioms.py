@@ -70,8 +70,16 @@ def test_yeo_johnson_leaves_alone_a_column_whose_power_is_beyond_three():
 def test_every_plot_takes_titles_and_limits(d, fit):
     ax = hdda.plot(hdda.glmnet(d[["age", "lwt"]], d["bwt"]), main="Path", ylab="Grams", ylim=(-1, 9))
     assert (ax.get_title(), ax.get_ylabel(), ax.get_ylim()) == ("Path", "Grams", (-1, 9))
+    assert hdda.plot(hdda.prcomp(d), xlab="Axis").get_xlabel() == "Axis"
     panels = np.ravel(hdda.plot(fit, main="Checks"))
     assert panels[0].figure.get_suptitle() == "Checks" and panels[0].get_title() == "Residuals vs Fitted"
     with pytest.raises(TypeError, match=r"no argument pch: it takes which.*on the axes"):
         hdda.plot(fit, pch=19)
+    with pytest.raises(TypeError, match="no argument cex_lab: it takes add"):
+        hdda.plot(hdda.roc(d["low"], d["lwt"]), cex_lab=2)
     pyplot.close("all")
+
+
+def test_train_says_what_to_do_about_missing_values(d):
+    with pytest.raises(ValueError, match=r"'age'.*na\.omit"):
+        hdda.train("bwt ~ age", d.assign(age=d["age"].where(d["age"] < 40)), method="lm")

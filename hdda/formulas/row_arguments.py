@@ -77,7 +77,9 @@ def choose_rows(
     omitted, rows = chosen[incomplete[chosen]], chosen[~incomplete[chosen]]
     if len(omitted) and (na_action == "na.fail" or not len(rows)):
         culprits = quoted(text.strip() for text, gap in gaps.items() if gap[omitted].any())
-        raise ValueError(f"missing values in {culprits}" + ("" if len(rows) else " leave no complete rows"))
+        if not len(rows):
+            raise ValueError(f"missing values in {culprits} leave no complete rows")
+        raise ValueError(f'missing values in {culprits}: na_action="na.omit" drops those rows')
     if not len(rows):
         raise ValueError("subset keeps no rows")
     is_whole = np.array_equal(rows, np.arange(scope.n_rows))

@@ -28,6 +28,7 @@ OTHER_SPELLINGS = {
     "ggroc": "plot(curve)",
     "contrasts<-": "set_contrasts",
     "xtabs": "table",
+    "confusion.glmnet": 'table(predict(fit, x, type="class"), y)',
     "proportions": "prop_table",
     "as.factor": "factor",
     "read.delim": 'read_csv(sep="\\t")',
@@ -110,6 +111,11 @@ SUBSTITUTES = [
         "caret, Boruta",
         "rfe rfeControl sbf Boruta",
         "scikit-learn's `RFECV`, or a `+t+hc` rule of hdda's `compare`",
+    ),
+    Substitute(
+        "caret",
+        "mnLogLoss multiClassSummary prSummary",
+        "your own `summaryFunction`, which may call hdda's `confusionMatrix` or scikit-learn's `log_loss`",
     ),
     Substitute("caret, fastDummies", "dummyVars dummy_cols", "hdda's `model_matrix`"),
     Substitute(

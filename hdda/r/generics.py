@@ -8,6 +8,7 @@ from outside, by a function under ``@summary.register(cls)``.
 import functools
 import inspect
 from collections.abc import Callable
+from types import MethodType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -49,7 +50,7 @@ def _dispatcher(name: str, first: str, otherwise: Callable[..., Any] | None = No
             raise TypeError(f"{name}() needs its first argument, {first}")
         return dispatch(*(args or [options.pop(first)]), **options)
 
-    vars(function)["register"] = dispatch.register
+    vars(function).update(register=dispatch.register, registry=dispatch.registry)
     return function
 
 
@@ -129,16 +130,18 @@ def _plot(x: Any, *args: Any, **options: Any) -> Any:
     Axes or array of Axes
         Change colours, symbols and fonts on these.
     """
-    method = getattr(x, "plot", None)
-    parameters = inspect.signature(method).parameters if inspect.ismethod(method) else None
-    if parameters is None or any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+    registered = _draw.registry.get(type(x))
+    method = getattr(x, "plot", None) if registered is None else MethodType(registered, x)
+    if not inspect.ismethod(method):
         return _draw(x, *args, **options)
+    parameters = inspect.signature(method).parameters
+    passes_on = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
     settings = {
         setting: options.pop(name)
         for name, setting in _AXES_SETTINGS.items()
         if name in options and name not in parameters
     }
-    if unknown := [name for name in options if name not in parameters]:
+    if not passes_on and (unknown := [name for name in options if name not in parameters]):
         raise TypeError(
             f"this plot has no argument {', '.join(unknown)}: it takes "
             f"{', '.join({**parameters, **_AXES_SETTINGS})}. Set any style on the axes it returns"
