@@ -49,7 +49,8 @@ with tempfile.TemporaryDirectory() as folder:
     model = load_model(path)
     scores = assess_glmnet(model, newx=later[genes], newy=y[63:])
     print(f"Later samples: deviance {scores.deviance:.3f}, error {scores.class_:.3f}")
-    print(round(predict(model, later[genes], type="response").head(6), 2))
+    sureness = predict(model, later[genes], type="response").max(axis=1)
+    print(f"The least certain is {sureness.idxmin()}, at {sureness.min():.3f}")
 
     # In a shell: hdda predict tumours.hdda later.csv --out classes.csv. It finds the model's genes by name.
     later.to_csv(new)
