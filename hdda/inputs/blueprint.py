@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -230,12 +231,23 @@ class FormulaBlueprint(Blueprint):
         if has_offset and encoding.offset is True:
             encoding = replace(encoding, offset=False)
         frame = replay_frame(encoding, table, lenient=self.lenient and self._has_some_column(table))
+        for text, levels in self._new_levels(frame):
+            raise ValueError(f"factor {text} has new levels {quoted(levels)}")
+        return Rows(self, frame, frame.index, frame.offset, name)
+
+    def encode_any_level(self, newdata: Any) -> Rows:
+        """Encode new rows, and only warn of `empty_levels`: for a fit that gives their columns no weight."""
+        rows = (replace(self, empty_levels={}) if self.empty_levels else self).encode(newdata)
+        for text, _ in self._new_levels(rows.source):
+            # The same words for every fold of a cross-validation, so that Python shows them once.
+            warn(f"factor {text} has levels that no training row had, of which the fit has learnt nothing")
+        return rows
+
+    def _new_levels(self, frame: Any) -> Iterator[tuple[str, list[str]]]:
         for text, codes in self.empty_levels.items():
             factor = frame.variables.get(text)
             if isinstance(factor, Factor) and factor.counts[codes].any():
-                new = quoted(factor.levels[code] for code in codes if factor.counts[code])
-                raise ValueError(f"factor {text} has new levels {new}")
-        return Rows(self, frame, frame.index, frame.offset, name)
+                yield text, [factor.levels[code] for code in codes if factor.counts[code]]
 
     def _has_some_column(self, table: Table) -> bool:
         terms = self.encoding.terms

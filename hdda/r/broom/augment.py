@@ -59,7 +59,7 @@ def augment(
     Returns
     -------
     DataFrame
-        A new table with the same index, which is also its column ``.rownames`` unless it only counts the rows.
+        A new table with the same index, which is also its column ``.rownames`` unless it numbers the rows.
 
     Notes
     -----

@@ -29,6 +29,7 @@ from hdda.formulas.mappings import formula_table
 from hdda.frames.columns import factorize
 from hdda.frames.rows import RowLabels, RowPositions
 from hdda.inputs.arguments import check_count, check_flag
+from hdda.inputs.blueprint import FormulaBlueprint
 from hdda.inputs.labels import Classes
 from hdda.model import Model
 from hdda.printing.numbers import format_number
@@ -208,7 +209,9 @@ class Svm(Model[SvmRows]):
         Series
         """
         if newdata is not None:
-            rows = self._blueprint.encode(newdata)
+            plan = self._blueprint
+            encode = plan.encode_any_level if isinstance(plan, FormulaBlueprint) else plan.encode
+            rows = encode(newdata)
             decisions, index = self._machine.decisions(self._scaling.apply(rows.x)), rows.index
         elif self._kept.decisions is not None:
             decisions, index = self._kept.rows.pad(self._kept.decisions)
