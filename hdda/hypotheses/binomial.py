@@ -1,4 +1,4 @@
-"""The binomial probabilities, and the exact test."""
+"""The binomial probabilities, and the exact test with its limits."""
 
 import math
 from bisect import bisect_left
@@ -88,3 +88,11 @@ def binomial_p_value(k: int, n: int, p: float, alternative: str) -> float:
             k,
         )
     return min(float(binomial_tail(low, n, p, True) + binomial_tail(high - 1, n, p, False)), 1.0)
+
+
+def clopper_pearson(successes: float, trials: float, tail: float) -> tuple[float, float]:
+    """The exact limits of a binomial probability, each of which leaves out a chance of ``tail``."""
+    failures = trials - successes
+    lower = special.betaincinv(successes, failures + 1, tail) if successes else 0.0
+    upper = special.betaincinv(successes + 1, failures, 1 - tail) if failures else 1.0
+    return float(lower), float(upper)

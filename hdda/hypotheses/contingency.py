@@ -1,4 +1,4 @@
-"""Pearson's and Fisher's tests of a table of counts of any size, exact or simulated."""
+"""Pearson's, Fisher's and McNemar's tests of a table of counts of any size, exact or simulated."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -142,3 +142,18 @@ def fisher_p_value(observed: Counts, steps: int = NETWORK_STEPS) -> float:
         nodes, costs, masses = (paths[field][order] for field in ("node", "cost", "mass"))
         p_value, columns = p_value + settled, columns[1:]
     return min(p_value, 1.0)
+
+
+def symmetry_test(counts: Array, correct: bool = True) -> tuple[float, int, float]:
+    """McNemar's test of a square table, Bowker's beyond two classes: chi-squared, its df and the p-value.
+
+    ``correct`` applies the continuity correction to a two-by-two table. A pair of empty cells gives NaN.
+    """
+    upper = np.triu_indices(len(counts), 1)
+    above, below = counts[upper].astype(float), counts.T[upper].astype(float)
+    gaps = np.abs(above - below)
+    if correct and len(counts) == 2 and gaps.any():
+        gaps -= 1
+    with np.errstate(divide="ignore", invalid="ignore"):
+        statistic = float(np.sum(gaps**2 / (above + below)))
+    return statistic, len(gaps), float(special.chdtrc(len(gaps), statistic))

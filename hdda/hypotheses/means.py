@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from hdda._typing import Vector
+from hdda._typing import Positions, Vector
 from hdda.hypotheses.tails import tail_levels
 
 _BLOCK = 1 << 15  # Deviations stay in the cache.
@@ -41,8 +41,14 @@ def compare_means(samples: list[Vector], pooled: bool) -> Means:
         df = float(np.sum(sizes - 1))
         return Means(means, math.sqrt(squares.sum() / df * np.sum(1 / sizes)), df)
     variances = squares / (sizes - 1) / sizes
-    shares = variances / variances.sum()
-    return Means(means, math.sqrt(variances.sum()), float(1 / np.sum(shares**2 / (sizes - 1))))
+    return Means(means, math.sqrt(variances.sum()), satterthwaite_df(variances, sizes))
+
+
+def satterthwaite_df(variances: Vector, sizes: Positions) -> float:
+    """The degrees of freedom of a sum of independent ``variances``, from samples of these ``sizes``."""
+    with np.errstate(invalid="ignore"):
+        shares = variances / variances.sum()
+        return float(1 / np.sum(shares**2 / (sizes - 1)))
 
 
 def _mean(sample: Vector) -> float:

@@ -9,8 +9,9 @@ import pandas as pd
 
 from hdda._typing import Mask, Matrix, Vector
 from hdda.conditions import quoted
-from hdda.evaluation.count_tests import binomial_upper_tail, clopper_pearson, symmetry_test
 from hdda.frames.tables import text_index
+from hdda.hypotheses.binomial import binomial_tail, clopper_pearson
+from hdda.hypotheses.contingency import symmetry_test
 from hdda.inputs.arguments import check_number, match_arg
 from hdda.inputs.predictions import find_level
 from hdda.metrics import ConfusionCounts
@@ -177,7 +178,7 @@ def _overall_statistics(counts: ConfusionCounts) -> Vector:
     if (counts.counts % 1).any():
         return np.array([counts.accuracy, counts.kappa, *[np.nan] * 5])
     right, total, null = counts.true_positives.sum(), counts.total, counts.prevalence.max()
-    interval, p_value = clopper_pearson(right, total, 0.025), binomial_upper_tail(right, total, null)
+    interval, p_value = clopper_pearson(right, total, 0.025), binomial_tail(right - 1, total, null, False)
     return np.array(
         [counts.accuracy, counts.kappa, *interval, null, p_value, symmetry_test(counts.counts)[2]]
     )

@@ -9,6 +9,7 @@ from scipy.special import ndtri
 
 from hdda.conditions import warn
 from hdda.evaluation.roc_inference import bootstrap_curves, paired_area_variance
+from hdda.hypotheses.means import satterthwaite_df
 from hdda.hypotheses.tails import tail_probability
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg
 from hdda.inputs.predictions import count_columns
@@ -209,8 +210,7 @@ def _welch(first: RocCurve, second: RocCurve) -> tuple[float, float]:
     """The variance of the difference of independent areas, and Satterthwaite's degrees of freedom."""
     variances = np.array([first.area_variance, second.area_variance])
     sizes = np.array([curve.true_positives[0] + curve.false_positives[0] for curve in (first, second)])
-    with np.errstate(invalid="ignore"):
-        return float(variances.sum()), float(variances.sum() ** 2 / np.sum(variances**2 / (sizes - 1)))
+    return float(variances.sum()), satterthwaite_df(variances, sizes)
 
 
 def _estimates(first: Roc, second: Roc, region: Region) -> NamedVector:

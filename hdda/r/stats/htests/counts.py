@@ -10,11 +10,10 @@ from scipy import special
 
 from hdda._typing import Array, Vector
 from hdda.conditions import quoted, warn
-from hdda.evaluation.count_tests import clopper_pearson, symmetry_test
 from hdda.frames.columns import level_name
 from hdda.hypotheses import contingency
-from hdda.hypotheses.binomial import binomial_p_value
-from hdda.hypotheses.contingency import Counts, Expected
+from hdda.hypotheses.binomial import binomial_p_value, clopper_pearson
+from hdda.hypotheses.contingency import Counts, Expected, symmetry_test
 from hdda.hypotheses.odds_ratio import FirstCell
 from hdda.hypotheses.tails import tail_levels
 from hdda.inputs.arguments import check_count, check_flag, check_number
