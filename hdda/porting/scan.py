@@ -123,12 +123,8 @@ def _note_call(
         for argument in _unknown_arguments(look_up(spelt), named):
             found.lacking[f"{name}({argument}=)", f"not an argument; see help(hdda.{spelt})"].add(line)
         method = (named.get("method") or [NO_TOKEN])[0]
-        if (
-            name == "train"
-            and method.kind == "text"
-            and (entry := substitute_for(TRAIN_METHODS.get(method.text, "")))
-        ):
-            found.lacking[f'train(method="{method.text}")', f"{entry.instead}, as the method"].add(line)
+        if name == "train" and method.kind == "text" and (instead := TRAIN_METHODS.get(method.text)):
+            found.lacking[f'train(method="{method.text}")', f"{instead}, as the method"].add(line)
     elif name in OTHER_SPELLINGS:
         found.available[name, OTHER_SPELLINGS[name]].add(line)
     elif entry := substitute_for(name):

@@ -1,6 +1,6 @@
 """The one table of R's calls that hdda spells otherwise or lacks, and of the traps in porting.
 
-It feeds ``hdda scan``, the porting guide, and the error for a name that hdda does not have.
+It feeds ``hdda scan``, the porting guide, and the errors for a name or a method of ``train`` that hdda lacks.
 """
 
 import keyword
@@ -182,21 +182,34 @@ SUBSTITUTES = [
     Substitute("stats, forecast", "arima auto.arima", "statsmodels' `ARIMA`"),
 ]
 
-# caret's names of methods, and the call in the table above that each stands for.
+_IN_SCIKIT_LEARN = {
+    "sklearn.ensemble.RandomForest": ("rf", "ranger", "cforest", "parRF", "Rborist", "RRF"),
+    "sklearn.ensemble.ExtraTrees": ("extraTrees",),
+    "sklearn.tree.DecisionTree": ("rpart", "rpart2", "rpart1SE", "ctree", "ctree2", "J48", "C5.0Tree"),
+    "sklearn.ensemble.HistGradientBoosting": ("gbm", "xgbTree", "xgbDART", "C5.0", "blackboost", "cubist"),
+    "sklearn.ensemble.AdaBoost": ("ada", "adaboost", "AdaBoost.M1", "LogitBoost"),
+    "sklearn.ensemble.Bagging": ("treebag", "bag"),
+    "sklearn.neural_network.MLP": ("nnet", "avNNet", "pcaNNet", "mlp", "neuralnet"),
+    "sklearn.gaussian_process.GaussianProcess": ("gaussprRadial", "gaussprLinear"),
+}
+# The methods of caret's train that hdda lacks, and what to give as the method.
 TRAIN_METHODS = {
-    "rf": "randomForest",
-    "ranger": "ranger",
-    "rpart": "rpart",
-    "ctree": "ctree",
-    "C5.0": "C5.0",
-    "treebag": "bagging",
-    "gbm": "gbm",
-    "xgbTree": "xgboost",
-    "nnet": "nnet",
-    "gam": "gam",
-    "earth": "earth",
-    "nb": "NaiveBayes",
-    "kknn": "kknn",
+    **{
+        name: f"scikit-learn's {stem}Classifier() or {stem.rpartition('.')[2]}Regressor()"
+        for stem, names in _IN_SCIKIT_LEARN.items()
+        for name in names
+    },
+    "gam": '"glm" with ns() terms',
+    "earth": '"glm" with ns() terms',
+    "nb": '"naive_bayes"',
+    "kknn": '"knn"',
+    "lda2": '"lda"',
+    "enet": '"glmnet"',
+    "plr": '"glmnet"',
+    "pcr": '"lm" with preProcess="pca"',
+    "svmRadialCost": '"svmRadial"',
+    "svmRadialSigma": '"svmRadial"',
+    "svmPoly": 'scikit-learn\'s sklearn.svm.SVC(kernel="poly")',
 }
 
 TRAPS = {

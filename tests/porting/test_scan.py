@@ -15,7 +15,6 @@ from hdda.porting.table import (
     TRAPS,
     guide,
     python_name,
-    substitute_for,
 )
 from hdda.porting.tokens import r_chunks
 
@@ -129,7 +128,13 @@ def test_a_name_that_hdda_lacks_gets_its_substitute():
 def test_the_table_lists_each_call_once_and_none_that_hdda_has():
     calls = [name for entry in SUBSTITUTES for name in entry.calls.split()] + list(OTHER_SPELLINGS)
     assert len(calls) == len(set(calls)) and set(map(python_name, calls)).isdisjoint(hdda.__all__)
-    assert all(map(substitute_for, TRAIN_METHODS.values()))
+
+
+def test_train_refuses_each_method_in_the_table_with_its_substitute():
+    for method, instead in TRAIN_METHODS.items():
+        with pytest.raises(ValueError) as refusal:
+            hdda.train("y ~ x", {"x": range(6), "y": list("ababab")}, method)
+        assert instead in str(refusal.value)
 
 
 def test_the_guide_holds_the_table():

@@ -3,6 +3,7 @@
 from typing import Any
 
 from hdda.conditions import nearest_name
+from hdda.porting.table import TRAIN_METHODS
 from hdda.r.caret.methods import components, discriminants, machines, neighbours, regressions
 from hdda.r.caret.methods.base import TrainMethod
 from hdda.r.caret.methods.rules import estimator_method, rule_method
@@ -10,33 +11,6 @@ from hdda.r.caret.methods.rules import estimator_method, rule_method
 METHODS = (
     regressions.METHODS | discriminants.METHODS | neighbours.METHODS | components.METHODS | machines.METHODS
 )
-
-_IN_SCIKIT_LEARN = {
-    "sklearn.ensemble.RandomForest": ("rf", "ranger", "cforest", "parRF", "Rborist", "RRF"),
-    "sklearn.ensemble.ExtraTrees": ("extraTrees",),
-    "sklearn.tree.DecisionTree": ("rpart", "rpart2", "rpart1SE", "ctree", "ctree2", "J48", "C5.0Tree"),
-    "sklearn.ensemble.HistGradientBoosting": ("gbm", "xgbTree", "xgbDART", "C5.0", "blackboost", "cubist"),
-    "sklearn.ensemble.AdaBoost": ("ada", "adaboost", "AdaBoost.M1", "LogitBoost"),
-    "sklearn.ensemble.Bagging": ("treebag", "bag"),
-    "sklearn.neural_network.MLP": ("nnet", "avNNet", "pcaNNet", "mlp", "neuralnet"),
-    "sklearn.gaussian_process.GaussianProcess": ("gaussprRadial", "gaussprLinear"),
-}
-_SUBSTITUTES = {
-    **{
-        name: f"scikit-learn's {stem}Classifier() or {stem.rpartition('.')[2]}Regressor()"
-        for stem, names in _IN_SCIKIT_LEARN.items()
-        for name in names
-    },
-    "nb": '"naive_bayes"',
-    "kknn": '"knn"',
-    "lda2": '"lda"',
-    "enet": '"glmnet"',
-    "plr": '"glmnet"',
-    "pcr": '"lm" with preProcess="pca"',
-    "svmRadialCost": '"svmRadial"',
-    "svmRadialSigma": '"svmRadial"',
-    "svmPoly": 'scikit-learn\'s sklearn.svm.SVC(kernel="poly")',
-}
 
 
 def find_method(method: Any) -> TrainMethod:
@@ -49,8 +23,8 @@ def find_method(method: Any) -> TrainMethod:
         return estimator_method(method)
     if method in METHODS:
         return METHODS[method]
-    if method in _SUBSTITUTES:
-        raise ValueError(f"hdda has no method '{method}': give as method {_SUBSTITUTES[method]}")
+    if method in TRAIN_METHODS:
+        raise ValueError(f"hdda has no method '{method}': give as method {TRAIN_METHODS[method]}")
     try:
         return rule_method(method)
     except ValueError:
