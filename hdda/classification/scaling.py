@@ -7,9 +7,9 @@ from hdda.classification.moments import class_moments
 
 
 def means_and_deviations(x: Matrix) -> tuple[Vector, Vector]:
-    """Each column's mean and sample standard deviation, which is exactly 0 for a constant."""
+    """Each column's mean and sample standard deviation, skipping NaN. A constant's is exactly 0."""
     moments = class_moments(x, np.zeros(len(x), np.intp), 1)
-    return moments.means[0], np.sqrt(moments.pooled_variance)
+    return moments.means[0], np.sqrt(moments.squares[0] / np.maximum(moments.counts[0] - 1, 1))
 
 
 def standardized(x: Matrix) -> tuple[Matrix, Vector, Vector]:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hdda._typing import Matrix, Positions, Vector
-from hdda.classification.moments import class_moments
 from hdda.classification.neighbours import neighbour_blocks
+from hdda.classification.scaling import means_and_deviations, standardized
 from hdda.evaluation import power_transforms
 from hdda.evaluation.column_filters import Variety, constant_columns, pairwise_correlations, redundant_columns
+from hdda.regression.principal import principal_components
 
 # In the order that they are applied.
 STEPS = (
@@ -127,7 +128,7 @@ def learn_preprocessor(x: Matrix, recipe: Recipe) -> tuple[Preprocessor, Matrix]
         powers = power_transforms.yeo_johnson_powers(x, recipe.least_distinct)
         learnt, x = replace(learnt, yeo_johnson=powers), power_transforms.yeo_johnson(x, powers)
     if "center" in steps or "scale" in steps:
-        means, deviations = _moments(x)
+        means, deviations = means_and_deviations(x)
         learnt = replace(
             learnt,
             means=means if "center" in steps else None,
@@ -159,12 +160,6 @@ def _unfiltered(x: Matrix, recipe: Recipe) -> Positions:
     return kept
 
 
-def _moments(x: Matrix) -> tuple[Vector, Vector]:
-    """The mean and standard deviation of each column's known values."""
-    moments = class_moments(x, np.zeros(len(x), np.intp), 1)
-    return moments.means[0], np.sqrt(moments.squares[0] / np.maximum(moments.counts[0] - 1, 1))
-
-
 def _medians(x: Matrix) -> Vector:
     ordered, counts = np.sort(x, axis=0), np.count_nonzero(~np.isnan(x), axis=0)
     middle = np.take_along_axis(ordered, np.array([(counts - 1) // 2, counts // 2]), axis=0)
@@ -181,12 +176,10 @@ def _complete_rows(x: Matrix, least: int, step: str) -> Matrix:
 
 def _rotation(x: Matrix, recipe: Recipe) -> Matrix:
     """The leading eigenvectors of the correlation matrix; at least two, unless a number is asked for."""
-    means, deviations = _moments(x)
-    scaled = (x - means) / np.where(deviations > 0, deviations, 1)
-    _, lengths, axes = np.linalg.svd(scaled, full_matrices=False)
-    explained = np.cumsum(lengths**2)
+    found = principal_components(standardized(x)[0], recipe.n_components, centred=True)
+    explained = np.cumsum(found.singular_values**2)
     enough = max(int(np.count_nonzero(explained <= recipe.variance_share * explained[-1])) + 1, 2)
-    return np.ascontiguousarray(axes[: recipe.n_components or enough].T)
+    return np.ascontiguousarray(found.axes[:, : recipe.n_components or enough])
 
 
 def _fill_from_neighbours(x: Matrix, donors: Matrix, k: int) -> Matrix:

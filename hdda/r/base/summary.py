@@ -21,7 +21,7 @@ from hdda.printing.text import display_width, justify, widest
 from hdda.r.base.table import OneWayTable, Table
 from hdda.selection.order_statistics import sorted_quantiles
 
-_STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.")
+STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.")
 _QUARTILES = np.linspace(0, 1, 5)
 # NumPy's names for the nine definitions of Hyndman and Fan (1996), which R numbers from 1.
 _QUANTILE_TYPES = (
@@ -72,7 +72,7 @@ class _Summary:
 
     def to_pandas(self) -> VectorSummary:
         """The values under their labels; dates as timestamps."""
-        values, n = self.values, len(_STATISTICS)
+        values, n = self.values, len(STATISTICS)
         if self.clock is not None and not self.clock.is_duration:
             values = [*Times(values[:n], self.clock).to_pandas(), *map(int, values[n:])]
         result = VectorSummary(values, text_index(self.labels), copy=True)
@@ -85,7 +85,7 @@ class _Summary:
             return format_numbers(self.values)
         if self.kind == "words":
             return justify(list(map(str, self.values)))
-        values, n = self.values.copy(), len(_STATISTICS)
+        values, n = self.values.copy(), len(STATISTICS)
         gaps = [as_character(count) for count in values[n:].tolist()]
         if self.clock is not None and not self.clock.is_duration:
             return _time_cells(Times(values[:n], self.clock)) + gaps
@@ -117,7 +117,7 @@ def summarise_data(
     if found.kind == "counts":
         return NamedVector(found.values, text_index(found.labels))
     if found.kind == "numbers" and digits is not None and found.clock is None:
-        n = len(_STATISTICS)
+        n = len(STATISTICS)
         found = replace(found, values=np.append(signif(found.values[:n], digits), found.values[n:]))
     return found.to_pandas()
 
@@ -135,13 +135,14 @@ def _summarise(values: Any, name: str, maxsum: int, method: Any) -> _Summary:
     known = ordered[: np.searchsorted(ordered, np.nan)]
     gaps = {"NA's": len(numbers) - len(known)} if len(known) < len(numbers) else {}
     return _Summary(
-        "numbers", [*_STATISTICS, *gaps], np.array([*_six_numbers(known, method), *gaps.values()]), clock
+        "numbers", [*STATISTICS, *gaps], np.array([*six_numbers(known, method), *gaps.values()]), clock
     )
 
 
-def _six_numbers(ordered: Vector, method: Any) -> list[float]:
+def six_numbers(ordered: Vector, method: Any = "linear") -> list[float]:
+    """The `STATISTICS` of sorted values."""
     if not len(ordered):
-        return [np.nan] * len(_STATISTICS)
+        return [np.nan] * len(STATISTICS)
     with np.errstate(invalid="ignore", over="ignore"):
         if method == "linear":
             quartiles = sorted_quantiles(ordered, _QUARTILES).tolist()
@@ -182,7 +183,7 @@ def _of_table(table: pd.DataFrame, maxsum: int, digits: int, method: Any) -> Tab
             found = replace(found, values=signif(found.values, max(12, digits)))
         cells = found.cells(digits)
         if found.clock is not None and found.clock.is_duration:
-            n = len(_STATISTICS)
+            n = len(STATISTICS)
             cells[:n] = [f"{cell} {found.clock.unit_name}" for cell in cells[:n]]
         columns.append(
             [f"{label}:{cell}  " for label, cell in zip(justify(found.labels), cells, strict=True)]

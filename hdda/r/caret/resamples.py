@@ -17,11 +17,12 @@ from hdda.printing.layout import format_matrix
 from hdda.printing.numbers import format_numbers, format_pvalues
 from hdda.printing.printable import Printable
 from hdda.printing.tables import NamedMatrix, PrintedFrame
+from hdda.r.base.summary import STATISTICS, six_numbers
 from hdda.r.caret.splits import numbered_names
 from hdda.r.caret.train_fit import TrainFit, check_resampled
 from hdda.r.stats.p_adjust import p_adjust
 
-_STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.", "NA's")
+_STATISTICS = (*STATISTICS, "NA's")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -234,10 +235,7 @@ def _share_rows(fits: list[TrainFit]) -> bool:
 
 def _describe(values: Vector) -> list[float]:
     known = values[~np.isnan(values)]
-    if not len(known):
-        return [*[np.nan] * 6, len(values)]
-    least, lower, median, upper, greatest = np.quantile(known, [0, 0.25, 0.5, 0.75, 1])
-    return [least, lower, median, known.mean(), upper, greatest, len(values) - len(known)]
+    return [*six_numbers(np.sort(known)), len(values) - len(known)]
 
 
 def _mean_errors(table: Matrix) -> tuple[Vector, Vector, Vector]:

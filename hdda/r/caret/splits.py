@@ -19,6 +19,7 @@ from hdda.inputs.features import check_paired
 from hdda.inputs.labels import read_labels
 from hdda.inputs.model_data import read_subjects
 from hdda.rng import sample_positions
+from hdda.selection.order_statistics import sorted_quantiles
 
 NamedRows = dict[str, RowPositions]
 
@@ -277,7 +278,7 @@ def _warn_of_small_classes(classes: Factor) -> None:
 def _quantile_groups(y: Vector, n_quantiles: int) -> Factor:
     if not np.isfinite(y).all():
         raise ValueError(f"y has missing or infinite values, the first at position {np.isfinite(y).argmin()}")
-    breaks = np.unique(np.quantile(y, np.linspace(0, 1, n_quantiles)))
+    breaks = np.unique(sorted_quantiles(np.sort(y), np.linspace(0, 1, n_quantiles)))
     if len(breaks) == 1:
         raise ValueError(f"y has only one value, {breaks[0]:g}, so it cannot be stratified")
     groups = learn_cut(y, breaks, include_lowest=True)(y)
