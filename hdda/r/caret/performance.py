@@ -108,7 +108,8 @@ def held_out_table(
         None if found.scores is None else found.scores[:, positions].swapaxes(0, 1).reshape(len(rows), -1)
     )
     columns = plan.judge.held_out_columns(rows, values, scores)
-    columns |= plan.settings.columns(np.repeat(positions, len(found.values)))
+    setting = plan.settings.columns(np.repeat(positions, len(found.values)))
+    columns = setting | columns if plan.control.savePredictions == "final" else columns | setting
     if plan.control.method != "LOOCV":
         numbers = np.tile(np.repeat(np.arange(len(tests)), list(map(len, tests))), len(positions))
         columns["Resample"] = pd.Index(list(resamples)).take(numbers)

@@ -1,6 +1,7 @@
 """The printout of a result of `train`."""
 
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
@@ -66,8 +67,11 @@ def format_results(performance: Performance, digits: int, with_deviations: bool)
                 f"{a} ({b})" for a, b in zip(cells, format_numbers(deviations[:, j], digits), strict=True)
             ]
         columns.append(cells)
+    order = list(range(len(means)))
+    if all(isinstance(value, Real) for row in settings.rows for value in row.values()):
+        order.sort(key=lambda i: [settings.rows[i][name] for name in varying])
     table = format_matrix(
-        np.array(columns, dtype=object).T,
+        np.array(columns, dtype=object).T[order],
         [""] * len(means),
         [*varying, *performance.names],
         right=False,
@@ -75,9 +79,10 @@ def format_results(performance: Performance, digits: int, with_deviations: bool)
     )
     title = "Resampling results" + (" across tuning parameters" if varying else "")
     title += "" if deviations is None else " (values below are 'mean (sd)')"
+    first = settings.rows[0]
     constants = [
-        f"Tuning parameter '{name}' was held constant at a value of {format_values([value], digits)[0]}"
-        for name, value in settings.rows[0].items()
+        f"Tuning parameter '{name}' was held constant at a value of {format_values([first[name]], digits)[0]}"
+        for name in settings.parameters
         if name not in varying
     ]
     return [f"{title}:", "", table, "", *([_wrap("\n".join(constants))] if constants else [])]
@@ -105,8 +110,8 @@ def _format_steps(steps: PreProcess | None) -> str:
 
 def _wrap(text: str) -> str:
     """Break long text as R does: before the last space but one within the width."""
-    lines = []
-    while len(text) > WIDTH and (end := text.rfind(" ", 1, text.rfind(" ", 0, WIDTH))) > 0:
+    lines, flat = [], text.replace("\n", " ")
+    while len(text) > WIDTH and (end := flat.rfind(" ", 1, flat.rfind(" ", 0, WIDTH))) > 0:
         lines.append(text[:end])
-        text = text[end:]
+        text, flat = text[end:], flat[end:]
     return "\n".join([*lines, text])
