@@ -55,6 +55,8 @@ MADE_IN_PYTHON = {
     "lm": (lambda d: hdda.lm("d ~ poly(a, 2) + `b c`", d), "predicted", "response"),
     "cv_glmnet": (lambda d: hdda.cv_glmnet("status ~ a + d", d, family="binomial"), "predicted", "response"),
     "multinom": (lambda d: hdda.multinom("status ~ a + ward", d), "p_well", "probs"),
+    "train": (lambda d: hdda.train("status ~ a + ward", d, method="lda"), "predicted", None),
+    "train svm": (lambda d: hdda.train(d[["a", "d"]], d["status"], method="svmLinear"), "predicted", None),
     "svm": (lambda d: hdda.svm(d[["a", "d"]], d["status"]), "predicted", None),
 }
 

@@ -4,15 +4,16 @@ import os
 from pathlib import Path
 from typing import Any
 
-from hdda.api.saved import blueprints, fits, rules
+from hdda.api.saved import blueprints, fits, rules, tuned
+from hdda.evaluation.estimators import FittedEstimator
 from hdda.formulas.encoding import Encoding
 from hdda.io.models.archive import Archive, write_archive
 from hdda.io.models.layouts import Reader, Writer
 from hdda.model import Call, Model, SavedCall
 
 FORMAT = 1
-LAYOUTS = blueprints.LAYOUTS | rules.LAYOUTS | fits.LAYOUTS
-_GROUPS = blueprints.GROUPS | rules.GROUPS | {"Fit": "|".join(fits.FITS)}
+LAYOUTS = blueprints.LAYOUTS | rules.LAYOUTS | fits.LAYOUTS | tuned.LAYOUTS
+_GROUPS = blueprints.GROUPS | rules.GROUPS | {"Fit": "|".join([*fits.FITS, "train"])}
 # What a tree that is not as its layouts say can raise while it is taken apart.
 _FAULTS = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
@@ -83,6 +84,8 @@ def load_model(file: str | os.PathLike[str]) -> Any:
 
 
 def _stored_form(part: Any) -> Any:
+    if isinstance(part, FittedEstimator):
+        return part.estimator  # which has no layout, and so is refused under its own name
     if isinstance(part, Call):
         return SavedCall(str(part))
     return blueprints.for_prediction(part) if isinstance(part, Encoding) else part

@@ -194,6 +194,15 @@ class TrainFit(Model[TrainRows]):
             return classes.columns_by_class(found.scores, index)
         return classes.decode(found.values, index)
 
+    def _prediction_table(self, newdata: Any) -> pd.DataFrame:
+        table = self.predict(newdata).to_frame("predicted")
+        if self._classes is None:
+            return table
+        # A support vector machine has probabilities only if it was trained with them.
+        if self._method.gives_probabilities and getattr(self._model, "compprob", True):
+            return table.astype(object).join(self.predict(newdata, "prob").add_prefix("p_"))
+        return table.astype(object)
+
     def _read_rows(self, newdata: Any) -> tuple[Features, Any]:
         if newdata is None:
             return self._kept.plan.sample.features, self._kept.data.index

@@ -65,6 +65,11 @@ def plainly(fit, new):
     return [fit.predict(new)]
 
 
+def tuned(method, formula=PLAIN, **options):
+    control = hdda.trainControl("cv", 3, classProbs=formula == PLAIN)
+    return hdda.train(formula, D, method=method, trControl=control, tuneLength=2, **options)
+
+
 def on(frame, predict):
     return lambda fit, new: predict(fit, frame.loc[new.index])
 
@@ -144,6 +149,9 @@ KINDS = {
         partial(hdda.discriminant, np.exp(6 * X), D["y"]),
         on(np.exp(6 * X), POSTERIORS),
     ),
+    "train-glmnet": (partial(tuned, "glmnet", preProcess=["YeoJohnson", "pca"]), typed("raw", "prob")),
+    "train-knn": (partial(tuned, "knn", preProcess="knnImpute"), typed("prob")),
+    "train-rule": (partial(tuned, "dlda"), typed("raw", "prob")),
     "rule-selected": (partial(fit_rule, X, D["y"], "qda+t+2", prior=[0.3, 0.7]), POSTERIORS),
     "rule-mixed": (partial(fit_rule, D[["a", "g"]], D["y"], "naive_bayes"), POSTERIORS),
     **{

@@ -16,7 +16,7 @@ from sklearn.ensemble import RandomForestClassifier
 import hdda
 from hdda import load_model, save_model
 from hdda.api.saved.files import LAYOUTS
-from tests.api.saved import FILES, KINDS, SECRET, D, X, as_lists, fitted, results
+from tests.api.saved import FILES, KINDS, NEW, PLAIN, SECRET, D, X, as_lists, fitted, results, tuned
 from tests.doors import DOORS, by_formula, numbers
 
 pytestmark = pytest.mark.filterwarnings("ignore::hdda.HddaWarning")
@@ -239,6 +239,7 @@ FREE = {
     "errors",
     "_errors",
     "by_fold",
+    "donors",
     "D",
     "B",
     "root",
@@ -255,3 +256,27 @@ def _field_of(node, number, field=None):
     children = node.items() if isinstance(node, dict) else ((field, each) for each in node)
     found = (_field_of(each, number, key) for key, each in children if isinstance(each, dict | list))
     return next(filter(None, found), None)
+
+
+@pytest.mark.parametrize("steps", [None, ["nzv", "range", "medianImpute", "pca"]])
+@pytest.mark.parametrize(
+    ("method", "formula"),
+    [
+        *((name, PLAIN) for name in ["glm", "multinom", "lda", "qda", "sda", "pam", "naive_bayes", "pls"]),
+        *((name, PLAIN) for name in ["svmRadial", "svmLinear2", "lasso", "sda+cat+2"]),
+        *((name, "n ~ a + b + g") for name in ["lm", "glmnet", "knn", "pls", "svmLinear"]),
+    ],
+)
+def test_every_method_of_train_can_be_saved(method, formula, steps, file):
+    hdda.set_seed(1)
+    fit = tuned(method, formula, preProcess=steps)
+    loaded, kind = reloaded(fit, file), "prob" if formula == PLAIN else "raw"
+    assert loaded.predict(NEW, kind).equals(fit.predict(NEW, kind))
+    assert str(loaded) == str(fit) and loaded.results.equals(fit.results)
+
+
+def test_an_estimator_inside_train_is_refused_by_name(file):
+    from sklearn.tree import DecisionTreeClassifier
+
+    with pytest.raises(TypeError, match="scikit-learn's DecisionTreeClassifier"):
+        save_model(tuned(DecisionTreeClassifier()), file)

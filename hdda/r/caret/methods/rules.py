@@ -7,6 +7,7 @@ from typing import Any
 from hdda.evaluation.estimators import EstimatorRule, FittedEstimator
 from hdda.evaluation.rules import FittedMethod, NamedRule, parse_rule
 from hdda.evaluation.split import Predictions
+from hdda.inputs.blueprint import ColumnBlueprint
 from hdda.printing.printable import Printable
 from hdda.r.caret.methods.base import Grid, Request, TrainMethod, from_rule
 from hdda.r.caret.sample import Features, Sample
@@ -19,6 +20,7 @@ class RuleModel(Printable):
     """The final model of a rule: its ``rule``'s name, and the number of features that it uses."""
 
     rule: str
+    _blueprint: ColumnBlueprint
     _fitted: FittedMethod
 
     @property
@@ -56,7 +58,7 @@ def _fit_rule(name: str, sample: Sample, request: Request) -> RuleModel:
     rule = parse_rule(name)
     settings = [{**rule.parameters, **setting, **request.options} for setting in request.settings]
     rule = replace(rule, parameters=settings[0], path=settings if len(settings) > 1 else None)
-    return RuleModel(name, rule.fit(sample.split))
+    return RuleModel(name, ColumnBlueprint(sample.features.variables), rule.fit(sample.split))
 
 
 def _predict_rule(model: RuleModel, features: Features, request: Request) -> Predictions:
