@@ -160,9 +160,9 @@ def test_multinomial_coefficients_print_as_a_list(flowers):
     assert [line for line in text.splitlines() if "$" in line] == ["$setosa", "$versicolor", "$virginica"]
 
 
-def test_grouped_cross_validation_counts_no_intercept(flowers):
+def test_grouped_cross_validation_counts_the_intercept_as_r_does(flowers):
     fit = cv_glmnet(*flowers, family="multinomial", type_multinomial="grouped", nlambda=10)
-    assert (fit.nzero[0], fit.nzero[-1]) == (0, 4)
+    assert (fit.nzero[0], fit.nzero[-1]) == (1, 5)
 
 
 def test_assessment_matches_classes_by_name(flowers):
