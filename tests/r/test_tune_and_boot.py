@@ -14,6 +14,7 @@ from hdda import (
     boot_ci,
     cv_glm,
     glm,
+    glm_nb,
     lm,
     plot,
     rnorm,
@@ -220,3 +221,31 @@ def test_a_second_statistic_is_a_variance_only_if_it_looks_like_one():
     with pytest.warns(HddaWarning, match="variances"):
         assert boot_ci(with_median).student is None
     assert boot_ci(with_median, index=[0, 1]).student is not None
+
+
+@pytest.mark.parametrize("index", [[3, 0, 5, 1, 4, 2], range(1, 7), [0, 1, 2, 0, 1, 2]])
+def test_boot_takes_rows_by_position_whatever_the_index(index):
+    plain = pd.DataFrame({"x": [3.0, 1, 4, 15, 9, 2], "y": [2.0, 7, 1, 8, 2, 8]})
+    labelled = plain.set_axis(index)
+
+    def replicates(data, statistic, **options):
+        set_seed(1)
+        return boot(data, statistic, R=5, **options).t
+
+    expected = replicates(plain, lambda d, i: (d.x - d.y).iloc[i].mean())
+    for found in (
+        replicates(labelled.x - labelled.y, lambda x, i: x[i].mean()),
+        replicates(labelled, lambda d, i: d.x[i].mean() - d.loc[i, "y"].mean()),
+        replicates(labelled, lambda d, i: d.loc[i].eval("x - y").mean()),
+        replicates(labelled, lambda d, i: lm("I(x - y) ~ 1", data=d.loc[i]).coef()),
+        replicates(labelled.x, lambda x, i, y: x[i].mean() - y[i].mean(), y=labelled.y),
+        replicates(labelled.x, lambda x, i: (x - labelled.y)[i].mean()),
+    ):
+        np.testing.assert_allclose(found, expected, atol=1e-12)
+
+
+def test_cv_glm_estimates_theta_in_each_fold():
+    looms = dataset("warpbreaks")
+    set_seed(1)
+    found = cv_glm(looms, glm_nb("breaks ~ wool + tension", data=looms), K=6)
+    np.testing.assert_allclose(found.delta, [140.419215701, 138.837987682], rtol=1e-6)  # R's

@@ -15,6 +15,7 @@ from hdda.conditions import warn
 from hdda.evaluation.bootstrap import Draws, draw_replicates, stratum_sizes
 from hdda.evaluation.user_tasks import Failure, run_user_tasks
 from hdda.frames.columns import factorize
+from hdda.frames.positional import by_position
 from hdda.frames.rows import RowPositions
 from hdda.frames.tables import as_frame, index_of, snapshot
 from hdda.inputs.arguments import check_count, check_flag, check_number, match_arg, refuse_arguments
@@ -194,8 +195,9 @@ def boot(
         Its rows are resampled.
     statistic : callable
         ``statistic(data, rows)`` returns one or more numbers; ``rows`` are positions from 0, for ``iloc``
-        or ``subset=``. A parametric bootstrap calls ``statistic(sample)``. A replicate for which it raises
-        an error is reported and left as NaN.
+        or ``subset=``. In ``data`` and further arguments, ``x[rows]`` and ``loc[rows]`` also go by position,
+        whatever numbers the index holds. A parametric bootstrap calls ``statistic(sample)``. A replicate for
+        which it raises an error is reported and left as NaN.
     R : int
         The number of replicates.
     sim : {"ordinary", "parametric", "balanced", "permutation"}
@@ -232,7 +234,11 @@ def boot(
     _check_scheme(sim, stype, strata, ran_gen, simple)
     workers, data = read_workers(n_jobs, scheduler, progress), _read_data(data)
     groups = np.zeros(1, np.intp) if parametric else _read_strata(strata, data)
-    function, n = Statistic(statistic, data, options, stype, groups), len(groups)
+    further = {
+        name: by_position(value) if isinstance(value, pd.DataFrame | pd.Series) else value
+        for name, value in options.items()
+    }
+    function, n = Statistic(statistic, data, further, stype, groups), len(groups)
     draws = None
     if not (parametric or simple):
         if free_bytes_if_short(size := R * n * np.min_scalar_type(n).itemsize) is not None:
@@ -278,7 +284,7 @@ def _read_data(data: Any) -> Any:
     if isinstance(data, Mapping):
         data = as_frame(data)
     if isinstance(data, pd.DataFrame | pd.Series):
-        return snapshot(data)
+        return by_position(snapshot(data))
     return np.array(data) if isinstance(data, np.ndarray | list | tuple | range) else data
 
 

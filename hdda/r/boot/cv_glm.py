@@ -24,6 +24,7 @@ from hdda.regression.estimate import GlmEstimate
 from hdda.regression.families import GAUSSIAN
 from hdda.regression.irls import fit_glm
 from hdda.regression.least_squares import fit_least_squares
+from hdda.regression.negative_binomial import fit_negative_binomial
 from hdda.regression.submodels import Estimate
 
 
@@ -59,7 +60,7 @@ def cv_glm(
     data : DataFrame or mapping
         Rows that the fit's ``subset`` or missing values leave out take no part.
     glmfit : GlmFit or LmFit
-        Its transforms, such as the knots of a spline, are learnt again in each fold.
+        Its transforms, such as the knots of a spline, and `glm_nb`'s theta are learnt again in each fold.
     cost : callable, optional
         Of two arrays, the responses and the predicted means. The default is mean squared error.
     K : int, optional
@@ -142,6 +143,8 @@ def _fit_rows(fit: AnyFit, design: Design, rows: Positions) -> Estimate:
     problem = fit._kept.estimate.problem.on_rows(design, rows)
     if not fit._is_glm or problem.family == GAUSSIAN:
         return fit_least_squares(problem, fit._tolerance)
+    if fit._has_own_parameter:
+        return fit_negative_binomial(problem, fit._kept.estimate.control)[0]
     start = fit._call.arguments.get("start")
     return fit_glm(
         problem, fit._kept.estimate.control, start=None if start is None else np.asarray(start, float)
