@@ -6,21 +6,25 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import pdtrc
 
-from hdda._typing import Matrix, Positions
+from hdda._typing import Mask, Matrix, Positions
 from hdda.folds import Folds
 
 MIN_BALANCE = 0.7  # the smallest class over the largest
 MIN_COPIES = 5
 MIN_COPIED_SHARE = 0.05
 FALSE_ALARM_RATE = 1e-3
+MIN_EXCESS = 3  # how many times what chance gives
+MIN_DISTINCT_SHARE = 0.75  # of the values of a feature that seldom ties
 
 
 def find_copies(x: Any, index: pd.Index | None, labels: Positions | None) -> Positions | None:
     """Number the rows from 0 so that a row and its copies agree; None if there are no copies.
 
     Equal rows of coarse features can be different samples. They count as copies if they have the same index
-    label, as in a bootstrap draw, or if they fill up the smaller classes, as after upsampling.
+    label, as in a bootstrap draw, or if they fill up the smaller classes, as after upsampling. The rows
+    of a table of counts, each repeated as often as it was seen, are different samples.
     """
     if not isinstance(x, np.ndarray | pd.DataFrame) or x.ndim != 2:
         return None
@@ -28,8 +32,21 @@ def find_copies(x: Any, index: pd.Index | None, labels: Positions | None) -> Pos
         return found
     if index is None or index.is_unique:
         return None
-    codes = _equal_rows(pd.factorize(index, use_na_sentinel=False)[0], _columns(x))
-    return codes if 0 < codes.max() < len(codes) - 1 else None
+    names = pd.factorize(index, use_na_sentinel=False)[0]
+    codes = _equal_rows(names, _columns(x))
+    if not 0 < codes.max() < len(codes) - 1:
+        return None
+    return None if _agree_by_chance(x, names, codes) or _is_table_of_counts(x, codes, labels) else codes
+
+
+def differ_elsewhere(table: pd.DataFrame, copies: Positions) -> bool:
+    """Whether most supposed copies differ in two columns of their whole table. One may number the rows."""
+    original = np.unique(copies, return_index=True)[1][copies]
+    later = np.flatnonzero(original != np.arange(len(copies)))
+    texts = (column.astype(str) if column.dtype == object else column for column in _columns(table))
+    columns = (pd.factorize(column)[0] for column in texts)
+    differing = (True for codes in columns if np.mean(codes[later] != codes[original[later]]) > 0.5)
+    return len(list(islice(differing, 2))) == 2
 
 
 def folds_of_originals(
@@ -93,12 +110,64 @@ def _upsampled(x: Any, labels: Positions) -> Positions | None:
     enough = max(MIN_COPIES, MIN_COPIED_SHARE * sizes.max(), 5 * copies.min())
     if copies.max() < enough or distinct.min() < MIN_COPIES:
         return None
+    most, fewest = (labels == k for k in np.flatnonzero(present)[[copies.argmax(), copies.argmin()]])
+    if _tie_by_chance(x, codes, most, fewest):
+        return None
     if np.ptp(sizes) == 0:
         return codes
     if np.count_nonzero(np.bincount(codes) > 1) < MIN_COPIES:
         return None
-    is_fine = any(2 * len(pd.unique(column.take(originals))) > len(originals) for column in _columns(x))
-    return codes if is_fine else None
+    return codes if any(_are_fine(x, originals)) else None
+
+
+def _are_fine(x: Any, rows: Positions) -> Iterator[bool]:
+    """For each feature, whether it has a value for every two of these rows."""
+    return (2 * len(pd.unique(column.take(rows))) > len(rows) for column in _columns(x))
+
+
+def _pairs(codes: Positions) -> float:
+    """The number of pairs with the same code."""
+    sizes = np.bincount(codes).astype(float)
+    return float(sizes @ (sizes - 1) / 2)
+
+
+def _tie_by_chance(x: Any, codes: Positions, most: Mask, fewest: Mask) -> bool:
+    """Whether rounding explains the equal rows of the class that has most, as it does in a tight class.
+
+    It does not if a feature seldom ties in the class that has fewest, or if whole rows agree far more
+    often than their features would independently.
+    """
+    rows, others = np.flatnonzero(most), np.flatnonzero(fewest)
+    every_pair = len(rows) * (len(rows) - 1) / 2
+    observed, expected = _pairs(codes[rows]), every_pair
+    for column in _columns(x):
+        expected *= _pairs(pd.factorize(column.take(rows), use_na_sentinel=False)[0]) / every_pair
+        is_distinct = len(pd.unique(column.take(others))) >= MIN_DISTINCT_SHARE * len(others)
+        if is_distinct or observed > MIN_EXCESS * expected:
+            return False
+    return True
+
+
+def _agree_by_chance(x: Any, names: Positions, codes: Positions) -> bool:
+    """Whether rows with one index label are equal no more often than any two, as in two stacked tables."""
+    named, equal, n = _pairs(names), _pairs(codes), len(codes)
+    if equal == named:
+        return False
+    chance = (_pairs(_equal_rows(np.zeros(n, np.intp), _columns(x))) - equal) / (n * (n - 1) / 2 - named)
+    return bool(pdtrc(equal - 1, named * chance) > FALSE_ALARM_RATE)
+
+
+def _is_table_of_counts(x: Any, codes: Positions, labels: Positions | None) -> bool:
+    """Whether coarse rows of one class repeat far less evenly than resampling would make them.
+
+    The counts of a resample have a variance of at most their mean. One feature may be the count itself.
+    """
+    _, originals, counts = np.unique(codes, return_index=True, return_counts=True)
+    classes = np.zeros_like(originals) if labels is None else pd.factorize(labels[originals])[0]
+    means = (np.bincount(classes, counts) / np.bincount(classes))[classes]
+    if np.sum((counts - means) ** 2 / means) <= MIN_EXCESS * len(counts):
+        return False
+    return len(list(islice(filter(None, _are_fine(x, originals)), 2))) < 2
 
 
 def _equal_rows(first: Positions, columns: Iterable[Any]) -> Positions:

@@ -8,13 +8,13 @@ import pandas as pd
 from scipy.special import chdtrc, xlogy
 
 from hdda._typing import Mask, Matrix, Positions
-from hdda.conditions import quoted
+from hdda.conditions import quoted, warn
 from hdda.formulas.mappings import formula_table
 from hdda.formulas.parser import parse_formula
 from hdda.formulas.syntax import names_in
 from hdda.formulas.table import Table
 from hdda.frames.tables import as_frame, column_names, index_of, is_table, snapshot
-from hdda.inputs.copies import find_copies
+from hdda.inputs.copies import differ_elsewhere, find_copies
 from hdda.inputs.leakage import check_no_class_lost, check_response_unused
 from hdda.inputs.model_data import ModelData, is_formula, model_data
 
@@ -22,7 +22,7 @@ MIN_SUBJECTS = 6
 MAX_MIXED_SHARE = 0.1  # of the levels that chance would give several classes
 FALSE_ALARM_RATE = 1e-3  # for a whole table
 SHIFT_LEVEL = 0.01
-# R's own resamplers stop only for repeated measures, and not for a name that recurs now and then.
+# Resampling stops only for repeated measures, and not for a name that recurs now and then.
 REPEATED_MEASURES = 0.75  # the share of the subjects that have several rows
 ASK_FOR_GROUPS = (
     "pass groups= with the subject's column, so that its rows are held out together, or groups=False "
@@ -170,19 +170,33 @@ def undeclared_subjects(
     """Number the rows of ``x`` so that copies agree, if any are copies. Refuse a column of subjects.
 
     ``table`` is every column that came with the rows; it is searched if there are classes. ``least`` is as
-    for `subject_columns`. ``remedy`` ends the message.
+    for `subject_columns`. ``remedy`` ends the message. A lone column whose values recur only now and then
+    numbers the rows instead, since holding those out together costs nothing if they are no subjects.
     """
     copies = find_copies(x, index, labels)
+    if (
+        copies is not None
+        and table is not None
+        and (index is None or index.is_unique)
+        and differ_elsewhere(table, copies)
+    ):
+        copies = None
     if table is None or labels is None or labels.min() < 0:
         return copies
     if copies is not None:
         originals = np.unique(copies, return_index=True)[1]
         table, labels = table.iloc[originals], labels[originals]
     if found := subject_columns(table, labels, least):
-        raise ValueError(
-            f"rows with the same {quoted(found)} have the same class, as repeated samples of one subject do: "
-            + remedy
+        sign = (
+            f"rows with the same {quoted(found)} have the same class, as repeated samples of one subject do"
         )
+        column = table.iloc[:, column_names(table).index(found[0])]
+        codes = pd.factorize(column)[0]
+        repeated = np.mean(np.bincount(codes[codes >= 0]) > 1)
+        if len(found) > 1 or copies is not None or repeated >= REPEATED_MEASURES:
+            raise ValueError(f"{sign}: {remedy}")
+        warn(f"{sign}, so they are held out together; groups=False says that the rows are independent")
+        return np.asarray(pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0])
     return copies
 
 

@@ -7,6 +7,7 @@ import pytest
 import hdda
 from hdda.inputs.copies import check_new_rows, find_copies
 from hdda.sklearn import Discriminant, HigherCriticismSelector, NearestShrunkenCentroids
+from tests.parity.answers import dataset
 
 
 def noise(sizes=(60, 20), p=4):
@@ -231,3 +232,49 @@ def test_positions_take_the_minus_sign(positions, n):
     assert 0 < len(set(found)) < n
     assert (-found).tolist() == (~found.to_numpy() if isinstance(found, pd.Series) else ~found).tolist()
     assert (-found).tolist() == sorted(set(range(n)) - set(found))
+
+
+def _held_out(formula, data):
+    hdda.set_seed(1)
+    fit = hdda.train(formula, data=data, method="lda", trControl=hdda.trainControl(method="cv", number=5))
+    return [list(rows) for rows in fit.control.index.values()]
+
+
+def _plain_folds(y):
+    hdda.set_seed(1)
+    fit = hdda.train(
+        np.random.default_rng(0).normal(size=(len(y), 1)),
+        y.array,
+        method="lda",
+        trControl=hdda.trainControl(method="cv", number=5),
+    )
+    return [list(rows) for rows in fit.control.index.values()]
+
+
+def test_ties_of_rounded_features_are_no_copies():
+    iris, auto = dataset("iris"), dataset("Auto")
+    assert find_copies(iris[["Petal.Length", "Petal.Width"]], None, pd.factorize(iris.Species)[0]) is None
+    auto = auto.assign(high=pd.Categorical(auto.mpg > auto.mpg.median()))
+    assert _held_out("high ~ cylinders + weight", auto) == _plain_folds(auto.high)
+
+
+def test_an_expanded_table_of_counts_has_no_copies():
+    cells = hdda.expand_grid(a=list("pqr"), b=list("uv"), y=["no", "yes"])
+    rows = cells.loc[cells.index.repeat([90, 4, 30, 11, 55, 2, 7, 60, 21, 3, 40, 9])]
+    assert _held_out("y ~ a + b", rows) == _plain_folds(rows.y)
+
+
+def test_stacked_tables_of_coarse_features_have_no_copies():
+    draw = np.random.default_rng(0)
+    first, second = (pd.DataFrame(draw.integers(2, size=(100, 3))) for _ in range(2))
+    stacked = pd.concat([first, second])
+    assert find_copies(stacked, stacked.index, None) is None
+    for table in (first, stacked):
+        resample = table.sample(frac=1, replace=True, random_state=0)
+        assert find_copies(resample, resample.index, None) is not None
+
+
+def test_a_name_that_recurs_now_and_then_is_held_out_together():
+    with pytest.warns(hdda.HddaWarning, match="'name'.*held out together"):
+        result = hdda.compare("factor(origin) ~ mpg + weight", data=dataset("Auto"), rules=["dlda"], seed=1)
+    assert "each of 301 groups whole" in str(result)
