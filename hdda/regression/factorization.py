@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -86,7 +87,12 @@ class Factorization:
     @cached_property
     def inverse(self) -> Matrix:
         """``R^-1``."""
-        return lapack.dtrtri(self.r_factor)[0] if len(self.kept) else self.r_factor
+        with self._without_blas_threads():
+            return lapack.dtrtri(self.r_factor)[0] if len(self.kept) else self.r_factor
+
+    def _without_blas_threads(self) -> AbstractContextManager[None]:
+        """LAPACK's work on triangles wakes its threads early, and they then spin into the next fit."""
+        return single_blas_thread(len(self.kept) ** 3, up_to=np.inf)
 
     def inverse_root(self) -> Matrix:
         """The matrix B with ``BB' = (X'WX)^-1``, for the kept columns X of the design as given."""
@@ -99,9 +105,8 @@ class Factorization:
         """``dispersion * (X'WX)^-1`` for the kept columns."""
         if not len(self.kept):
             return self.r_factor
-        root = self.inverse_root() * dispersion**0.5
-        # LAPACK's product of triangles wakes its threads at any size, and they then spin into the next fit.
-        with single_blas_thread(len(root) ** 3, up_to=np.inf):
+        with self._without_blas_threads():
+            root = self.inverse_root() * dispersion**0.5
             return root @ root.T
 
     def standard_errors(self, dispersion: float = 1.0) -> Vector:
