@@ -107,7 +107,7 @@ def _upsampled(x: Any, labels: Positions) -> Positions | None:
     originals = np.unique(codes, return_index=True)[1]
     distinct = np.bincount(labels[originals])[present]
     copies = sizes - distinct
-    enough = max(MIN_COPIES, MIN_COPIED_SHARE * sizes.max(), 5 * copies.min())
+    enough = max(MIN_COPIED_SHARE * sizes.max(), MIN_COPIES * (copies.min() + 1))
     if copies.max() < enough or distinct.min() < MIN_COPIES:
         return None
     most, fewest = (labels == k for k in np.flatnonzero(present)[[copies.argmax(), copies.argmin()]])

@@ -14,7 +14,7 @@ from hdda.formulas.parser import parse_formula
 from hdda.formulas.syntax import names_in
 from hdda.formulas.table import Table
 from hdda.frames.tables import as_frame, column_names, index_of, is_table, snapshot
-from hdda.inputs.copies import differ_elsewhere, find_copies
+from hdda.inputs.copies import MIN_EXCESS, differ_elsewhere, find_copies
 from hdda.inputs.leakage import check_no_class_lost, check_response_unused
 from hdda.inputs.model_data import ModelData, is_formula, model_data
 
@@ -22,6 +22,7 @@ MIN_SUBJECTS = 6
 MAX_MIXED_SHARE = 0.1  # of the levels that chance would give several classes
 FALSE_ALARM_RATE = 1e-3  # for a whole table
 SHIFT_LEVEL = 0.01
+MIN_COUNT_CORRELATION = 0.8
 # Resampling stops only for repeated measures, and not for a name that recurs now and then.
 REPEATED_MEASURES = 0.75  # the share of the subjects that have several rows
 ASK_FOR_GROUPS = (
@@ -113,7 +114,9 @@ def subject_columns(table: pd.DataFrame, labels: Positions, least: float = 0) ->
         sizes = np.bincount(codes)
         if np.count_nonzero(sizes > 1) < least * len(sizes):
             continue
-        if _is_nested(codes, classes, log_level) and not (is_numeric and _is_measurement(codes, classes)):
+        if not _is_nested(codes, classes, log_level):
+            continue
+        if not (is_numeric and (_is_measurement(codes, classes) or _is_count(table.iloc[:, j], sizes))):
             found.append(str(table.columns[j]))
     return found
 
@@ -263,6 +266,14 @@ def _is_measurement(ranks: Positions, labels: Positions) -> bool:
     lie_together = np.count_nonzero(np.diff(ranks)) < len(sizes)
     shifted = _kruskal_wallis_p(by_value) < SHIFT_LEVEL
     return bool((few_runs or shifted) and np.ptp(sizes) > 0 and not lie_together)
+
+
+def _is_count(column: pd.Series, sizes: Positions) -> bool:
+    """Whether the values grow with their very unequal numbers of rows, as an expanded table's counts do."""
+    values = np.unique(column.dropna().to_numpy(float))
+    if len(values) != len(sizes) or sizes.var() <= MIN_EXCESS * sizes.mean():
+        return False
+    return bool(np.corrcoef(values, sizes)[0, 1] > MIN_COUNT_CORRELATION)
 
 
 def _kruskal_wallis_p(classes: Positions) -> float:

@@ -256,11 +256,13 @@ def test_ties_of_rounded_features_are_no_copies():
     assert find_copies(iris[["Petal.Length", "Petal.Width"]], None, pd.factorize(iris.Species)[0]) is None
     auto = auto.assign(high=pd.Categorical(auto.mpg > auto.mpg.median()))
     assert _held_out("high ~ cylinders + weight", auto) == _plain_folds(auto.high)
+    assert find_copies(auto[["cylinders", "weight"]], None, auto.high.cat.codes.to_numpy()) is None
 
 
 def test_an_expanded_table_of_counts_has_no_copies():
     cells = hdda.expand_grid(a=list("pqr"), b=list("uv"), y=["no", "yes"])
-    rows = cells.loc[cells.index.repeat([90, 4, 30, 11, 55, 2, 7, 60, 21, 3, 40, 9])]
+    cells["Freq"] = [90, 4, 30, 11, 55, 2, 7, 60, 21, 3, 40, 9]
+    rows = cells.loc[cells.index.repeat(cells.Freq)]
     assert _held_out("y ~ a + b", rows) == _plain_folds(rows.y)
 
 
