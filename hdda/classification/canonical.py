@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics, hold_out
 from hdda.classification.linear import LinearRule
@@ -128,7 +129,8 @@ def leave_one_out_scores(
     Where the row alone spans a direction, or the class means differ in a direction without variance, that
     does not hold and the rule is fitted again. When p > n, every row is refitted.
     """
-    scores = _updated_scores(training, prior, tolerance, unbiased)
+    with single_blas_thread(training.n_samples * training.n_features**2):
+        scores = _updated_scores(training, prior, tolerance, unbiased)
     for row in np.argwhere(np.isnan(scores[:, 0])):
         rest, present = hold_out(training.x, training.labels, row)
         weights = prior[present] / (prior[present].sum() or 1)

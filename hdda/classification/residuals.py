@@ -53,11 +53,13 @@ class Spectrum:
 
     def coordinates(self, rows: Matrix) -> Matrix:
         """Return ``rows @ V``."""
-        return (rows if self.through is None else self.through.project(rows)) @ self.vectors
+        with single_blas_thread(len(rows) * self.vectors.size):
+            return (rows if self.through is None else self.through.project(rows)) @ self.vectors
 
     def combine(self, coordinates: Matrix) -> Matrix:
         """Return ``coordinates @ V'``."""
-        rows = coordinates @ self.vectors.T
+        with single_blas_thread(len(coordinates) * self.vectors.size):
+            rows = coordinates @ self.vectors.T
         return rows if self.through is None else self.through.combine(rows)
 
 
@@ -140,7 +142,8 @@ class Residuals:
             return self.gram * np.outer(multipliers, multipliers)
         scaled = self.dense()
         scaled *= multipliers
-        return scaled.T @ scaled
+        with single_blas_thread(scaled.size * self.shape[1]):
+            return scaled.T @ scaled
 
     @cached_property
     def gram(self) -> Matrix:

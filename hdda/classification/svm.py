@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
 from hdda.classification.scaling import standardized
@@ -114,7 +115,8 @@ class Machine:
             if self.hyperplanes is None:
                 out[start : start + height] = self.combine(self.kernel.between(rows, self.vectors))
             else:
-                out[start : start + height] = rows @ self.hyperplanes
+                with single_blas_thread(rows.size * len(self.rho)):
+                    out[start : start + height] = rows @ self.hyperplanes
         out -= self.rho
         return out
 
@@ -155,7 +157,7 @@ def fit_machine(x: Matrix, y: Vector | Positions | None, parameters: SvmParamete
     origin = x.mean(axis=0) if shift_invariant else np.zeros(p)
     x = np.subtract(x, origin, order="C")
     precomputed = n <= max(_MAX_PRECOMPUTED_ROWS, p)
-    with np.errstate(over="ignore", invalid="ignore"):
+    with np.errstate(over="ignore", invalid="ignore"), single_blas_thread(n * n * p):
         data = kernel.between(x, x) if precomputed else x
         diagonal = data.diagonal() if precomputed else np.einsum("ij,ij->i", x, x)
     if not (np.abs(diagonal) < np.finfo(np.float32).max).all():  # libsvm caches in single precision
@@ -183,7 +185,8 @@ def fit_machine(x: Matrix, y: Vector | Positions | None, parameters: SvmParamete
         vectors=x[support],
     )
     if kernel.name == "linear":
-        return replace(machine, hyperplanes=machine.combine(machine.vectors.T))
+        with single_blas_thread(machine.vectors.size * len(rho)):
+            return replace(machine, hyperplanes=machine.combine(machine.vectors.T))
     return machine
 
 

@@ -26,7 +26,7 @@ def find_copies(x: Any, index: pd.Index | None, labels: Positions | None) -> Pos
     label, as in a bootstrap draw, or if they fill up the smaller classes, as after upsampling. The rows
     of a table of counts, each repeated as often as it was seen, are different samples.
     """
-    if not isinstance(x, np.ndarray | pd.DataFrame) or x.ndim != 2:
+    if not isinstance(x, np.ndarray | pd.DataFrame) or x.ndim != 2 or _first_column_is_distinct(x):
         return None
     if labels is not None and labels.min() >= 0 and (found := _upsampled(x, labels)) is not None:
         return found
@@ -184,6 +184,15 @@ def _equal_rows(first: Positions, columns: Iterable[Any]) -> Positions:
     numbers = np.arange(n)
     numbers[rows] = n + codes
     return np.asarray(pd.factorize(numbers)[0])
+
+
+def _first_column_is_distinct(x: Any) -> bool:
+    """Most measured data show by one sort that they have no copies."""
+    first = np.asarray(next(_columns(x), ()))
+    if first.dtype.kind != "f":
+        return False
+    ordered = np.sort(first)
+    return bool((ordered[1:] > ordered[:-1]).all())
 
 
 def _columns(x: Any) -> Iterator[Any]:

@@ -46,13 +46,18 @@ def read_floors(threshold: Any, eps: Any) -> Floors:
 
 
 def check_estimable(
-    rule: NaiveBayes, moments: ClassMoments, least: int, labels: Labels, names: list[str], advice: str = ""
+    rule: NaiveBayes,
+    moments: ClassMoments,
+    least: int,
+    labels: Labels,
+    variables: Variables,
+    advice: str = "",
 ) -> None:
     """Name the first class with under ``least`` values of a continuous feature that another class has."""
 
     def lacking(too_few: Mask, kind: Mask) -> str:
         k = too_few.any(axis=1).argmax()
-        features = quoted(names[j] for j in np.flatnonzero(kind)[too_few[k]])
+        features = quoted(variables.names[j] for j in np.flatnonzero(kind)[too_few[k]])
         return f"class '{labels.levels[k]}' has too few values of {features}"
 
     too_few = (moments.counts < least) & moments.counts.any(axis=0)

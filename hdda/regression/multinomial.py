@@ -42,7 +42,8 @@ class MultinomialFit:
     def covariance(self) -> Matrix:
         """The pseudo-inverse of the information, class by class."""
         basis: Any = np.kron(np.eye(self.coefficients.shape[1]), self.basis)
-        covariance: Matrix = basis @ _solve(self.information, basis.T)
+        with single_blas_thread(len(basis) ** 3):
+            covariance: Matrix = basis @ _solve(self.information, basis.T)
         return covariance
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hdda._core.threads import single_blas_thread
 from hdda._typing import Array, Matrix, Positions, Vector
 from hdda.classification.residuals import Residuals, Spectrum
 
@@ -62,7 +63,8 @@ class Covariance:
         else:
             # The gains share one sign, and a product of the form A'A is exactly symmetric.
             half = self.spectrum.combine(np.diag(np.sqrt(np.abs(gains)))) / self.scale
-            out = half.T @ half
+            with single_blas_thread(half.size * len(self.scale)):
+                out = half.T @ half
             out *= -1 if base else 1
         out[self.isolated] = out[:, self.isolated] = 0
         diagonal = np.full(len(self.scale), base)

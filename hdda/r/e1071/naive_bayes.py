@@ -188,7 +188,7 @@ def naiveBayes(
     blueprint, moments = given.blueprint, class_moments(given.mixed.numbers, labels.codes, labels.n_classes)
     rule = fit_mixed_bayes(given.mixed, labels.codes, labels.n_classes, laplace, variance, moments=moments)
     least, advice = 1 if variance == "pooled" else 2, ', or one with variance="pooled"'
-    check_estimable(rule, moments, least, labels, blueprint.variables.names, advice)
+    check_estimable(rule, moments, least, labels, blueprint.variables, advice)
     return NaiveBayesFit(
         Call.of(naiveBayes, locals(), given), blueprint, None, labels.without_rows(), rule, title
     )

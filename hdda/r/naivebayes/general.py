@@ -160,7 +160,7 @@ def naive_bayes(
         is_count=is_count,
         moments=moments,
     )
-    check_estimable(rule, moments, 2, labels, given.blueprint.variables.names)
+    check_estimable(rule, moments, 2, labels, given.blueprint.variables)
     rule = replace(rule, prior=read_prior(prior, labels))
     return GeneralBayesFit(
         Call.of(naive_bayes, locals(), given),
