@@ -22,6 +22,7 @@ GROUPS = {
 }
 # What evaluation adds to an expression's text to make a key of `Memory`.
 _KEY_SUFFIX = re.compile(r" (as written|\d+)$")
+_FORMULA = "encoding Encoding; lenient bool; empty_levels {i[_]}"
 _FACTOR = "levels (str)[l]; codes c[_]<l; kind str; ordered bool; originals ?(label)[l]"
 
 
@@ -33,6 +34,11 @@ def _widths(blueprint: Any) -> Sizes:
 def _variables_fit(variables: Any, sizes: Sizes) -> bool:
     named = variables.labels is None or len(variables.labels) == variables.count
     return named and all(0 <= j < variables.count for j in (*variables.factors, *variables.clocks))
+
+
+def _levels_exist(blueprint: Any, sizes: Sizes) -> bool:
+    factors = blueprint.encoding.factors
+    return all((codes < len(factors[text].levels)).all() for text, codes in blueprint.empty_levels.items())
 
 
 def _terms_fit(terms: Any, sizes: Sizes) -> bool:
@@ -78,14 +84,12 @@ LAYOUTS = {
     "ColumnBlueprint": Layout(
         "inputs.blueprint:ColumnBlueprint", "variables Variables; lenient bool; sparse bool", gives=_widths
     ),
-    "FormulaBlueprint": Layout(
-        "inputs.blueprint:FormulaBlueprint",
-        "encoding Encoding; lenient bool; empty_levels {i[_]}",
-        check=lambda blueprint, sizes: all(
-            (codes < len(blueprint.encoding.factors[text].levels)).all()
-            for text, codes in blueprint.empty_levels.items()
-        ),
-        gives=_widths,
+    "FormulaBlueprint": Layout("inputs.blueprint:FormulaBlueprint", _FORMULA, _levels_exist, _widths),
+    "ArrayBlueprint": Layout(
+        "r.mass.glm_nb_fit:ArrayBlueprint",
+        f"{_FORMULA}; source ColumnBlueprint; labels (str)[P]",
+        _levels_exist,
+        _widths,
     ),
     "Encoding": Layout(
         "formulas.encoding:Encoding",

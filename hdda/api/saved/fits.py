@@ -34,7 +34,7 @@ FITS = {
         "FormulaBlueprint",
     ),
     "glm": _fit("r.stats.glm_fit:GlmFit", _GLM, "FormulaBlueprint"),
-    "glm_nb": _fit("r.mass.glm_nb_fit:NegbinFit", f"{_GLM}; _shape Shape"),
+    "glm_nb": _fit("r.mass.glm_nb_fit:NegbinFit", f"{_GLM}; _shape Shape", "Blueprint|ArrayBlueprint"),
     "polr": _classifier("r.mass.polr_fit:PolrFit", "_rule OrdinalFit; n num; _n_omitted int"),
     "logistf": _fit(
         "r.logistf.fit:LogistfFit",

@@ -99,6 +99,7 @@ KINDS = {
     "glm": (partial(hdda.glm, "y ~ . - patient - day", "binomial", D), with_errors),
     "glm-offset": (partial(hdda.glm, "n ~ a + grade", "quasipoisson", D, offset="b / 3"), with_errors),
     "glm_nb": (lambda: hdda.glm_nb("n ~ a + g", data=D), with_errors),
+    "glm_nb-arrays": (lambda: hdda.glm_nb(X, D["n"]), with_errors),
     "polr": (lambda: hdda.polr("grade ~ a + g", data=D), typed("class", "probs")),
     "logistf": (lambda: hdda.logistf(PLAIN, data=D), typed("link", "response")),
     "multinom": (partial(hdda.multinom, "grade ~ a + b + g", D), typed("class", "probs")),
