@@ -6,6 +6,7 @@ from 0, ``weights`` are those of the rows, and a rate with nothing to count is N
 """
 
 import itertools
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -54,7 +55,7 @@ class ConfusionCounts:
         cells = np.array([[hits, alarms], [positives - hits, negatives - alarms]])
         return cls(np.moveaxis(cells, (0, 1), (-2, -1)))
 
-    @property
+    @cached_property
     def total(self) -> Any:
         return self.counts.sum(axis=(-2, -1))
 
@@ -74,7 +75,7 @@ class ConfusionCounts:
     def true_negatives(self) -> Any:
         return self.total[..., None] - self.true_totals - self.predicted_totals + self.true_positives
 
-    @property
+    @cached_property
     def accuracy(self) -> Any:
         return _ratio(self.true_positives.sum(axis=-1), self.total)
 
@@ -147,7 +148,7 @@ def confusion_counts(
 ) -> ConfusionCounts:
     """Cross-tabulate classes, none of which may be missing. The counts are integers without ``weights``."""
     cells = predicted.astype(np.intp) * n_classes + _by_row(truth, predicted.ndim)
-    counts = np.moveaxis(_tally(cells, n_classes**2, weights), 0, -1)
+    counts = _tally(cells, n_classes**2, weights).reshape(n_classes**2, -1).T
     return ConfusionCounts(counts.reshape(*predicted.shape[1:], n_classes, n_classes))
 
 
@@ -406,7 +407,7 @@ def _inner(u: np.ndarray, v: np.ndarray) -> Any:
 def _tally(cells: Positions, n_cells: int, weights: Vector | None) -> np.ndarray:
     """`numpy.bincount` of each column."""
     shape = cells.shape[1:]
-    width = int(np.prod(shape))
+    width = math.prod(shape)
     flat = (cells.reshape(len(cells), width) * width + np.arange(width)).ravel()
     repeated = None if weights is None else np.repeat(weights, width)
     return np.bincount(flat, repeated, n_cells * width).reshape(n_cells, *shape)

@@ -19,6 +19,7 @@ from hdda._core.lasso_descent cimport Descent
 from hdda._core.lasso_hessian cimport Hessian
 from hdda._core.lasso_screen cimport Screen
 from hdda._core.lasso_state cimport State, ceiling_of, downhill, floor_of, within_limits
+from hdda._core.lasso_trace cimport Trace
 
 cdef int FIRST_CAPACITY = 160, MAX_CAPACITY = 2500  # of the Cholesky factor
 cdef double MAX_PENALTY = 1e36  # stands for infinity, whose product with a weight of 0 is undefined
@@ -28,7 +29,7 @@ cdef double WORK_PER_CALL = 1e8  # numbers read between two returns to Python
 
 @cython.final
 cdef class Solver:
-    """Call ``set_penalty`` with each penalty, largest first, then ``advance`` until it returns True.
+    """Call ``follow``, or for no penalty ``advance``, until it returns True.
 
     A penalty is solved when no inactive coefficient violates its optimality condition, and a step gains
     little: while the active set is small, under ``newton_tolerance`` times the loss. After that the unit is
@@ -44,6 +45,7 @@ cdef class Solver:
     cdef Py_ssize_t steps  # at the present penalty
     cdef bint large  # whether the active set has outgrown the first factor
     cdef bint sweeping, screen_next, gradient_known
+    cdef bint under_way  # whether the present penalty is set and not yet solved
     cdef double stale_steps  # those that a fresh factor would have saved
     cdef double last_decrement  # 0 unless the next direction can be conjugate to the last
     # One entry for each active coefficient.
@@ -62,26 +64,46 @@ cdef class Solver:
         self.sweeping = self.large = state.group_size > 1
         self.refactor()
 
-    def set_penalty(self, double l1, double l2, double alpha):
+    def follow(self, Trace trace, const double[::1] l1, const double[::1] l2, double alpha):
+        """Work for a moment on the penalties, largest first, that ``trace`` lacks; True if none is left."""
+        cdef double work = 0.0
+        cdef Py_ssize_t count = len(l1)
+        with nogil:
+            while trace.length < count and not trace.ended and trace.has_room() and work < WORK_PER_CALL:
+                if not self.under_way:
+                    self.set_penalty(l1[trace.length], l2[trace.length], alpha)
+                self.under_way = not self.work_on(&work)
+                if not self.under_way or self.passes > trace.max_passes:
+                    trace.add(self.passes)
+        trace.flush()
+        return trace.ended or trace.length == count
+
+    def advance(self):
+        """Work for a moment; True if the penalty is solved."""
+        cdef double work = 0.0
+        cdef bint solved
+        with nogil:
+            solved = self.work_on(&work)
+        return solved
+
+    cdef void set_penalty(self, double l1, double l2, double alpha) noexcept nogil:
         """Take the share ``alpha`` of ``l1`` and the share 1 - ``alpha`` of ``l2``. Both may be infinite."""
         self.state.l1 = min(l1 * alpha, MAX_PENALTY) if alpha > 0.0 else 0.0
         self.state.l2 = min(l2 * (1.0 - alpha), MAX_PENALTY) if alpha < 1.0 else 0.0
         self.steps, self.screen_next, self.last_decrement = 0, False, 0.0
 
-    def advance(self):
-        """Work for a moment; True if the penalty is solved."""
-        cdef double work = 0.0
+    cdef bint work_on(self, double* work) except -1 nogil:
+        """Step until the penalty is solved, which gives True, or the ``work`` of this call is done."""
         cdef bint solved = False
-        with nogil:
-            while not solved and work < WORK_PER_CALL:
-                if self.large and self.steps == 0:
-                    self.descent.extrapolate()
-                    self.gradient_known, self.screen_next = False, True
-                else:
-                    solved = self.sweep_step() if self.sweeping else self.newton_step()
-                self.steps += 1
-                self.passes += 1
-                work += (self.state.n_active + 500.0) * self.state.n + 1e4
+        while not solved and work[0] < WORK_PER_CALL:
+            if self.large and self.steps == 0:
+                self.descent.extrapolate()
+                self.gradient_known, self.screen_next = False, True
+            else:
+                solved = self.sweep_step() if self.sweeping else self.newton_step()
+            self.steps += 1
+            self.passes += 1
+            work[0] += (self.state.n_active + 500.0) * self.state.n + 1e4
         return solved
 
     cdef double tolerance(self) noexcept nogil:

@@ -28,10 +28,6 @@ cdef class State:
     # A list of coefficients sorted by response: where each response starts, and each entry's place before.
     cdef Py_ssize_t[::1] starts, sorted_features, sorted_places
     cdef double[::1] sorted_values
-    # The coefficients that were other than zero in some recorded solution, earliest first.
-    cdef readonly Py_ssize_t n_used
-    cdef readonly Py_ssize_t[::1] used
-    cdef unsigned char[::1] is_used
 
     cdef double evaluate(self, const double* eta) noexcept nogil
     cdef void sort_by_response(self, const Py_ssize_t* chosen, Py_ssize_t count) noexcept nogil

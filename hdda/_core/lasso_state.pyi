@@ -1,13 +1,11 @@
 from hdda._core.lasso_columns import Columns
 from hdda._core.lasso_loss import Loss
-from hdda._typing import Matrix, Positions, Vector
+from hdda._typing import Matrix, Vector
 
 class State:
     loss: float
     beta: Vector
     residual: Matrix
-    n_used: int
-    used: Positions
     def __init__(
         self,
         z: Columns,
@@ -21,4 +19,3 @@ class State:
         grouped: bool,
         n_threads: int,
     ) -> None: ...
-    def record(self) -> Vector: ...

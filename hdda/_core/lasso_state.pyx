@@ -53,26 +53,11 @@ cdef class State:
         self.eta[:, :] = offset
         self.beta, self.sign, self.sorted_values = np.zeros((3, size))
         self.due_at = np.where(lower < upper, -INFINITY, INFINITY)
-        self.active, self.used, self.sorted_features, self.sorted_places = np.zeros((4, size), np.intp)
+        self.active, self.sorted_features, self.sorted_places = np.zeros((3, size), np.intp)
         self.starts = np.zeros(self.n_responses + 2, np.intp)
-        self.is_used = np.zeros(size, np.uint8)
         for k in range(self.n_intercepts):
             self.activate(size - self.n_responses + k)
         self.loss = self.evaluate(&self.eta[0, 0])
-
-    def record(self):
-        """Add any new coefficients to ``used``, and return the values of all that are in it."""
-        cdef Py_ssize_t a, j
-        for j in range(self.n_coefficients):
-            if self.beta[j] != 0.0 and not self.is_used[j]:
-                self.is_used[j] = True
-                self.used[self.n_used] = j
-                self.n_used += 1
-        out = np.empty(self.n_used)
-        cdef double[::1] view = out
-        for a in range(self.n_used):
-            view[a] = self.beta[self.used[a]]
-        return out
 
     cdef double evaluate(self, const double* eta) noexcept nogil:
         """The loss at ``eta``. Sets its derivatives."""

@@ -55,6 +55,19 @@ class StudyData:
     weights: Vector | None = None
 
 
+def present_classes(response: Positions) -> Positions:
+    """The classes that have training rows, of which there must be two."""
+    present = np.bincount(response).nonzero()[0]
+    if len(present) < 2:
+        raise ValueError("the training rows hold only one class")
+    return present
+
+
+def among_present(response: Positions, present: Positions) -> Positions:
+    """Number the classes without those that have no rows."""
+    return np.searchsorted(present, response) if present[-1] >= len(present) else response
+
+
 @dataclass(frozen=True, eq=False)
 class Split:
     """The training rows of one resample: all that a rule may learn from.
@@ -84,16 +97,12 @@ class Split:
     @cached_property
     def present(self) -> Positions:
         """The study's number for each class that has training rows."""
-        present = np.flatnonzero(np.bincount(self.response))
-        if len(present) < 2:
-            raise ValueError("the training rows hold only one class")
-        return present
+        return present_classes(self.response)
 
     @cached_property
     def labels(self) -> Positions:
         """The class of each training row, among those present."""
-        is_renumbered = self.present[-1] >= len(self.present)
-        return np.searchsorted(self.present, self.response) if is_renumbered else self.response
+        return among_present(self.response, self.present)
 
     @property
     def proportions(self) -> Vector:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from hdda._typing import Positions
 from hdda.evaluation.split import Predictions, Predictors, Rule, Split, StudyData
 from hdda.folds import Resample
 from hdda.parallel import Workers, run_tasks
@@ -56,7 +57,9 @@ def _try_rule(rule: Rule, split: Split, test: Predictors) -> Outcome:
     start = time.perf_counter()
     try:
         fit = rule.fit(split)
-        predictions = in_study_classes(fit.predict(test), split)
+        predictions = fit.predict(test)
+        if split.data.classes is not None:
+            predictions = in_study_classes(predictions, split.present, len(split.data.classes))
     except Exception as error:  # a rule may be anyone's code, and the other rules' results must survive it
         return Outcome([], np.nan, time.perf_counter() - start, failure_reason(error))
     return Outcome([predictions], fit.n_features, time.perf_counter() - start)
@@ -67,20 +70,17 @@ def failure_reason(error: Exception) -> str:
     return " ".join(f"{type(error).__name__}: {error}".removeprefix("ValueError: ").split())
 
 
-def in_study_classes(found: Predictions, split: Split) -> Predictions:
+def in_study_classes(found: Predictions, present: Positions, n_classes: int) -> Predictions:
     """Check a rule's predictions, and number their classes as the study does."""
-    classes = split.data.classes
-    if classes is None:
-        return found
     if (found.values < 0).any() or (found.scores is not None and np.isnan(found.scores).any()):
         raise ValueError("its scores are not numbers")
-    if len(split.present) == len(classes):
+    if len(present) == n_classes:
         return found
     scores = None
     if found.scores is not None:
-        scores = np.full((*found.values.shape, len(classes)), -np.inf)
-        scores[..., split.present] = found.scores
-    return Predictions(split.present[found.values], scores, found.are_posteriors)
+        scores = np.full((*found.values.shape, n_classes), -np.inf)
+        scores[..., present] = found.scores
+    return Predictions(present[found.values], scores, found.are_posteriors)
 
 
 def _pool(outcomes: Sequence[Outcome]) -> Outcome:

@@ -1,6 +1,6 @@
 """The rows that `train` hands to a method, in each form that one may want."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ from hdda import folds
 from hdda._typing import Matrix, Positions, Vector
 from hdda.classification.mixed import MixedFeatures
 from hdda.evaluation.preprocessing import Recipe
-from hdda.evaluation.split import Predictors, Split, StudyData
+from hdda.evaluation.split import Predictors, Split, StudyData, among_present, present_classes
 from hdda.formulas.syntax import names_in
 from hdda.frames.tables import as_frame, is_table
 from hdda.inputs.blueprint import Rows
@@ -116,6 +116,7 @@ class Sample:
     rows : each row's position among those given to `train`.
     seed : for the rules that draw from NumPy.
     steps : the preprocessing that was learnt from these rows, and has been applied to them.
+    shared : what a method has worked out from these rows, and can use for its other settings.
     """
 
     features: Features
@@ -125,6 +126,7 @@ class Sample:
     rows: Positions
     seed: int = 0
     steps: PreProcess | None = None
+    shared: dict[str, Any] = field(default_factory=dict, init=False)
 
     def take(self, rows: Positions) -> "Sample":
         weights = None if self.weights is None else self.weights[rows]
@@ -147,6 +149,16 @@ class Sample:
         return replace(sample, features=features.preprocessed(steps, numbers), seed=seed, steps=steps)
 
     @cached_property
+    def present(self) -> Positions:
+        """The classes that have rows."""
+        return present_classes(self.response)
+
+    @property
+    def labels(self) -> Positions:
+        """The class of each row, among those present."""
+        return among_present(self.response, self.present)
+
+    @cached_property
     def split(self) -> Split:
         """As the registry's rules take the rows. Every setting shares its statistics."""
         # Copies of a row are one subject, or a rule that tunes itself would be tested on its training rows.
@@ -162,7 +174,7 @@ class Sample:
         if self.classes is None:
             return self.response
         factor = replace(self.classes.factor, codes=self.response.astype(np.int32))
-        return factor.with_levels(self.split.present).to_pandas()
+        return factor.with_levels(self.present).to_pandas()
 
 
 def predictor_names(data: ModelData) -> list[str]:

@@ -31,10 +31,12 @@ class Judge:
             return ("RMSE", "Rsquared", "MAE") if self.classes is None else ("Accuracy", "Kappa")
         return ("ROC", "Sens", "Spec") if self.function is twoClassSummary else None
 
-    def measure(self, rows: Positions, found: Predictions) -> tuple[tuple[str, ...], Matrix]:
-        """The names of the measures, and their (settings, measures) values."""
+    def measure(
+        self, rows: Positions, found: Predictions, counts: metrics.ConfusionCounts | None
+    ) -> tuple[tuple[str, ...], Matrix]:
+        """The names of the measures, and their (settings, measures) values. Classes come with ``counts``."""
         if self.names is not None:
-            return self.names, np.column_stack(self._usual_measures(self.response[rows], found))
+            return self.names, np.column_stack(self._usual_measures(self.response[rows], found, counts))
         summaries = [self._call(rows, found, setting) for setting in range(found.values.shape[1])]
         return tuple(map(str, summaries[0])), np.array(
             [list(each.values()) for each in summaries], dtype=float
@@ -53,14 +55,15 @@ class Judge:
             columns["weights"] = self.weights[rows]
         return columns | {"rowIndex": rows}
 
-    def _usual_measures(self, truth: np.ndarray, found: Predictions) -> list[Vector]:
-        if self.classes is None:
+    def _usual_measures(
+        self, truth: np.ndarray, found: Predictions, counts: metrics.ConfusionCounts | None
+    ) -> list[Vector]:
+        if counts is None:
             return [
                 np.sqrt(metrics.mean_squared_error(truth, found.values)),
                 metrics.squared_correlation(truth, found.values),
                 metrics.mean_absolute_error(truth, found.values),
             ]
-        counts = metrics.confusion_counts(truth, found.values, self.classes.n_classes)
         if self.function is defaultSummary:
             return [counts.accuracy, counts.kappa]
         assert found.scores is not None

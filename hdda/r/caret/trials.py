@@ -86,20 +86,20 @@ def judge_trial(
 ) -> Trial:
     """Measure the settings that did not fail."""
     n_settings, classes = len(plan.settings), plan.sample.classes
-    sound = np.delete(np.arange(n_settings), list(failures))
+    sound = [position for position in range(n_settings) if position not in failures]
     if not len(sound) or not len(rows):
         return Trial(failures, predictions=found if keep else None)
     usable = found
     if failures:
         usable = Predictions(found.values[:, sound], None if found.scores is None else found.scores[:, sound])
-    names, values = plan.judge.measure(rows, usable)
-    measures, counts = np.full((n_settings, len(names)), np.nan), None
-    measures[sound] = values
+    tables, counts = None, None
     if classes is not None:
+        tables = metrics.confusion_counts(plan.sample.response[rows], usable.values, classes.n_classes)
         counts = np.zeros((n_settings, classes.n_classes, classes.n_classes), dtype=np.intp)
-        counts[sound] = metrics.confusion_counts(
-            plan.sample.response[rows], usable.values, classes.n_classes
-        ).counts
+        counts[sound] = tables.counts
+    names, values = plan.judge.measure(rows, usable, tables)
+    measures = np.full((n_settings, len(names)), np.nan)
+    measures[sound] = values
     return Trial(failures, names, measures, counts, found if keep else None)
 
 
@@ -161,7 +161,7 @@ class _Fold:
                 own_stream = rng.side_stream(self.seeds[position], plan.rounding)
                 with own_stream if place else contextlib.nullcontext():
                     found.values[:, place] = plan.method.elect(found.scores[:, place])
-        return in_study_classes(found, training.split)
+        return in_study_classes(found, training.present, training.classes.n_classes)
 
     def _prepare(self) -> tuple[Sample, Features]:
         """The training and test rows, preprocessed once for all the fits that have the same rows."""

@@ -125,6 +125,12 @@ DEFAULTS = {name: each.default for name, each in inspect.signature(glmnet).param
 
 def read_call(arguments: Mapping[str, Any]) -> tuple[Sample, PathOptions]:
     """Check a value for each argument of `glmnet`."""
+    sample = read_rows(arguments)
+    return sample, read_tuning(arguments, sample)
+
+
+def read_rows(arguments: Mapping[str, Any]) -> Sample:
+    """The part of `read_call` that does not depend on the penalty."""
     for name in ("relax", "trace_it"):
         if check_flag(arguments[name], name):
             raise ValueError(f"{name} is not supported")
@@ -133,11 +139,15 @@ def read_call(arguments: Mapping[str, Any]) -> tuple[Sample, PathOptions]:
         raise TypeError("control must be a dict")
     family, intercept = read_family(arguments["family"]), check_flag(arguments["intercept"], "intercept")
     rows = {name: arguments[name] for name in _WITH_ROWS}
-    sample = read_sample(arguments["x"], arguments["y"], family, intercept, **rows)
+    return read_sample(arguments["x"], arguments["y"], family, intercept, **rows)
+
+
+def read_tuning(arguments: Mapping[str, Any], sample: Sample) -> PathOptions:
+    """The penalty and the limits of `read_call`."""
     control = {name: arguments[name] for name in _IN_CONTROL if arguments[name] is not None}
-    return sample, read_options(
+    return read_options(
         sample.data.blueprint,
-        family,
+        sample.family,
         control={**control, **(arguments["control"] or {})},
         **{name: arguments[name] for name in _TUNING},
     )

@@ -6,7 +6,7 @@ A response ``y`` has a column for each of the family's responses. Linear predict
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from scipy.special import entr, expit, logit, logsumexp
@@ -23,6 +23,14 @@ _GRAM_PER_LAMBDA = 25  # the Gram matrix of this many features takes as long as 
 _MIN_PROBABILITY = 1e-5  # in a held-out deviance, so that one confident error cannot decide it
 _ROUNDING = 1e-14
 _CONSTANT = "y takes only one value in the rows that have weight"
+
+
+class Gain(NamedTuple):
+    """The growth of the share explained over the last ``lag`` steps, perhaps relative to that share."""
+
+    lag: int = 1
+    relative: bool = False
+    divisor: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -43,9 +51,9 @@ class Family(ABC):
     def deviances(self, y: Matrix, link: Array) -> Matrix:
         """Each row's deviance under each solution."""
 
-    def last_gain(self, explained: list[float], min_length: int) -> float:
-        """How much the share of deviance explained still grows, as glmnet measures it to end a path."""
-        return explained[-1] - explained[-2]
+    def gain(self, min_length: int) -> Gain:
+        """How glmnet measures a step's gain, to end a path."""
+        return Gain()
 
 
 @dataclass(frozen=True)
@@ -85,8 +93,8 @@ class Gaussian(Family):
     def deviances(self, y: Matrix, link: Array) -> Matrix:
         return metrics.squared_errors(y[:, 0], link[..., 0])
 
-    def last_gain(self, explained: list[float], min_length: int) -> float:
-        return _relative_gain(explained[-2], explained[-1])
+    def gain(self, min_length: int) -> Gain:
+        return Gain(relative=True)
 
 
 @dataclass(frozen=True)
@@ -120,9 +128,9 @@ class Poisson(Family):
     def deviances(self, y: Matrix, link: Array) -> Matrix:
         return metrics.poisson_deviances(y[:, 0], self.mean(link[..., 0]))
 
-    def last_gain(self, explained: list[float], min_length: int) -> float:
+    def gain(self, min_length: int) -> Gain:
         # R's paths end once their last min_length solutions gain less than ten times the limit.
-        return _relative_gain(explained[-min_length], explained[-1]) / 10
+        return Gain(lag=min_length - 1, relative=True, divisor=10)
 
 
 @dataclass(frozen=True)
@@ -211,10 +219,6 @@ class Multinomial(Categorical):
 
 
 FAMILIES = {family.name: family for family in (Gaussian(), Binomial(), Poisson(), Multinomial())}
-
-
-def _relative_gain(before: float, after: float) -> float:
-    return 1 - before / after if after > 0 else np.inf
 
 
 def _entropy(proportions: Matrix, weights: Vector) -> float:

@@ -9,12 +9,12 @@ The loss is the family's, and c is the deviation of y for the Gaussian family an
 several responses b_j is a vector, and |b_j| its L1 norm, or if grouped its Euclidean norm.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
 from hdda._core.lasso import Solver
-from hdda._core.lasso_state import State
+from hdda._core.lasso_trace import Trace
 from hdda._core.threads import single_blas_thread, thread_count
 from hdda._typing import Matrix, Positions, Vector
 from hdda.parallel import checkpoint
@@ -30,57 +30,58 @@ _MAX_ROTATED = 2000  # samples; the eigenvectors of more would take longer than 
 _SMALLEST_ALPHA = 1e-3  # ridge regression has no lambda at which all vanish, and borrows this alpha's
 
 
-@dataclass
-class _Trace:
-    """The path so far, on the kernel's scale."""
-
-    lambdas: Vector
-    scaled_coef: list[Vector] = field(default_factory=list)  # each as long as the state's `used` then was
-    explained: list[float] = field(default_factory=list)
-    cut_short: Limit | None = None
-
-
 def fit_path(
-    problem: LassoProblem, family: Family, options: PathOptions, n_threads: int | None = None
+    problem: LassoProblem,
+    family: Family,
+    options: PathOptions,
+    n_threads: int | None = None,
+    *,
+    down_to: float = 0.0,
+    loss: ScaledLoss | None = None,
 ) -> Path:
-    """Solve for each lambda from the last solution, by default on as many threads as the data repay."""
+    """Solve for each lambda from the last solution, by default on as many threads as the data repay.
+
+    The path stops at the first lambda below ``down_to``, which is all that an interpolation there needs.
+    Paths that differ only in the penalty can share the family's ``loss``.
+    """
     n_threads = n_threads or thread_count(problem.n_rows * problem.n_features)
     lambdas = np.full(options.n_lambdas, np.inf) if options.lambdas is None else options.lambdas
     with single_blas_thread():
-        loss = family.loss(problem, len(lambdas))
+        loss = loss or family.loss(problem, len(lambdas))
         penalty, penalty_unit = _scaled_penalty(problem, loss, options)
         rotation = _rotation(problem, options, penalty)
         if rotation is None:
             state = loss.start(penalty, options.grouped, n_threads)
         else:
             state = replace(loss, columns=rotation.columns).start(rotation.penalty, False, n_threads)
-        solver, trace = Solver(state, 1e-5 * options.tolerance, options.tolerance / 700), _Trace(lambdas)
-        for step in range(len(lambdas)):
-            size = trace.lambdas.item(step) / loss.lambda_unit * penalty_unit
-            solver.set_penalty(size, size * penalty_unit, options.alpha)
-            if not _solve_next(solver, state, loss, options, trace):
-                break
-            if options.lambdas is None and step == 0:
-                residual = loss.null_residual if options.start_at_null else state.residual
-                gradient = loss.columns.gradient(residual, n_threads)
-                entry = _entry_penalty(gradient, penalty, options) / penalty_unit
-                trace.lambdas = _lambda_sequence(loss.lambda_unit * entry, problem, options)
-            elif options.lambdas is None and _has_ended(state, trace.explained, family, options):
-                break
-        used, passes = np.array(state.used[: state.n_used]), solver.passes
-        del solver, state  # with millions of features they hold as much memory as the result
-        responses = _by_response(used, trace.scaled_coef, len(problem.y), rotation)
+        solver = Solver(state, 1e-5 * options.tolerance, options.tolerance / 700)
+        trace = Trace(
+            state, loss.null, loss.saturated, len(lambdas), options, family.gain(options.min_length)
+        )
+        if options.lambdas is None:
+            _follow(solver, trace, lambdas[:1], loss.lambda_unit, penalty_unit, options.alpha)
+            residual = loss.null_residual if options.start_at_null else state.residual
+            entry = (
+                _entry_penalty(loss.columns.gradient(residual, n_threads), penalty, options) / penalty_unit
+            )
+            lambdas = _lambda_sequence(loss.lambda_unit * entry, problem, options)
+        needed = lambdas[: np.count_nonzero(lambdas >= down_to) + 1]
+        _follow(solver, trace, needed, loss.lambda_unit, penalty_unit, options.alpha)
+        used, scaled_coef, passes = trace.in_use(), trace.solutions, solver.passes
+        explained, cut_short = np.array(trace.explained)[: trace.length], _limit_passed(trace)
+        del solver, state, trace  # with millions of features they hold as much memory as the result
+        responses = _by_response(used, scaled_coef, len(problem.y), rotation)
         if len(responses) > 1:
-            responses = centre_across_classes(responses, penalty, options, trace.lambdas)
+            responses = centre_across_classes(responses, penalty, options, lambdas)
         solutions = _in_data_units(responses, problem, loss)
     total_weight = float(problem.weights.sum())
     return Path(
-        lambdas=trace.lambdas[: len(trace.explained)],
+        lambdas=lambdas[: len(explained)],
         solutions=solutions,
-        explained=np.array(trace.explained),
+        explained=explained,
         null_deviance=2 * (loss.null - loss.saturated) * loss.unit * loss.lambda_unit * total_weight,
         passes=passes,
-        cut_short=trace.cut_short,
+        cut_short=cut_short,
     )
 
 
@@ -113,20 +114,22 @@ def _rotation(problem: LassoProblem, options: PathOptions, penalty: Penalty) -> 
     return None
 
 
-def _solve_next(solver: Solver, state: State, loss: ScaledLoss, options: PathOptions, trace: _Trace) -> bool:
-    """Add the solution at the solver's penalty to ``trace``, unless it passes a limit."""
+def _follow(
+    solver: Solver, trace: Trace, lambdas: Vector, lambda_unit: float, penalty_unit: float, alpha: float
+) -> None:
+    """Solve for the ``lambdas`` that ``trace`` lacks, until it ends."""
+    with np.errstate(over="ignore"):
+        l1 = lambdas / lambda_unit * penalty_unit
+        l2 = l1 * penalty_unit
     checkpoint()
-    while not solver.advance() and solver.passes <= options.max_passes:
+    while not solver.follow(trace, l1, l2, alpha):
         checkpoint()
-    solution = state.record()
-    if solver.passes > options.max_passes:
-        trace.cut_short = "max_passes"
-    elif state.n_used > options.max_used and _count_features(state) > options.max_used:
-        trace.cut_short = "max_used"
-    else:
-        trace.scaled_coef.append(solution)
-        trace.explained.append(max(0.0, (loss.null - state.loss) / (loss.null - loss.saturated)))
-    return trace.cut_short is None
+
+
+def _limit_passed(trace: Trace) -> Limit | None:
+    if trace.too_many_passes:
+        return "max_passes"
+    return "max_used" if trace.too_many_used else None
 
 
 def _entry_penalty(gradient: Matrix, penalty: Penalty, options: PathOptions) -> float:
@@ -142,21 +145,6 @@ def _lambda_sequence(entry: float, problem: LassoProblem, options: PathOptions) 
     steps = np.arange(options.n_lambdas) / max(options.n_lambdas - 1, 1)
     lambdas: Vector = entry / max(options.alpha, _SMALLEST_ALPHA) * ratio**steps
     return lambdas
-
-
-def _count_features(state: State, only_nonzero: bool = False) -> int:
-    """The features in any recorded solution, or in the last."""
-    used, n_responses = np.asarray(state.used[: state.n_used]), len(state.residual)
-    used = used[used < len(state.beta) - n_responses]
-    return len(np.unique((used[np.asarray(state.beta)[used] != 0] if only_nonzero else used) // n_responses))
-
-
-def _has_ended(state: State, explained: list[float], family: Family, options: PathOptions) -> bool:
-    return len(explained) >= options.min_length and (
-        explained[-1] > options.max_explained
-        or (options.min_gain > 0 and family.last_gain(explained, options.min_length) < options.min_gain)
-        or (state.n_used > options.max_nonzero and _count_features(state, True) > options.max_nonzero)
-    )
 
 
 def _by_response(

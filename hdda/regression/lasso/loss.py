@@ -69,7 +69,6 @@ class ScaledLoss:
         ones = dense_columns(np.ones((1, self.columns.n)))
         null = replace(self, columns=ones).start(Penalty.ridge(np.empty(0), intercept))
         solver = Solver(null, 0.0, 0.0)
-        solver.set_penalty(0.0, 0.0, 1.0)
         while not solver.advance() and solver.passes < 100:
             pass
         return replace(self, null=null.loss, null_residual=np.array(null.residual))

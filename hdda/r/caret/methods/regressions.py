@@ -11,9 +11,9 @@ from hdda.evaluation.split import Predictions
 from hdda.inputs.arguments import check_flag
 from hdda.r.caret.methods.base import Grid, Request, TrainMethod, fixed_grid, from_scores, options_of
 from hdda.r.caret.sample import Features, Sample
-from hdda.r.glmnet.fit import GlmnetFit
+from hdda.r.glmnet.fit import GlmnetFit, report_shortfall
 from hdda.r.glmnet.options import read_lambdas
-from hdda.r.glmnet.path import glmnet
+from hdda.r.glmnet.path import DEFAULTS, glmnet, read_rows, read_tuning
 from hdda.r.nnet.multinom import multinom
 from hdda.r.stats.families import GlmFamily, as_family
 from hdda.r.stats.glm import glm, read_control
@@ -22,6 +22,8 @@ from hdda.regression.design import Design
 from hdda.regression.estimate import IrlsControl
 from hdda.regression.families import GAUSSIAN, Family
 from hdda.regression.irls import fit_glm
+from hdda.regression.lasso.fit import fit_path
+from hdda.regression.lasso.path import Path
 from hdda.regression.least_squares import fit_least_squares
 from hdda.regression.problem import GlmProblem
 
@@ -34,7 +36,7 @@ def _with_outcome(sample: Sample) -> pd.DataFrame:
 
 def _problem(sample: Sample, family: Family, intercept: bool = True) -> GlmProblem:
     design = Design.from_matrix(sample.features.x, intercept=intercept)
-    y = sample.response if sample.classes is None else sample.split.labels
+    y = sample.response if sample.classes is None else sample.labels
     return GlmProblem.of(design, y.astype(float), family, sample.weights)
 
 
@@ -112,16 +114,38 @@ def _decays(sample: Sample, length: int) -> Grid:
 def _glmnet_family(sample: Sample) -> str:
     if sample.classes is None:
         return "gaussian"
-    return "binomial" if len(sample.split.present) == 2 else "multinomial"
+    return "binomial" if len(sample.present) == 2 else "multinomial"
+
+
+def _glmnet_arguments(sample: Sample, request: Request) -> dict[str, Any]:
+    rows = {"x": sample.features.matrix, "y": sample.y, "weights": sample.weights}
+    return {"family": _glmnet_family(sample), **request.options, **rows, "alpha": request["alpha"]}
 
 
 def _fit_glmnet(sample: Sample, request: Request) -> GlmnetFit:
-    options = {"family": _glmnet_family(sample), **request.options}
-    return glmnet(sample.features.matrix, sample.y, weights=sample.weights, alpha=request["alpha"], **options)
+    return glmnet(**_glmnet_arguments(sample, request))
 
 
 def _predict_glmnet(model: GlmnetFit, features: Features, request: Request) -> Predictions:
-    link = model._path.at(read_lambdas(request.along("lambda"), "lambda")).link(features.x)
+    return _along_path(model._path, read_lambdas(request.along("lambda"), "lambda"), features, request)
+
+
+def _glmnet_on_shared_rows(sample: Sample, features: Features, request: Request) -> Predictions:
+    """Every ``alpha`` takes the same standardised rows, and no path goes beyond the last penalty wanted."""
+    arguments = DEFAULTS | _glmnet_arguments(sample, request)
+    if "glmnet" not in sample.shared:
+        rows = read_rows(arguments)
+        problem, length = rows.problem(), read_tuning(arguments, rows).n_lambdas
+        sample.shared["glmnet"] = rows, problem, rows.family.loss(problem, length)
+    rows, problem, loss = sample.shared["glmnet"]
+    options, lambdas = read_tuning(arguments, rows), read_lambdas(request.along("lambda"), "lambda")
+    path = fit_path(problem, rows.family, options, down_to=lambdas.min(), loss=loss)
+    report_shortfall(path, options)
+    return _along_path(path, lambdas, features, request)
+
+
+def _along_path(path: Path, lambdas: Vector, features: Features, request: Request) -> Predictions:
+    link = path.at(lambdas).link(features.x)
     if not request.has_classes:
         return Predictions(link[..., 0])
     return from_scores(link if link.shape[2] > 1 else np.concatenate([-link / 2, link / 2], axis=2), request)
@@ -169,6 +193,7 @@ METHODS = {
         "glmnet",
         _fit_glmnet,
         _predict_glmnet,
+        _glmnet_on_shared_rows,
         parameters=("alpha", "lambda"),
         grid=_penalties,
         simplest=("-lambda", "alpha"),
