@@ -1,7 +1,11 @@
-"""Partial least squares discriminant analysis (Barker and Rayens 2003)."""
+"""Partial least squares discriminant analysis (Barker and Rayens 2003; Boulesteix 2004).
+
+The components come from a regression of the class indicators. Its fitted values would mask a class that lies
+between two others, so the classes are told apart by linear discriminant analysis of the components.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,24 +13,26 @@ import numpy as np
 from hdda._core.threads import single_blas_thread
 from hdda._typing import Array, Matrix, Positions, Vector
 from hdda.classification.class_statistics import ClassStatistics
-from hdda.classification.posterior import best_class
+from hdda.classification.posterior import best_class, log_prior, softmax
 from hdda.classification.tuning import deal_folds
+from hdda.folds import training_rows
 from hdda.metrics import brier_losses, mistakes
-from hdda.regression.components import ComponentModel, fit_pls, fold_predictions
+from hdda.regression.components import ComponentModel, fit_pls
 
 _MAX_TUNED_COMPONENTS = 15
+_RIDGE = 1e-6  # of a component's variance, which on wide data can lie wholly between the classes
 
 
 @dataclass(frozen=True, eq=False)
 class PlsRule:
-    """A regression of the class indicators on ``ncomp`` components: one number, or a path of them.
+    """Linear discriminants of the first ``ncomp`` components: one number, or a path of them.
 
-    The fitted indicators stand in for posteriors in Bayes' rule, which multiplies them by ``prior_ratios``.
+    The ``model`` projects onto components that are white within the classes. Its ``y_loadings`` are the
+    classes' means there, and its ``y_centre`` the logarithms of their priors.
     """
 
     model: ComponentModel
     ncomp: int | tuple[int, ...]
-    prior_ratios: Vector
 
     @property
     def n_features(self) -> Any:
@@ -34,9 +40,11 @@ class PlsRule:
         return np.full(len(self.ncomp), p) if isinstance(self.ncomp, tuple) else p
 
     def scores(self, x: Matrix) -> Array:
-        """The fitted indicators, which are not probabilities."""
+        """The discriminants. The components were fitted to the same rows, so they overstate the odds."""
         positions = np.minimum(self.ncomp, self.model.n_components) - 1
-        return self.model.predict(x)[:, positions] * self.prior_ratios
+        half_squares = np.cumsum(self.model.y_loadings.T**2, axis=0) / 2
+        scores: Array = (self.model.predict(x) - half_squares)[:, positions]
+        return scores
 
 
 def fit_plsda(
@@ -47,48 +55,59 @@ def fit_plsda(
     standardize: bool = True,
 ) -> PlsRule:
     """By default on standardised features, with the number of components of fewest cross-validated errors."""
-    ratios = np.ones(training.n_classes) if prior is None else prior / training.proportions
-    count = _best_count(training, rng, standardize, ratios) if ncomp is None else int(ncomp)
-    return _rule(training, count, standardize, ratios)
+    prior = training.proportions if prior is None else prior
+    count = _best_count(training, rng, standardize, prior) if ncomp is None else int(ncomp)
+    return _rule(training.x, training.labels, count, standardize, prior)
 
 
 def fit_plsda_path(training: ClassStatistics, settings: Sequence[Mapping[str, Any]]) -> PlsRule:
     """One fit serves every ``ncomp``. The first setting says whether to standardise."""
     counts = tuple(int(each["ncomp"]) for each in settings)
-    return _rule(training, counts, settings[0].get("standardize", True), np.ones(training.n_classes))
+    return _rule(
+        training.x, training.labels, counts, settings[0].get("standardize", True), training.proportions
+    )
 
 
 def component_counts(training: ClassStatistics, size: int) -> Positions:
-    """1, 2, 3 and so on, but fewer than the features, with all of which the fit is least squares."""
+    """1, 2, 3 and so on, but fewer than the features, with all of which the rule is Fisher's."""
     return np.arange(1, max(min(size, training.n_features - 1), 1) + 1)
 
 
+@single_blas_thread()
 def _rule(
-    training: ClassStatistics, ncomp: int | tuple[int, ...], standardize: bool, ratios: Vector
+    x: Matrix, labels: Positions, ncomp: int | tuple[int, ...], standardize: bool, prior: Vector
 ) -> PlsRule:
     if np.min(ncomp) < 1:
         raise ValueError(f"ncomp must be at least 1, not {np.min(ncomp)}")
-    count = min(int(np.max(ncomp)), training.n_features, training.n_samples - 1)
-    fit = fit_pls(training.x, _indicators(training), count, scale=bool(standardize))
-    return PlsRule(fit.model, ncomp, ratios)
+    count, indicators = min(int(np.max(ncomp)), x.shape[1], len(x) - 1), np.eye(len(prior))[labels]
+    fit = fit_pls(x, indicators, count, scale=bool(standardize))
+    sizes = indicators.sum(axis=0)
+    means = indicators.T @ fit.scores / np.maximum(sizes, 1)[:, None]
+    residuals, variances = fit.scores - means[labels], np.mean(fit.scores**2, axis=0)
+    within = residuals.T @ residuals / max(len(x) - len(prior), 1)
+    within += np.diag(np.where(variances > 0, _RIDGE * variances, 1))
+    # Cholesky's whitening is triangular, so its leading columns serve every smaller number of components.
+    whitening = np.linalg.inv(np.linalg.cholesky(within)).T
+    model = replace(
+        fit.model,
+        projection=fit.model.projection @ whitening,
+        y_centre=log_prior(prior * (sizes > 0)),
+        y_loadings=means @ whitening,
+    )
+    return PlsRule(model, ncomp)
 
 
 @single_blas_thread()
-def _best_count(
-    training: ClassStatistics, rng: np.random.Generator, standardize: bool, ratios: Vector
-) -> int:
-    """Of those with equally few errors, the one with the least squared error in the indicators."""
+def _best_count(training: ClassStatistics, rng: np.random.Generator, standardize: bool, prior: Vector) -> int:
+    """Of those with equally few errors, the one with the least Brier score."""
+    x, labels, ratios = training.x, training.labels, prior / training.proportions
     most = min(
         max(_MAX_TUNED_COMPONENTS, 2 * training.n_classes), training.n_features, training.n_samples - 1
     )
-    folds, errors, squares = deal_folds(training, rng), np.zeros(most), np.zeros(most)
-    paths = fold_predictions(training.x, _indicators(training), most, folds, scale=bool(standardize))
-    for fold, path in zip(folds, paths, strict=True):
-        labels = training.labels[fold]
-        errors += ratios[labels] @ mistakes(labels, best_class(path[fold] * ratios))
-        squares += ratios[labels] @ brier_losses(labels, path[fold])
+    counts, errors, squares = tuple(range(1, most + 1)), np.zeros(most), np.zeros(most)
+    for fold in deal_folds(training, rng):
+        rows, truth = training_rows(fold, len(x)), labels[fold]
+        scores = _rule(x[rows], labels[rows], counts, standardize, prior).scores(x[fold])
+        errors += ratios[truth] @ mistakes(truth, best_class(scores))
+        squares += ratios[truth] @ brier_losses(truth, softmax(scores))
     return int(np.lexsort((squares, errors))[0]) + 1
-
-
-def _indicators(training: ClassStatistics) -> Matrix:
-    return np.eye(training.n_classes)[training.labels]

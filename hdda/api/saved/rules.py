@@ -135,7 +135,7 @@ LAYOUTS = {
     ),
     "PlsRule": Layout(
         "classification.pls:PlsRule",
-        "model ComponentModel; ncomp int<D+1; prior_ratios f[K]",
+        "model ComponentModel; ncomp int<D+1",
         check=lambda rule, sizes: sizes["M"] == sizes["K"],
     ),
     "FittedMethod": Layout(
