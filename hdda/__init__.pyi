@@ -31,9 +31,11 @@ from .r.caret.control import trainControl as trainControl
 from .r.caret.filters import findCorrelation as findCorrelation, nearZeroVar as nearZeroVar
 from .r.caret.importance import varImp as varImp
 from .r.caret.measures import (
+    MAE as MAE,
     RMSE as RMSE,
     F_meas as F_meas,
     defaultSummary as defaultSummary,
+    mnLogLoss as mnLogLoss,
     negPredValue as negPredValue,
     posPredValue as posPredValue,
     postResample as postResample,
@@ -134,7 +136,6 @@ from .r.pamr.reports import pamr_confusion as pamr_confusion, pamr_listgenes as 
 from .r.pamr.train import pamr_predict as pamr_predict, pamr_train as pamr_train
 from .r.pls.extract import (
     MSEP as MSEP,
-    R2 as R2,
     RMSEP as RMSEP,
     explvar as explvar,
     loadings as loadings,
@@ -146,6 +147,7 @@ from .r.proc.comparison import roc_test as roc_test
 from .r.proc.coords import coords as coords
 from .r.proc.multiclass import multiclass_roc as multiclass_roc
 from .r.proc.roc import auc as auc, ci as ci, ci_auc as ci_auc, ci_se as ci_se, roc as roc
+from .r.r_squared import R2 as R2
 from .r.rda.cv import rda_cv as rda_cv
 from .r.rda.fit import rda as rda
 from .r.rocr.performance import performance as performance

@@ -114,8 +114,8 @@ SUBSTITUTES = [
     ),
     Substitute(
         "caret",
-        "mnLogLoss multiClassSummary prSummary",
-        "your own `summaryFunction`, which may call hdda's `confusionMatrix` or scikit-learn's `log_loss`",
+        "multiClassSummary prSummary",
+        "your own `summaryFunction`, which may call hdda's `confusionMatrix` or `mnLogLoss`",
     ),
     Substitute("caret, fastDummies", "dummyVars dummy_cols", "hdda's `model_matrix`"),
     Substitute(

@@ -123,3 +123,17 @@ def test_the_null_model_of_pr2_keeps_the_offset(dataset):
     in_formula = hdda.glm("carb ~ wt + offset(log(hp))", "poisson", cars)
     for fit in in_formula, hdda.glm("carb ~ wt", "poisson", cars, offset="log(hp)"):
         assert hdda.pR2(fit)["G2"] == pytest.approx(fit.null_deviance - fit.deviance())
+
+
+def test_measures_of_numbers_are_carets():
+    pred, obs = [1, 2, 4, 3, np.nan, 7], [1.5, 2, 3, 5, 4, 6]
+    assert np.isnan([hdda.MAE(pred, obs), hdda.R2(pred, obs)]).all()
+    assert hdda.MAE(pred, obs, na_rm=True) == pytest.approx(0.9)
+    assert hdda.R2(pred, obs=obs, na_rm=True) == pytest.approx(0.7075471698)
+    assert hdda.R2(pred=pred, obs=obs, formula="traditional", na_rm=True) == pytest.approx(0.5833333333)
+
+
+def test_log_loss_is_carets():
+    held_out = {"obs": list("abca"), "a": [0.7, 0.2, 0.5, 1], "b": [0.2, 0.5, 0.5, 0], "c": [0.1, 0.3, 0, 0]}
+    assert hdda.mnLogLoss(held_out)["logLoss"] == pytest.approx(8.89714963)
+    assert hdda.mnLogLoss(held_out | {"b": [np.nan, 0.5, 0.5, 0]})["logLoss"] == pytest.approx(11.74397453)

@@ -91,29 +91,9 @@ def R2(
     *,
     newy: Any = None,
 ) -> ComponentErrors:
-    """One minus `MSEP` over the variance of the same rows' response, as pls' ``R2``.
-
-    Parameters
-    ----------
-    object, estimate, newdata, ncomp, intercept, newy : as in `MSEP`
-        There is no ``"adjCV"``.
-
-    Returns
-    -------
-    ComponentErrors
-        It prints and plots; ``val`` is an array by estimate, response and model.
-
-    Examples
-    --------
-    >>> from hdda import plsr
-    >>> fit = plsr("y ~ a + b", {"y": [1, 3, 2, 6], "a": [1, 2, 3, 4], "b": [2, 5, 1, 6]})
-    >>> float(R2(fit).val[0, 0, 0])
-    0.0
-    """
+    """One minus `MSEP` over the variance of the same rows' response."""
     if pd.api.types.is_list_like(object):
-        raise TypeError(
-            "R2() needs a fit from plsr or pcr; for caret's, write postResample(pred, obs)['Rsquared']"
-        )
+        raise TypeError("R2() needs a fit from plsr or pcr, or both pred and obs")
     return _regression(object, "R2")._errors("R2", estimate, newdata, ncomp, intercept, newy)
 
 
