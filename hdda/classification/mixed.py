@@ -38,7 +38,9 @@ class MixedFeatures:
 
     def take(self, rows: Positions) -> "MixedFeatures":
         """A copy of some rows."""
-        return replace(self, numbers=self.numbers[rows], codes=self.codes.take(rows, axis=1))
+        # NumPy's take is the quicker for whole rows, but would first copy all of an array in another order.
+        numbers = self.numbers.take(rows, axis=0) if self.numbers.flags.c_contiguous else self.numbers[rows]
+        return replace(self, numbers=numbers, codes=self.codes.take(rows, axis=1))
 
     def with_indicators(self) -> Matrix:
         """The numbers, then an indicator of each level but the first; NaN for a missing level."""

@@ -115,7 +115,8 @@ def _run_trial(plan: Plan, task: tuple[str, Resample, list[int]]) -> Trial:
         _log(plan, "-", name, positions[-1])
     if plan.control.method == "LOOCV":
         return Trial(fold.failures, predictions=fold.found)
-    with rng.side_stream(seeds[0], plan.rounding):  # in case the summary function draws
+    # A user's summary function may draw.
+    with contextlib.nullcontext() if plan.judge.names else rng.side_stream(seeds[0], plan.rounding):
         return judge_trial(
             plan, resample.test, fold.found, fold.failures, plan.control.savePredictions != "none"
         )

@@ -64,7 +64,7 @@ def _fit_glm(sample: Sample, request: Request) -> Any:
 def _from_means(means: Vector, has_classes: bool) -> Predictions:
     if not has_classes:
         return Predictions(means[:, None])
-    return Predictions((means >= 0.5).astype(np.intp)[:, None], np.column_stack([1 - means, means])[:, None])
+    return Predictions((means >= 0.5).astype(np.intp)[:, None], np.array([1 - means, means]).T[:, None])
 
 
 def _predict_regression(model: Any, features: Features, request: Request) -> Predictions:
@@ -117,13 +117,13 @@ def _glmnet_family(sample: Sample) -> str:
     return "binomial" if len(sample.present) == 2 else "multinomial"
 
 
-def _glmnet_arguments(sample: Sample, request: Request) -> dict[str, Any]:
-    rows = {"x": sample.features.matrix, "y": sample.y, "weights": sample.weights}
+def _glmnet_arguments(sample: Sample, request: Request, x: Any) -> dict[str, Any]:
+    rows = {"x": x, "y": sample.y, "weights": sample.weights}
     return {"family": _glmnet_family(sample), **request.options, **rows, "alpha": request["alpha"]}
 
 
 def _fit_glmnet(sample: Sample, request: Request) -> GlmnetFit:
-    return glmnet(**_glmnet_arguments(sample, request))
+    return glmnet(**_glmnet_arguments(sample, request, sample.features.matrix))
 
 
 def _predict_glmnet(model: GlmnetFit, features: Features, request: Request) -> Predictions:
@@ -132,7 +132,8 @@ def _predict_glmnet(model: GlmnetFit, features: Features, request: Request) -> P
 
 def _glmnet_on_shared_rows(sample: Sample, features: Features, request: Request) -> Predictions:
     """Every ``alpha`` takes the same standardised rows, and no path goes beyond the last penalty wanted."""
-    arguments = DEFAULTS | _glmnet_arguments(sample, request)
+    x = sample.features.matrix if request.options else sample.features.x  # options may name columns
+    arguments = DEFAULTS | _glmnet_arguments(sample, request, x)
     if "glmnet" not in sample.shared:
         rows = read_rows(arguments)
         problem, length = rows.problem(), read_tuning(arguments, rows).n_lambdas
