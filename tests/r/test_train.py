@@ -129,3 +129,17 @@ def test_the_plots_show_the_results(d):
     assert both.plot(metric="Kappa", ax=axes[2]).lines[0].get_xdata() == [fit.resample["Kappa"].median()]
     with pytest.warns(HddaWarning, match="different resamples"):
         both.diff()
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_glmnets_short_paths_predict_as_the_whole_path_does(n_classes):
+    generator = np.random.default_rng(0)
+    y = np.arange(90) % n_classes
+    x, labels = generator.normal(size=(90, 6)) + y[:, None] / 2, np.array(list("abc"))[y]
+    grid = {"alpha": [0.0, 0.0, 1.0, 1.0], "lambda": [0.05, 0.2, 0.05, 0.2]}
+    control = trainControl("cv", index={"first": np.arange(60)}, classProbs=True, savePredictions="all")
+    held_out = train(x, labels, "glmnet", tuneGrid=grid, trControl=control).pred
+    for (alpha, penalty), rows in held_out.groupby(["alpha", "lambda"]):
+        setting = {"alpha": [alpha], "lambda": [penalty]}
+        whole = train(x[:60], labels[:60], "glmnet", tuneGrid=setting, trControl=trainControl("none"))
+        np.testing.assert_allclose(rows["a"], whole.predict(x[60:], type="prob")["a"], rtol=1e-10)
