@@ -39,7 +39,8 @@ class MixedFeatures:
     def take(self, rows: Positions) -> "MixedFeatures":
         """A copy of some rows."""
         # NumPy's take is the quicker for whole rows, but would first copy all of an array in another order.
-        numbers = self.numbers.take(rows, axis=0) if self.numbers.flags.c_contiguous else self.numbers[rows]
+        by_row = isinstance(self.numbers, np.ndarray) and self.numbers.flags.c_contiguous
+        numbers = self.numbers.take(rows, axis=0) if by_row else self.numbers[rows]
         return replace(self, numbers=numbers, codes=self.codes.take(rows, axis=1))
 
     def with_indicators(self) -> Matrix:
