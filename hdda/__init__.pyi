@@ -33,19 +33,21 @@ from .r.caret.importance import varImp as varImp
 from .r.caret.measures import (
     MAE as MAE,
     RMSE as RMSE,
-    F_meas as F_meas,
     defaultSummary as defaultSummary,
     mnLogLoss as mnLogLoss,
+    postResample as postResample,
+    twoClassSummary as twoClassSummary,
+)
+from .r.caret.preprocess import preProcess as preProcess
+from .r.caret.rates import (
+    F_meas as F_meas,
     negPredValue as negPredValue,
     posPredValue as posPredValue,
-    postResample as postResample,
     precision as precision,
     recall as recall,
     sensitivity as sensitivity,
     specificity as specificity,
-    twoClassSummary as twoClassSummary,
 )
-from .r.caret.preprocess import preProcess as preProcess
 from .r.caret.resamples import resamples as resamples
 from .r.caret.splits import (
     createDataPartition as createDataPartition,
